@@ -1,0 +1,21 @@
+AM_CPPFLAGS = -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE -I$(srcdir)/src $(LIBRARY_CFLAGS)
+AM_CFLAGS = -std=c11 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
+	-Wmissing-prototypes -Wwrite-strings -Wcast-qual -Wvla -Wno-missing-field-initializers $(WERROR)
+
+include src/sources.mk
+
+noinst_LIBRARIES = libsparktop.a
+libsparktop_a_SOURCES = $(sources)
+nodist_libsparktop_a_SOURCES = embedded.c
+
+bin_PROGRAMS = sparktop
+sparktop_SOURCES = src/cli/main.c
+sparktop_LDADD = libsparktop.a $(LIBRARY_LIBS)
+
+embedded.c: src/base/embed.sh src/sources.mk $(embedded)
+	$(AM_V_GEN)$(SHELL) $(srcdir)/src/base/embed.sh $(srcdir) $(embedded) >$@.new && mv $@.new $@
+
+EXTRA_DIST = bootstrap src/base/embed.sh $(embedded)
+CLEANFILES = embedded.c
+
+include tests/tests.mk

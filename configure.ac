@@ -1,0 +1,62 @@
+AC_INIT([sparktop], [0.1.0])
+AC_CONFIG_SRCDIR([src/cli/main.c])
+AC_CONFIG_AUX_DIR([.build-aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing: install it, then run autoreconf -i again])])
+PKG_PROG_PKG_CONFIG
+
+dnl Every missing library is named at the end, so that one install is enough.
+missing=
+AC_DEFUN([SPARKTOP_MISSING], [missing="$missing
+  $1 (Debian: $2, Homebrew: $3)"])
+
+dnl SPARKTOP_LIBRARY(VARIABLE, PKG-CONFIG NAME, DEBIAN PACKAGE, HOMEBREW FORMULA)
+AC_DEFUN([SPARKTOP_LIBRARY], [PKG_CHECK_MODULES([$1], [$2],
+  [LIBRARY_CFLAGS="$LIBRARY_CFLAGS $$1_CFLAGS" LIBRARY_LIBS="$LIBRARY_LIBS $$1_LIBS"],
+  [SPARKTOP_MISSING([$2], [$3], [$4])])])
+
+SPARKTOP_LIBRARY([READLINE], [readline], [libreadline-dev], [readline])
+SPARKTOP_LIBRARY([NCURSES], [ncursesw], [libncurses-dev], [ncurses])
+SPARKTOP_LIBRARY([SQLITE], [sqlite3 >= 3.31], [libsqlite3-dev], [sqlite])
+SPARKTOP_LIBRARY([CJSON], [libcjson >= 1.7.13], [libcjson-dev], [cjson])
+SPARKTOP_LIBRARY([ZSTD], [libzstd], [libzstd-dev], [zstd])
+SPARKTOP_LIBRARY([LZ4], [liblz4], [liblz4-dev], [lz4])
+SPARKTOP_LIBRARY([XXHASH], [libxxhash >= 0.8], [libxxhash-dev], [xxhash])
+SPARKTOP_LIBRARY([LZF], [liblzf], [liblzf-dev], [liblzf])
+SPARKTOP_LIBRARY([ZLIB], [zlib], [zlib1g-dev], [zlib])
+SPARKTOP_LIBRARY([ARCHIVE], [libarchive], [libarchive-dev], [libarchive])
+
+dnl Upstream snappy ships no pkg-config file.
+AC_CHECK_LIB([snappy], [snappy_uncompress], [LIBRARY_LIBS="$LIBRARY_LIBS -lsnappy"],
+  [SPARKTOP_MISSING([snappy], [libsnappy-dev], [snappy])])
+
+dnl macOS offers libedit under readline's name, and it lacks the hooks that the prompt needs.
+AS_IF([test -n "$READLINE_LIBS"], [AC_CHECK_LIB([readline], [rl_callback_sigcleanup], [:],
+  [SPARKTOP_MISSING([GNU readline 7 or later and not libedit], [libreadline-dev], [readline])],
+  [$READLINE_LIBS $NCURSES_LIBS])])
+
+AS_IF([test -n "$missing"], [AC_MSG_ERROR([these libraries are missing:$missing
+./bootstrap installs them on Debian and Ubuntu. With Homebrew, add each formula's lib/pkgconfig to PKG_CONFIG_PATH.])])
+
+AC_SEARCH_LIBS([llround], [m])
+AC_SEARCH_LIBS([pthread_create], [pthread])
+
+PKG_CHECK_MODULES([CHECK], [check], [have_check=yes],
+  [have_check=no; AC_MSG_WARN([Check is missing (Debian and Homebrew: check), so `make check' will fail])])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+
+dnl Libraries' headers are not ours to warn about, and the feature level is set once, in Makefile.am.
+LIBRARY_CFLAGS=$(echo " $LIBRARY_CFLAGS" | sed 's/ -I/ -isystem /g; s/ -D_XOPEN_SOURCE=[[0-9]]*//g; s/ -D_DEFAULT_SOURCE//g')
+AC_SUBST([LIBRARY_CFLAGS])
+AC_SUBST([LIBRARY_LIBS])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

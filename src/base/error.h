@@ -1,0 +1,14 @@
+/* error.h - errors as values. A function that returns false or NULL has filled its `struct error`. */
+#pragma once
+
+#include "base/memory.h"
+
+struct error {
+    char text[1024]; /* what went wrong, where, and what to try */
+    bool cancelled;  /* the user asked to stop, so nothing is wrong */
+};
+
+/* All three return false, so that a caller can `return fail(...)`. */
+PRINTF(2, 3) bool fail(struct error *err, const char *format, ...);
+bool fail_cancelled(struct error *err);
+bool fail_within(struct error *err, const char *place); /* puts "place: " before the text */

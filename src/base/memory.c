@@ -1,0 +1,128 @@
+#include "base/memory.h"
+
+#include <stdalign.h>
+#include <stdio.h>
+
+enum { FIRST_CHUNK_BYTES = 1024, LARGEST_CHUNK_BYTES = 256 * 1024 };
+
+struct arena_chunk {
+    struct arena_chunk *previous;
+    size_t used, size;
+    alignas(int64_t) char bytes[];
+};
+
+_Noreturn void out_of_memory(void)
+{
+    fputs("sparktop: out of memory\n", stderr);
+    exit(2);
+}
+
+static void *checked(void *memory)
+{
+    if (!memory)
+        out_of_memory();
+    return memory;
+}
+
+static size_t bytes_for(size_t count, size_t size)
+{
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes))
+        out_of_memory();
+    return MAX(bytes, 1);
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+    return checked(calloc(1, bytes_for(count, size)));
+}
+
+void *xrealloc(void *memory, size_t count, size_t size)
+{
+    return checked(realloc(memory, bytes_for(count, size)));
+}
+
+char *xstrdup(const char *text)
+{
+    return checked(strdup(text));
+}
+
+char *xprintf(const char *format, ...)
+{
+    struct arena scratch = {0};
+    va_list values;
+    va_start(values, format);
+    char *text = xstrdup(arena_vprintf(&scratch, format, values));
+    va_end(values);
+    arena_free(&scratch);
+    return text;
+}
+
+void *grow_array(void *items, size_t *room, size_t needed, size_t size)
+{
+    if (items && needed <= *room)
+        return items;
+    *room = MAX(needed, *room + *room / 2 + 4);
+    return xrealloc(items, *room, size);
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+    size_t bytes = (bytes_for(count, size) + alignof(int64_t) - 1) / alignof(int64_t) * alignof(int64_t);
+    struct arena_chunk *chunk = arena->chunk;
+    if (!chunk || chunk->size - chunk->used < bytes) {
+        size_t usual = chunk ? MIN(chunk->size * 2, LARGEST_CHUNK_BYTES) : FIRST_CHUNK_BYTES;
+        chunk = xcalloc(1, sizeof *chunk + MAX(bytes, usual));
+        chunk->size = MAX(bytes, usual);
+        chunk->previous = arena->chunk;
+        arena->chunk = chunk;
+    }
+    chunk->used += bytes;
+    return chunk->bytes + chunk->used - bytes;
+}
+
+void *arena_copy(struct arena *arena, const void *items, size_t count, size_t size)
+{
+    void *copy = arena_alloc(arena, count, size);
+    if (count)
+        memcpy(copy, items, count * size);
+    return copy;
+}
+
+char *arena_text(struct arena *arena, const char *text, size_t length)
+{
+    char *copy = arena_alloc(arena, length + 1, 1);
+    if (length)
+        memcpy(copy, text, length);
+    return copy;
+}
+
+char *arena_vprintf(struct arena *arena, const char *format, va_list values)
+{
+    va_list again;
+    va_copy(again, values);
+    int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    size_t size = (size_t)MAX(length, 0) + 1;
+    char *text = arena_alloc(arena, size, 1);
+    vsnprintf(text, size, format, values);
+    return text;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    char *text = arena_vprintf(arena, format, values);
+    va_end(values);
+    return text;
+}
+
+void arena_free(struct arena *arena)
+{
+    while (arena->chunk) {
+        struct arena_chunk *previous = arena->chunk->previous;
+        free(arena->chunk);
+        arena->chunk = previous;
+    }
+}

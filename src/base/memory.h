@@ -1,0 +1,54 @@
+/* memory.h - allocation that cannot fail, growable arrays and arenas.
+ * Running out of memory prints a message and exits with status 2: it is the program's one fatal path. */
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define CLAMP(value, low, high) MAX(low, MIN(value, high))
+#define PRINTF(format_at, values_at) __attribute__((format(printf, format_at, values_at)))
+#define NEVER_NULL __attribute__((returns_nonnull))
+
+NEVER_NULL void *xcalloc(size_t count, size_t size);
+NEVER_NULL void *xrealloc(void *memory, size_t count, size_t size);
+NEVER_NULL char *xstrdup(const char *text);
+NEVER_NULL PRINTF(1, 2) char *xprintf(const char *format, ...);
+_Noreturn void out_of_memory(void);
+
+/* A growable array, empty when zeroed. Adding may move the items, so hold indices across an add. */
+#define VEC(type)                                                                                                      \
+    struct {                                                                                                           \
+        type *at;                                                                                                      \
+        size_t n, room;                                                                                                \
+    }
+#define vec_reserve(v, count) ((v)->at = grow_array((v)->at, &(v)->room, (count), sizeof *(v)->at))
+#define vec_push(v, ...) (vec_reserve(v, (v)->n + 1), (v)->at[(v)->n] = (__VA_ARGS__), (void)(v)->n++)
+#define vec_last(v) (&(v)->at[(v)->n - 1])
+#define vec_free(v) (free((void *)(v)->at), (v)->at = NULL, (v)->n = (v)->room = 0)
+#define vec_sort(v, compare) ((v)->n > 1 ? qsort((void *)(v)->at, (v)->n, sizeof *(v)->at, compare) : (void)0)
+/* Points `item` at each element of anything with `.at` and `.n`. */
+#define EACH(item, v) for (__typeof__(&*(v).at) item = (v).at; (item) && (item) < (v).at + (v).n; (item)++)
+#define EACH_OF(item, array) for (__typeof__(&*(array)) item = (array); (item) < (array) + COUNT(array); (item)++)
+
+NEVER_NULL void *grow_array(void *items, size_t *room, size_t needed, size_t size);
+
+typedef VEC(int64_t) int_vec;
+
+/* Many small zeroed allocations that are freed together. Empty when zeroed. */
+struct arena {
+    struct arena_chunk *chunk;
+};
+
+NEVER_NULL void *arena_alloc(struct arena *arena, size_t count, size_t size);
+NEVER_NULL void *arena_copy(struct arena *arena, const void *items, size_t count, size_t size);
+NEVER_NULL char *arena_text(struct arena *arena, const char *text, size_t length);
+NEVER_NULL PRINTF(2, 3) char *arena_printf(struct arena *arena, const char *format, ...);
+NEVER_NULL PRINTF(2, 0) char *arena_vprintf(struct arena *arena, const char *format, va_list values);
+void arena_free(struct arena *arena);

@@ -1,0 +1,208 @@
+#include "base/text.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <strings.h>
+
+void buffer_add(struct buffer *buffer, const char *text, size_t length)
+{
+    vec_reserve(buffer, buffer->n + length + 1);
+    if (length)
+        memcpy(buffer->at + buffer->n, text, length);
+    buffer->n += length;
+    buffer->at[buffer->n] = '\0';
+}
+
+void buffer_put(struct buffer *buffer, const char *text)
+{
+    buffer_add(buffer, text, strlen(text));
+}
+
+void buffer_repeat(struct buffer *buffer, const char *text, int times)
+{
+    for (int i = 0; i < times; i++)
+        buffer_put(buffer, text);
+}
+
+void buffer_printf(struct buffer *buffer, const char *format, ...)
+{
+    struct arena scratch = {0};
+    va_list values;
+    va_start(values, format);
+    buffer_put(buffer, arena_vprintf(&scratch, format, values));
+    va_end(values);
+    arena_free(&scratch);
+}
+
+void buffer_separate(struct buffer *buffer, const char *separator)
+{
+    if (buffer->n)
+        buffer_put(buffer, separator);
+}
+
+void buffer_clear(struct buffer *buffer)
+{
+    buffer->n = 0;
+    buffer_add(buffer, "", 0);
+}
+
+const char *buffer_text(const struct buffer *buffer)
+{
+    return buffer->at ? buffer->at : "";
+}
+
+char *buffer_finish(struct buffer *buffer, struct arena *arena)
+{
+    char *text = arena_text(arena, buffer_text(buffer), buffer->n);
+    vec_free(buffer);
+    return text;
+}
+
+struct slice slice_of(const char *text)
+{
+    return (struct slice){text, text ? strlen(text) : 0};
+}
+
+static bool is_space(char c)
+{
+    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+}
+
+struct slice slice_trim(struct slice slice)
+{
+    while (slice.n && is_space(slice.at[0])) {
+        slice.at++;
+        slice.n--;
+    }
+    while (slice.n && is_space(slice.at[slice.n - 1]))
+        slice.n--;
+    return slice;
+}
+
+bool slice_is(struct slice slice, const char *text)
+{
+    return slice.at && text && strlen(text) == slice.n && memcmp(slice.at, text, slice.n) == 0;
+}
+
+struct slice slice_between(const char *text, const char *open, const char *close)
+{
+    const char *start = text ? strstr(text, open) : NULL;
+    if (!start)
+        return (struct slice){0};
+    start += strlen(open);
+    const char *end = strstr(start, close);
+    return end ? (struct slice){start, (size_t)(end - start)} : (struct slice){0};
+}
+
+bool slice_next(struct slice *rest, char separator, struct slice *piece)
+{
+    if (!rest->n)
+        return false;
+    const char *end = memchr(rest->at, separator, rest->n);
+    *piece = (struct slice){rest->at, end ? (size_t)(end - rest->at) : rest->n};
+    size_t taken = piece->n + (end ? 1 : 0);
+    rest->at += taken;
+    rest->n -= taken;
+    return true;
+}
+
+struct slice first_line(const char *text)
+{
+    struct slice rest = slice_trim(slice_of(text));
+    struct slice line = {"", 0};
+    slice_next(&rest, '\n', &line);
+    return slice_trim(line);
+}
+
+bool text_is(const char *text, const char *other)
+{
+    return text && other && strcmp(text, other) == 0;
+}
+
+bool starts_with(const char *text, const char *prefix)
+{
+    return text && strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool ends_with(const char *text, const char *suffix)
+{
+    return text && strlen(text) >= strlen(suffix) && text_is(text + strlen(text) - strlen(suffix), suffix);
+}
+
+bool contains(const char *text, const char *part)
+{
+    return text && strstr(text, part);
+}
+
+bool contains_caseless(const char *text, const char *part)
+{
+    size_t length = strlen(part);
+    for (; text && *text; text++)
+        if ((*text | ' ') == (*part | ' ') && strncasecmp(text, part, length) == 0)
+            return true;
+    return length == 0;
+}
+
+static bool matches_any(const char *text, const char *choices, bool (*matches)(const char *, const char *))
+{
+    struct slice choice;
+    for (struct slice rest = slice_of(choices); text && slice_next(&rest, '|', &choice);) {
+        char word[128] = "";
+        memcpy(word, choice.at, MIN(choice.n, sizeof word - 1));
+        if (matches(text, word))
+            return true;
+    }
+    return false;
+}
+
+bool contains_any(const char *text, const char *choices)
+{
+    return matches_any(text, choices, contains);
+}
+
+bool starts_with_any(const char *text, const char *choices)
+{
+    return matches_any(text, choices, starts_with);
+}
+
+bool is_any(const char *text, const char *choices)
+{
+    return matches_any(text, choices, text_is);
+}
+
+int compare_naturally(const char *a, const char *b)
+{
+    while (*a && *b) {
+        size_t digits_a = is_digit(*a) ? strspn(a, "0123456789") : 0;
+        size_t digits_b = is_digit(*b) ? strspn(b, "0123456789") : 0;
+        bool numbers = digits_a && digits_b;
+        if (numbers && digits_a != digits_b)
+            return digits_a < digits_b ? -1 : 1;
+        size_t step = numbers ? digits_a : 1;
+        int order = memcmp(a, b, step);
+        if (order)
+            return order;
+        a += step;
+        b += step;
+    }
+    return (unsigned char)*a - (unsigned char)*b;
+}
+
+bool parse_integer(const char *text, int64_t *value)
+{
+    if (!text || !is_digit(text[*text == '-']))
+        return false;
+    char *end = NULL;
+    errno = 0;
+    long long parsed = strtoll(text, &end, 10);
+    if (errno || *end)
+        return false;
+    *value = parsed;
+    return true;
+}
+
+const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}

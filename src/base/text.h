@@ -1,0 +1,71 @@
+/* text.h - building and searching strings. Every search takes NULL as a text that holds nothing. */
+#pragma once
+
+#include "base/memory.h"
+
+/* A growing string, empty when zeroed. `at` ends in a NUL once anything was added. */
+struct buffer {
+    char *at;
+    size_t n, room;
+};
+
+void buffer_add(struct buffer *buffer, const char *text, size_t length);
+void buffer_put(struct buffer *buffer, const char *text);
+void buffer_repeat(struct buffer *buffer, const char *text, int times);
+PRINTF(2, 3) void buffer_printf(struct buffer *buffer, const char *format, ...);
+/* Adds `separator` unless the buffer is empty. */
+void buffer_separate(struct buffer *buffer, const char *separator);
+void buffer_clear(struct buffer *buffer);
+NEVER_NULL const char *buffer_text(const struct buffer *buffer);
+/* Moves the text into an arena and leaves the buffer empty. */
+NEVER_NULL char *buffer_finish(struct buffer *buffer, struct arena *arena);
+
+/* Part of a string that someone else owns; it need not end in a NUL. */
+struct slice {
+    const char *at;
+    size_t n;
+};
+
+struct slice slice_of(const char *text);
+struct slice slice_trim(struct slice slice);
+bool slice_is(struct slice slice, const char *text);
+/* What lies between the first `open` and the next `close`; `.at` is NULL if either is missing. */
+struct slice slice_between(const char *text, const char *open, const char *close);
+/* Takes the text up to the next `separator` off the front of `rest`. False when nothing is left. */
+bool slice_next(struct slice *rest, char separator, struct slice *piece);
+struct slice first_line(const char *text);
+
+bool text_is(const char *text, const char *other);
+bool starts_with(const char *text, const char *prefix);
+bool ends_with(const char *text, const char *suffix);
+bool contains(const char *text, const char *part);
+bool contains_caseless(const char *text, const char *part);
+/* `choices` separates alternatives with '|'. */
+bool contains_any(const char *text, const char *choices);
+bool starts_with_any(const char *text, const char *choices);
+bool is_any(const char *text, const char *choices);
+/* Orders runs of digits by value, so that "9" comes before "10". */
+int compare_naturally(const char *a, const char *b);
+/* True if all of `text` is one decimal integer. */
+bool parse_integer(const char *text, int64_t *value);
+NEVER_NULL const char *base_name(const char *path);
+
+static inline const char *or_else(const char *text, const char *otherwise)
+{
+    return text && *text ? text : otherwise;
+}
+
+static inline const char *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static inline bool is_word_char(char c)
+{
+    return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}

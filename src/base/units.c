@@ -1,0 +1,185 @@
+#include "base/units.h"
+
+#include "base/text.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <strings.h>
+#include <time.h>
+
+int64_t scale(int64_t value, double factor)
+{
+    double scaled = (double)value * factor;
+    if (!known(value) || isnan(scaled))
+        return NONE;
+    return llround(CLAMP(scaled, (double)-LARGEST_SUM, (double)LARGEST_SUM));
+}
+
+static PRINTF(1, 2) struct label label(const char *format, ...)
+{
+    struct label result;
+    va_list values;
+    va_start(values, format);
+    vsnprintf(result.text, sizeof result.text, format, values);
+    va_end(values);
+    return result;
+}
+
+static struct label format_ms(int64_t ms)
+{
+    if (ms < SECOND_MS)
+        return label("%" PRId64 "ms", ms);
+    int64_t tenths = (ms + 50) / 100;
+    if (tenths < 600)
+        return label("%" PRId64 ".%" PRId64 "s", tenths / 10, tenths % 10);
+    int64_t seconds = (ms + SECOND_MS / 2) / SECOND_MS;
+    if (seconds < 3600)
+        return label("%" PRId64 "m%02" PRId64 "s", seconds / 60, seconds % 60);
+    int64_t minutes = (ms + MINUTE_MS / 2) / MINUTE_MS;
+    if (minutes < 6000)
+        return label("%" PRId64 "h%02" PRId64 "m", minutes / 60, minutes % 60);
+    return label("%sh", NUMBER((minutes + 30) / 60));
+}
+
+static struct label format_bytes(int64_t bytes)
+{
+    static const char *const names[] = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    if (bytes < KIB)
+        return label("%" PRId64 " B", bytes);
+    double size = (double)bytes / 1024;
+    size_t step = 0;
+    for (; size >= 1023.5; step++)
+        size /= 1024;
+    return label("%.*f %s", size < 99.95 ? 1 : 0, size, names[step]);
+}
+
+static struct label format_count(int64_t count)
+{
+    struct label digits = label("%" PRId64, count);
+    struct label grouped = {{0}};
+    size_t length = strlen(digits.text);
+    for (size_t from = 0, to = 0; from < length; from++) {
+        if (from && (length - from) % 3 == 0)
+            grouped.text[to++] = ',';
+        grouped.text[to++] = digits.text[from];
+    }
+    return grouped;
+}
+
+static struct label format_date(int64_t epoch_ms)
+{
+    struct label result = {"-"};
+    time_t seconds = (time_t)(epoch_ms / SECOND_MS);
+    struct tm parts;
+    if (localtime_r(&seconds, &parts))
+        strftime(result.text, sizeof result.text, "%Y-%m-%d %H:%M", &parts);
+    return result;
+}
+
+struct label format_value(enum unit unit, int64_t value)
+{
+    if (!known(value))
+        return label("-");
+    if (value < 0)
+        return label("-%s", format_value(unit == UNIT_CHANGE_MS ? UNIT_MS : unit, -value).text);
+    switch (unit) {
+    case UNIT_COUNT:
+        return format_count(value);
+    case UNIT_BYTES:
+        return format_bytes(value);
+    case UNIT_MS:
+        return format_ms(value);
+    case UNIT_NS:
+        return format_ms((value + NS_PER_MS / 2) / NS_PER_MS);
+    case UNIT_CHANGE_MS:
+        return label("%s%s", value ? "+" : "", format_ms(value).text);
+    case UNIT_PERCENT:
+        return label("%" PRId64 "%%", value);
+    case UNIT_DATE:
+        return format_date(value);
+    case UNIT_FLAG:
+        return label("%s", value ? "yes" : "no");
+    default:
+        return label("%" PRId64, value);
+    }
+}
+
+struct label format_share(double share)
+{
+    return share > 0 && share < 0.005 ? label("<1%%") : label("%.0f%%", share * 100);
+}
+
+struct label format_factor(double factor)
+{
+    return factor < 9.95 ? label("%.1fx", factor) : label("%sx", NUMBER(scale(1, factor)));
+}
+
+struct label format_spark_size(int64_t bytes)
+{
+    const char *suffix = "bkmgt";
+    for (; bytes && bytes % 1024 == 0 && suffix[1]; suffix++)
+        bytes /= 1024;
+    return label("%" PRId64 "%c", bytes, *suffix);
+}
+
+struct suffix {
+    const char *names;
+    int64_t size;
+};
+
+/* Reads one number and its suffix off the front of `*text`. */
+static bool parse_term(const char **text, const struct suffix *suffixes, int64_t bare, int64_t *value)
+{
+    const char *digits = *text + strspn(*text, " ");
+    const char *word = digits + strspn(digits, "0123456789.");
+    char *end = NULL;
+    double number = strtod(digits, &end);
+    if (!is_digit(*digits) || end != word)
+        return false;
+    word += strspn(word, " ");
+    char name[8] = "";
+    size_t length = 0;
+    for (; is_word_char(word[length]) && !is_digit(word[length]) && length < sizeof name - 1; length++)
+        name[length] = (char)(word[length] | ' ');
+    while (length && suffixes->names && !is_any(name, suffixes->names))
+        suffixes++;
+    if (!suffixes->names)
+        return false;
+    *value = scale(length ? suffixes->size : bare, number);
+    *text = word + length + strspn(word + length, " ");
+    return *value < LARGEST_SUM;
+}
+
+bool parse_bytes(const char *text, int64_t bare, int64_t *bytes)
+{
+    static const struct suffix suffixes[] = {
+        {"b", 1},          {"k|kb|kib", KIB},        {"m|mb|mib", MIB},
+        {"g|gb|gib", GIB}, {"t|tb|tib", 1024 * GIB}, {"p|pb|pib", MIB * GIB},
+        {NULL, 0},
+    };
+    return text && parse_term(&text, suffixes, bare, bytes) && !*text;
+}
+
+bool parse_duration(const char *text, int64_t bare_ms, int64_t *ms)
+{
+    static const struct suffix suffixes[] = {
+        {"ms", 1}, {"s", SECOND_MS}, {"m|min", MINUTE_MS}, {"h", HOUR_MS}, {"d", 24 * HOUR_MS}, {NULL, 0},
+    };
+    int64_t total = NONE;
+    int64_t term = 0;
+    while (text && *text) {
+        if (!parse_term(&text, suffixes, bare_ms, &term))
+            return false;
+        total = add_known(total, term);
+    }
+    if (known(total))
+        *ms = total;
+    return known(total);
+}
+
+int64_t monotonic_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * SECOND_MS + now.tv_nsec / NS_PER_MS;
+}

@@ -1,0 +1,69 @@
+#include "eventlog/block.h"
+
+#include "base/files.h"
+
+#define PLAN_UPDATE_START                                                                                              \
+    "{\"Event\":\"org.apache.spark.sql.execution.ui.SparkListenerSQLAdaptiveExecutionUpdate\",\"executionId\":"
+
+static bool peek_plan_update(struct line *line)
+{
+    if (!starts_with(line->text.at, PLAN_UPDATE_START) || !ends_with(line->text.at + line->text.n - 2, "}}"))
+        return false;
+    const char *digits = line->text.at + strlen(PLAN_UPDATE_START);
+    char *end = NULL;
+    line->query_id = strtoll(digits, &end, 10);
+    return is_digit(*digits) && *end == ',' && line->query_id <= LARGEST_INTEGER;
+}
+
+static enum line_kind parse_line(struct block *block, struct line *line, bool scan)
+{
+    vec_reserve(&block->tasks, block->tasks.n + 1);
+    struct task_event *task = &block->tasks.at[block->tasks.n];
+    if (!scan || !task_event_scan(line->text, task, &block->updates)) {
+        if (scan && peek_plan_update(line))
+            return LINE_PLAN_UPDATE;
+        line->tree = json_parse(line->text, &line->cut);
+        const char *event = json_text(line->tree, "Event");
+        if (!is_any(event, "SparkListenerTaskStart|SparkListenerTaskEnd"))
+            return event ? LINE_TREE : LINE_DAMAGED;
+        task_event_from_tree(line->tree, task, &block->updates);
+    }
+    line->task = block->tasks.n++;
+    return known(task->slot[TASK_ID]) && known(task->slot[SLOT_STAGE]) ? LINE_TASK : LINE_DAMAGED;
+}
+
+void block_parse(struct block *block, bool scan)
+{
+    struct buffer *text = &block->text;
+    vec_reserve(text, text->n + 1 + SCAN_PADDING);
+    memset(text->at + text->n, 0, 1 + SCAN_PADDING);
+    struct slice rest = {text->at, text->n};
+    for (struct slice raw; slice_next(&rest, '\n', &raw);) {
+        /* Joining files that were each saved with a byte order mark leaves marks in the middle. */
+        struct line line = {.text = slice_trim(skip_byte_order_mark(raw))};
+        if (!line.text.n)
+            continue;
+        text->at[(size_t)(line.text.at - text->at) + line.text.n] = '\0';
+        line.hash = hash_text(line.text);
+        line.kind = parse_line(block, &line, scan);
+        vec_push(&block->lines, line);
+    }
+}
+
+void block_clear(struct block *block)
+{
+    EACH (line, block->lines)
+        cJSON_Delete(line->tree);
+    block->text.n = block->lines.n = block->tasks.n = block->updates.n = 0;
+    if (block->text.room > (size_t)4 * BLOCK_BYTES)
+        vec_free(&block->text);
+}
+
+void block_free(struct block *block)
+{
+    block_clear(block);
+    vec_free(&block->text);
+    vec_free(&block->lines);
+    vec_free(&block->tasks);
+    vec_free(&block->updates);
+}

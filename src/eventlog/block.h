@@ -1,0 +1,37 @@
+/* block.h - a run of whole lines, and the events parsed from them.
+ * Parsing needs nothing but the block, so blocks can be parsed on any thread and in any order. */
+#pragma once
+
+#include "eventlog/task_event.h"
+
+enum line_kind {
+    LINE_DAMAGED, /* not JSON, or JSON that is not an event */
+    LINE_TASK,
+    LINE_TREE,
+    LINE_PLAN_UPDATE, /* left unparsed, since most are replaced by the next before anyone needs them */
+};
+
+struct line {
+    enum line_kind kind;
+    struct slice text;
+    uint64_t hash;
+    cJSON *tree;      /* of a LINE_TREE, and of a LINE_TASK that the scanner passed on */
+    bool cut;         /* the tree lacks its deepest levels */
+    size_t task;      /* index into block.tasks */
+    int64_t query_id; /* of a LINE_PLAN_UPDATE */
+};
+
+struct block {
+    struct buffer text;
+    VEC(struct line) lines; /* blank ones left out */
+    VEC(struct task_event) tasks;
+    update_vec updates;
+};
+
+/* Splits and parses block->text, changing it in place. Without `scan`, cJSON reads every line. */
+void block_parse(struct block *block, bool scan);
+/* Makes the block empty, keeping its room unless one long line made that large. */
+void block_clear(struct block *block);
+void block_free(struct block *block);
+
+enum { BLOCK_BYTES = 256 * 1024 };

@@ -1,0 +1,131 @@
+#include "eventlog/codec.h"
+
+#define ZLIB_CONST
+#include <zlib.h>
+#include <zstd.h>
+
+#define ZSTD_MAGIC MAGIC("\x28\xB5\x2F\xFD")
+#define GZIP_MAGIC MAGIC("\x1F\x8B\x08")
+
+enum { MOST_LAYERS = 4, GZIP_WINDOW_BITS = 16 + MAX_WBITS };
+
+/* zstd frames and gzip members are handled alike: either can only be picked up again at its next magic number. */
+struct framed {
+    struct slice magic;
+    /* Decodes some of `input`, taking it off the front. False if it is damaged, which also resets the decoder. */
+    bool (*step)(struct framed *framed, struct slice *input, char *into, size_t *room);
+    ZSTD_DStream *zstd;
+    z_stream gzip;
+    bool lost;
+};
+
+static bool step_zstd(struct framed *framed, struct slice *input, char *into, size_t *room)
+{
+    ZSTD_inBuffer in = {input->at, input->n, 0};
+    ZSTD_outBuffer out = {.size = *room};
+    out.dst = into;
+    size_t status = ZSTD_decompressStream(framed->zstd, &out, &in);
+    *input = (struct slice){input->at + in.pos, input->n - in.pos};
+    *room = out.pos;
+    if (ZSTD_isError(status))
+        ZSTD_DCtx_reset(framed->zstd, ZSTD_reset_session_only);
+    return !ZSTD_isError(status);
+}
+
+static bool step_gzip(struct framed *framed, struct slice *input, char *into, size_t *room)
+{
+    z_stream *z = &framed->gzip;
+    z->next_in = (const Bytef *)input->at;
+    z->avail_in = (uInt)input->n;
+    z->next_out = (Bytef *)into;
+    z->avail_out = (uInt)*room;
+    int status = inflate(z, Z_NO_FLUSH);
+    *input = (struct slice){(const char *)z->next_in, z->avail_in};
+    *room -= z->avail_out;
+    if (status == Z_OK || status == Z_BUF_ERROR)
+        return true;
+    inflateReset(z);
+    return status == Z_STREAM_END;
+}
+
+static size_t read_framed(struct stream *stream, char *into, size_t room)
+{
+    struct framed *framed = stream->context;
+    for (bool progressed = true; progressed;) {
+        if (framed->lost) {
+            if (!stream_seek_to(stream->source, framed->magic))
+                return 0;
+            framed->lost = false;
+            *into = '\n';
+            return 1;
+        }
+        struct slice offered = stream_peek(stream->source, 1);
+        struct slice input = offered;
+        size_t made = room;
+        bool sound = framed->step(framed, &input, into, &made);
+        size_t used = offered.n - input.n;
+        stream_skip(stream->source, sound ? used : MIN(MAX(used, 1), offered.n));
+        framed->lost = !sound;
+        stream->state->damaged_blocks += !sound;
+        if (made)
+            return made;
+        progressed = offered.n > 0;
+    }
+    return 0;
+}
+
+static void close_framed(void *context)
+{
+    struct framed *framed = context;
+    if (framed->zstd)
+        ZSTD_freeDStream(framed->zstd);
+    else
+        inflateEnd(&framed->gzip);
+    free(framed);
+}
+
+static const struct stream_ops framed_ops = {read_framed, close_framed};
+
+static struct stream *zstd_decoder(struct stream_state *state)
+{
+    struct framed *framed = xcalloc(1, sizeof *framed);
+    *framed = (struct framed){.magic = ZSTD_MAGIC, .step = step_zstd, .zstd = ZSTD_createDStream()};
+    if (!framed->zstd)
+        out_of_memory();
+    return stream_new(&framed_ops, framed, state);
+}
+
+static struct stream *gzip_decoder(struct stream_state *state)
+{
+    struct framed *framed = xcalloc(1, sizeof *framed);
+    *framed = (struct framed){.magic = GZIP_MAGIC, .step = step_gzip};
+    if (inflateInit2(&framed->gzip, GZIP_WINDOW_BITS) != Z_OK)
+        out_of_memory();
+    return stream_new(&framed_ops, framed, state);
+}
+
+struct stream *stream_decode(struct stream *source)
+{
+    const struct {
+        struct slice magic;
+        struct stream *(*open)(struct stream_state *state);
+    } codecs[] = {
+        {ZSTD_MAGIC, zstd_decoder},     {GZIP_MAGIC, gzip_decoder}, {LZ4_MAGIC, lz4_decoder},
+        {SNAPPY_MAGIC, snappy_decoder}, {LZF_MAGIC, lzf_decoder},
+    };
+    for (int layers = 0;; layers++) {
+        size_t i = 0;
+        while (i < COUNT(codecs) && !stream_starts_with(source, codecs[i].magic))
+            i++;
+        if (i == COUNT(codecs))
+            return source;
+        if (layers == MOST_LAYERS) {
+            source->state->failed = true;
+            fail(&source->state->error, "compressed over and over: the limit is %d layers", MOST_LAYERS);
+            return source;
+        }
+        struct stream *decoder = codecs[i].open(source->state);
+        decoder->source = source;
+        source = decoder;
+    }
+}

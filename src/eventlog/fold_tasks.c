@@ -1,0 +1,196 @@
+#include "eventlog/fold_state.h"
+
+static enum outcome outcome_of(struct slice reason)
+{
+    if (slice_is(reason, "Success"))
+        return OUTCOME_SUCCESS;
+    if (slice_is(reason, "TaskKilled") || slice_is(reason, "TaskCommitDenied"))
+        return OUTCOME_KILLED;
+    return slice_is(reason, "Resubmitted") ? OUTCOME_RESUBMITTED : OUTCOME_FAILED;
+}
+
+static int64_t locality_of(struct slice name)
+{
+    for (int64_t locality = 0; locality < LOCALITY_COUNT; locality++)
+        if (slice_is(name, locality_names[locality]))
+            return locality;
+    return NONE;
+}
+
+static int64_t failure_index(struct fold *fold, const cJSON *reason)
+{
+    const cJSON *source = json_at(reason, "Block Manager Address");
+    const cJSON *by_app = json_at(reason, "Exit Caused By App");
+    struct failure failure = {
+        .reason = fold_member(fold, reason, "Reason"),
+        .class_name = fold_member(fold, reason, "Class Name"),
+        .stack = fold_member(fold, reason, "Full Stack Trace"),
+        .executor_id = fold_member(fold, source ? source : reason, "Executor ID"),
+        .host = fold_member(fold, source, "Host"),
+        .caused_by_app = cJSON_IsBool(by_app) ? cJSON_IsTrue(by_app) : NONE,
+    };
+    static const char *const message_keys[] = {"Description", "Message", "Loss Reason", "Kill Reason"};
+    EACH_OF (key, message_keys)
+        failure.message = or_else(failure.message, fold_member(fold, reason, *key));
+
+    /* Equal texts share one address. */
+    uint64_t key = hash_text((struct slice){(const char *)&failure, sizeof failure});
+    size_t index = map_get(&fold->failure_at, key);
+    if (index == NOT_FOUND) {
+        index = fold->run->failures.n;
+        map_put(&fold->failure_at, key, index);
+        vec_push(&fold->run->failures, failure);
+    }
+    return (int64_t)index;
+}
+
+static void derive_metrics(int64_t *field, const int64_t *slot)
+{
+    int64_t finish_ms = plausible_time(slot[SLOT_FINISH_MS]);
+    field[TASK_DURATION_MS] = elapsed(field[TASK_LAUNCH_MS], finish_ms);
+    if (!known(field[TASK_RUN_MS]))
+        return;
+    /* Spark 1.6 leaves out the groups of metrics that a task did not use. */
+    for (size_t metric = TASK_FETCH_WAIT_MS; metric <= TASK_SHUFFLE_WRITE_RECORDS; metric++)
+        field[metric] = or_zero(field[metric]);
+    field[TASK_SHUFFLE_READ_BYTES] = field[TASK_SHUFFLE_REMOTE_BYTES] + or_zero(slot[SLOT_LOCAL_BYTES]);
+    if (!known(field[TASK_PEAK_MEMORY_BYTES]))
+        field[TASK_PEAK_MEMORY_BYTES] = slot[SLOT_PEAK_ACCUMULATOR];
+    field[TASK_GETTING_RESULT_MS] = or_zero(elapsed(plausible_time(slot[SLOT_FETCHING_RESULT_MS]), finish_ms));
+    int64_t explained = field[TASK_RUN_MS] + or_zero(field[TASK_DESERIALIZE_MS]) + or_zero(field[TASK_SERIALIZE_MS]) +
+                        field[TASK_GETTING_RESULT_MS];
+    if (known(field[TASK_DURATION_MS]))
+        field[TASK_SCHEDULER_DELAY_MS] = MAX(field[TASK_DURATION_MS] - explained, 0);
+}
+
+static struct task task_of(struct fold *fold, const struct task_event *event)
+{
+    struct task task;
+    memcpy(task.field, event->slot, sizeof task.field);
+    struct executor *executor = fold_executor(fold, event->word[WORD_EXECUTOR]);
+    if (!executor->host)
+        executor->host = fold_text(fold, run_keep_text(fold->run, event->word[WORD_HOST]));
+    task.field[TASK_EXECUTOR] = executor - fold->run->executors.at;
+    task.field[TASK_LOCALITY] = locality_of(event->word[WORD_LOCALITY]);
+    task.field[TASK_LAUNCH_MS] = fold_time(fold, plausible_time(event->slot[TASK_LAUNCH_MS]));
+    task.field[TASK_REPEAT] = 0;
+    return task;
+}
+
+static void start_task(struct fold *fold, size_t stage, struct task task)
+{
+    if (map_get(&fold->running_at, (uint64_t)task.field[TASK_ID]) != NOT_FOUND)
+        return;
+    struct running_task running = {.stage = stage};
+    task.field[TASK_OUTCOME] = OUTCOME_RUNNING;
+    memcpy(running.field, task.field, sizeof running.field);
+    map_put(&fold->running_at, (uint64_t)task.field[TASK_ID], fold->running.n);
+    vec_push(&fold->running, running);
+    fold->stages.at[stage].running++;
+}
+
+/* Returns whether the task had been seen to start. */
+static bool stop_running(struct fold *fold, int64_t task_id)
+{
+    size_t index = map_get(&fold->running_at, (uint64_t)task_id);
+    if (index == NOT_FOUND)
+        return false;
+    fold->stages.at[fold->running.at[index].stage].running--;
+    fold->running.at[index] = fold->running.at[--fold->running.n];
+    map_put(&fold->running_at, (uint64_t)fold->running.at[index].field[TASK_ID], index);
+    map_remove(&fold->running_at, (uint64_t)task_id);
+    return true;
+}
+
+/* Notes a success, and returns whether its partition had already been computed. */
+static bool is_repeat(struct fold *fold, size_t stage, const struct task *task)
+{
+    enum { BITS = 32 };
+    size_t first_attempt = fold->stages.at[stage].first_attempt;
+    struct stage_state *shared = &fold->stages.at[first_attempt];
+    uint64_t partition = (uint64_t)task->field[TASK_PARTITION];
+    if (!known(task->field[TASK_PARTITION])) {
+        /* Before Spark 3.3 a retry does not say which partitions it redoes, only how many there are in all. */
+        if (stage != first_attempt && shared->computed_count >= fold->run->stages.at[first_attempt].planned_tasks)
+            return true;
+        partition = (uint64_t)or_zero(task->field[TASK_INDEX]) + ((uint64_t)(stage - first_attempt) << BITS);
+    }
+    size_t seen = map_get(&shared->computed, partition / BITS);
+    size_t bit = (size_t)1 << partition % BITS;
+    seen = seen == NOT_FOUND ? 0 : seen;
+    if (seen & bit)
+        return true;
+    map_put(&shared->computed, partition / BITS, seen | bit);
+    shared->computed_count++;
+    return false;
+}
+
+static void end_task(struct fold *fold, size_t index, struct task task, const struct block *block,
+                     const struct line *line)
+{
+    const struct task_event *event = &block->tasks.at[line->task];
+    struct stage *stage = &fold->run->stages.at[index];
+    struct stage_state *state = &fold->stages.at[index];
+    struct executor *executor = &fold->run->executors.at[task.field[TASK_EXECUTOR]];
+    enum outcome outcome = outcome_of(event->word[WORD_REASON]);
+    task.field[TASK_OUTCOME] = outcome;
+
+    bool never_started = false;
+    if (outcome == OUTCOME_RESUBMITTED) {
+        for (size_t metric = FIRST_METRIC; metric < TASK_FIELD_COUNT; metric++)
+            task.field[metric] = NONE;
+    } else {
+        never_started = !stop_running(fold, task.field[TASK_ID]);
+        fold_time(fold, plausible_time(event->slot[SLOT_FINISH_MS]));
+        derive_metrics(task.field, event->slot);
+    }
+    if (outcome != OUTCOME_SUCCESS) {
+        task.field[TASK_FAILURE] = failure_index(fold, json_at(line->tree, "Task End Reason"));
+    } else if (!(task.field[TASK_REPEAT] = is_repeat(fold, index, &task))) {
+        for (size_t i = 0; i < event->update_count; i++)
+            tallies_add(&fold->stages.at[state->first_attempt].tallies, block->updates.at[event->first_update + i]);
+    }
+
+    if (event->word[WORD_TYPE].at)
+        stage->writes_shuffle = slice_is(event->word[WORD_TYPE], "ShuffleMapTask");
+    if (!state->retired || never_started) {
+        totals_add_task(&stage->totals, &task);
+        raise_peaks(&stage->totals, event->slot + SLOT_PEAKS);
+    }
+    totals_add_task(&executor->totals, &task);
+    raise_peaks(&executor->totals, event->slot + SLOT_PEAKS);
+    tasks_add(&stage->tasks, &task);
+    state->ended_tasks++;
+    fold->run->info.task_count += outcome != OUTCOME_RESUBMITTED;
+    fold->run->info.ends_without_start += never_started;
+    fold_retire_if_done(fold, index);
+}
+
+void fold_task(struct fold *fold, const struct block *block, const struct line *line)
+{
+    const struct task_event *event = &block->tasks.at[line->task];
+    size_t index = fold_stage(fold, event->slot[SLOT_STAGE], event->slot[SLOT_STAGE_ATTEMPT]);
+    struct stage *stage = &fold->run->stages.at[index];
+    struct task task = task_of(fold, event);
+    if (!known(stage->submit_ms) && (stage->status == STAGE_PENDING || stage->status == STAGE_ACTIVE))
+        stage->submit_ms = task.field[TASK_LAUNCH_MS];
+    if (slice_is(event->word[WORD_EVENT], "SparkListenerTaskStart"))
+        start_task(fold, index, task);
+    else
+        end_task(fold, index, task, block, line);
+}
+
+void settle_tasks(struct fold *fold)
+{
+    EACH (running, fold->running) {
+        struct task task = task_blank();
+        memcpy(task.field, running->field, sizeof running->field);
+        tasks_add(&fold->run->stages.at[running->stage].tasks, &task);
+    }
+}
+
+void unsettle_tasks(struct fold *fold)
+{
+    EACH (running, fold->running)
+        fold->run->stages.at[running->stage].tasks.n = fold->stages.at[running->stage].ended_tasks;
+}

@@ -1,0 +1,134 @@
+/* Which files belong to one log, and in what order: Spark's rolling parts, Databricks' rollovers, or one file alone. */
+#include "eventlog/input.h"
+
+#include "stats/order.h"
+
+#include <cJSON.h>
+
+enum layout { LAYOUT_SINGLE, LAYOUT_ROLLING, LAYOUT_DATABRICKS };
+
+enum { METADATA_LINE_BYTES = 512 };
+
+struct placed {
+    struct part part;
+    enum layout layout;
+    const char *group;
+    int64_t number; /* NONE where only the name gives the order */
+    bool compact;
+};
+
+static struct slice folder_of(const char *path)
+{
+    return (struct slice){path, (size_t)MAX(base_name(path) - path - 1, 0)};
+}
+
+/* events_<N>_<application id>[.<codec>][.compact] */
+static bool place_rolling(struct placed *placed, struct arena *arena)
+{
+    const char *name = base_name(placed->part.path);
+    if (!starts_with(name, "events_") || !is_digit(name[strlen("events_")]))
+        return false;
+    char *id = NULL;
+    int64_t number = strtoll(name + strlen("events_"), &id, 10);
+    if (*id != '_')
+        return false;
+    struct slice folder = folder_of(placed->part.path);
+    placed->layout = LAYOUT_ROLLING;
+    placed->number = MIN(number, INT32_MAX);
+    placed->compact = contains(id, ".compact");
+    placed->group = arena_printf(arena, "%.*s/events%.*s", (int)folder.n, folder.at, (int)strcspn(id, "."), id);
+    return true;
+}
+
+/* eventlog-<date>.gz, then eventlog. Each may open with a line that names its context and its place. */
+static bool place_databricks(struct placed *placed, struct arena *arena)
+{
+    const char *name = base_name(placed->part.path);
+    bool is_rollover = starts_with(name, "eventlog-") && contains(name, "--");
+    if (placed->part.pipe || (!is_rollover && !is_any(name, "eventlog|eventlog.gz")))
+        return false;
+    struct stream_state state = {0};
+    struct stream *stream = part_open(&placed->part, &state);
+    struct slice head = stream_peek(stream, METADATA_LINE_BYTES);
+    cJSON *event = cJSON_ParseWithLength(head.at, MIN(head.n, METADATA_LINE_BYTES));
+    const cJSON *context = cJSON_GetObjectItemCaseSensitive(event, "SparkContext Id");
+    const cJSON *number = cJSON_GetObjectItemCaseSensitive(event, "Rollover Number");
+    struct slice folder = folder_of(placed->part.path);
+    placed->layout = LAYOUT_DATABRICKS;
+    placed->number = cJSON_IsNumber(number) ? MAX(number->valueint, 0) : NONE;
+    placed->group =
+        arena_printf(arena, "%.*s/eventlog %.0f", (int)folder.n, folder.at, context ? context->valuedouble : 0);
+    cJSON_Delete(event);
+    stream_close(stream);
+    return true;
+}
+
+static int by_reading_order(const void *first, const void *second)
+{
+    const struct placed *a = first;
+    const struct placed *b = second;
+    /* Separate logs in one archive are read as they lie, which takes one pass. */
+    int order = compare_values((intptr_t)a->part.bundle, (intptr_t)b->part.bundle);
+    if (!order)
+        order = compare_values(a->layout, b->layout);
+    if (!order && a->layout == LAYOUT_SINGLE)
+        order = compare_values((int64_t)a->part.entry, (int64_t)b->part.entry);
+    if (!order)
+        order = compare_naturally(a->group, b->group);
+    if (!order)
+        order = compare_values(a->number, b->number);
+    if (!order)
+        order = a->compact - b->compact;
+    /* Databricks' current file has no date in its name, and comes last. */
+    if (!order)
+        order = contains(base_name(b->part.path), "--") - contains(base_name(a->part.path), "--");
+    return order ? order : strcmp(a->part.path, b->part.path);
+}
+
+/* Adds one group's parts, leaving out second copies and those that a compacted file replaces. */
+static void add_log(struct input *input, const struct placed *group, size_t count)
+{
+    size_t first = 0;
+    for (size_t i = 0; i < count; i++)
+        if (group[i].compact)
+            first = i;
+    struct slice folder = folder_of(group->part.path);
+    struct log log = {
+        .path = group->layout == LAYOUT_SINGLE ? group->part.path : arena_text(&input->arena, folder.at, folder.n),
+        .parts = {input->parts.at + input->parts.n, 0},
+        .compacted = group[first].compact,
+    };
+    int64_t expected = log.compacted ? group[first].number : group->layout == LAYOUT_ROLLING;
+    for (size_t i = first; i < count; i++) {
+        if (known(group[i].number)) {
+            if (group[i].number < expected && i > first)
+                continue;
+            log.missing_parts += MAX(group[i].number - expected, 0);
+            expected = group[i].number + 1;
+        }
+        input->parts.at[input->parts.n++] = group[i].part;
+        log.parts.n++;
+    }
+    vec_push(&input->logs, log);
+}
+
+void input_group(struct input *input)
+{
+    VEC(struct placed) all = {0};
+    EACH (part, input->parts) {
+        struct placed placed = {*part, LAYOUT_SINGLE, part->path, NONE, false};
+        if (starts_with(base_name(part->path), "appstatus_"))
+            continue;
+        if (!place_rolling(&placed, &input->arena))
+            place_databricks(&placed, &input->arena);
+        vec_push(&all, placed);
+    }
+    vec_sort(&all, by_reading_order);
+    input->parts.n = 0;
+    for (size_t from = 0, to = 0; from < all.n; from = to) {
+        while (to < all.n && text_is(all.at[to].group, all.at[from].group))
+            to++;
+        add_log(input, &all.at[from], to - from);
+    }
+    vec_free(&all);
+}

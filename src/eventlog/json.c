@@ -1,0 +1,100 @@
+#include "eventlog/json.h"
+
+#include <math.h>
+#include <time.h>
+
+#define YEAR_2200_MS INT64_C(7258118400000)
+
+int64_t json_quantity(const cJSON *item)
+{
+    int64_t value = NONE;
+    if (cJSON_IsNumber(item) && fabs(item->valuedouble) <= (double)LARGEST_INTEGER)
+        value = (int64_t)item->valuedouble;
+    else
+        parse_integer(cJSON_GetStringValue(item), &value);
+    return value >= 0 && value <= LARGEST_INTEGER ? value : NONE;
+}
+
+int64_t json_integer(const cJSON *object, const char *key)
+{
+    return json_quantity(json_at(object, key));
+}
+
+int64_t plausible_time(int64_t epoch_ms)
+{
+    return epoch_ms > 0 && epoch_ms < YEAR_2200_MS ? epoch_ms : NONE;
+}
+
+int64_t json_time(const cJSON *object, const char *key)
+{
+    const char *text = json_text(object, key);
+    if (!text)
+        return plausible_time(json_integer(object, key));
+    struct tm parts = {0};
+    const char *fraction = strptime(text, "%Y-%m-%dT%H:%M:%S", &parts);
+    if (!fraction)
+        return NONE;
+    double seconds = *fraction == '.' ? fmod(strtod(fraction, NULL), 1) : 0;
+    return plausible_time((int64_t)timegm(&parts) * SECOND_MS + or_zero(scale(SECOND_MS, seconds)));
+}
+
+void json_integers(const cJSON *object, const char *key, int_vec *values)
+{
+    values->n = 0;
+    EACH_JSON (item, json_at(object, key))
+        if (known(json_quantity(item)))
+            vec_push(values, json_quantity(item));
+}
+
+static cJSON *parse_whole(struct slice line)
+{
+    const char *end = NULL;
+    cJSON *tree = cJSON_ParseWithLengthOpts(line.at, line.n, &end, false);
+    if (cJSON_IsObject(tree) && end == line.at + line.n)
+        return tree;
+    cJSON_Delete(tree);
+    return NULL;
+}
+
+/* Copies `line` without the contents of its deepest arrays. Returns whether it left anything out. */
+static bool prune(struct slice line, struct buffer *pruned)
+{
+    const size_t deepest = CJSON_NESTING_LIMIT - 8;
+    size_t depth = 0;
+    size_t dropping_from = 0;
+    size_t copied = 0;
+    bool quoted = false;
+    for (size_t i = 0; i < line.n; i++) {
+        char c = line.at[i];
+        if (quoted) {
+            i += c == '\\';
+            quoted = c != '"';
+        } else if (c == '"') {
+            quoted = true;
+        } else if ((c == '[' || c == '{') && ++depth > deepest && c == '[' && !dropping_from) {
+            buffer_add(pruned, line.at + copied, i + 1 - copied);
+            dropping_from = depth;
+        } else if ((c == ']' || c == '}') && depth && depth-- == dropping_from) {
+            dropping_from = 0;
+            copied = i;
+        }
+    }
+    if (copied)
+        buffer_add(pruned, line.at + copied, line.n - copied);
+    return copied > 0;
+}
+
+cJSON *json_parse(struct slice line, bool *cut)
+{
+    *cut = false;
+    if (!line.n || line.at[0] != '{')
+        return NULL;
+    cJSON *tree = parse_whole(line);
+    struct buffer pruned = {0};
+    if (!tree && prune(line, &pruned)) {
+        tree = parse_whole((struct slice){pruned.at, pruned.n});
+        *cut = tree != NULL;
+    }
+    vec_free(&pruned);
+    return tree;
+}

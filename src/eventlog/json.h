@@ -1,0 +1,36 @@
+/* json.h - reading an event's tree. A member that is absent, null or of another type reads as unrecorded. */
+#pragma once
+
+#include "base/text.h"
+#include "base/units.h"
+
+#include <cJSON.h>
+
+/* Integers from here on are not exact in a double, and no real count or size comes near. */
+#define LARGEST_INTEGER INT64_C(999999999999999)
+
+static inline const cJSON *json_at(const cJSON *object, const char *key)
+{
+    return cJSON_GetObjectItemCaseSensitive(object, key);
+}
+
+static inline const char *json_text(const cJSON *object, const char *key)
+{
+    return cJSON_GetStringValue(json_at(object, key));
+}
+
+#define EACH_JSON(item, parent)                                                                                        \
+    for (const cJSON *item = (parent) ? (parent)->child : NULL; (item); (item) = (item)->next)
+
+/* A number or a string of digits, from 0 to LARGEST_INTEGER; anything else is NONE. */
+int64_t json_quantity(const cJSON *item);
+int64_t json_integer(const cJSON *object, const char *key);
+/* Epoch milliseconds, from a number or from ISO 8601 text in UTC. */
+int64_t json_time(const cJSON *object, const char *key);
+/* NONE for a time that no clock could have shown. */
+int64_t plausible_time(int64_t epoch_ms);
+void json_integers(const cJSON *object, const char *key, int_vec *values);
+
+/* Parses one whole line; NULL if it is not a JSON object. Arrays nested deeper than cJSON allows are emptied,
+ * and `*cut` is then set. */
+cJSON *json_parse(struct slice line, bool *cut);

@@ -1,0 +1,83 @@
+#include "eventlog/lines.h"
+
+#include "base/files.h"
+#include "eventlog/json.h"
+
+/* Real logs compress at most a few hundred times. */
+#define MOST_EXPANSION 1000
+#define EXPANSION_GRACE (256 * MIB)
+
+static bool within_limits(struct lines *lines, size_t line_length)
+{
+    struct stream_state *state = &lines->state;
+    if (state->failed)
+        return false;
+    if (line_length > LONGEST_LINE)
+        state->failed = !fail(&state->error, "a line is longer than the limit of %s", BYTES(LONGEST_LINE));
+    else if (lines->text_bytes > EXPANSION_GRACE && lines->text_bytes / MOST_EXPANSION > state->file_bytes)
+        state->failed = !fail(&state->error, "it expands over the limit of %d times its size", MOST_EXPANSION);
+    return !state->failed;
+}
+
+/* Reads until `text` holds `size` bytes and a line end. Returns the length of its whole lines. */
+static size_t fill(struct lines *lines, struct buffer *text, size_t size, bool *exhausted)
+{
+    size_t whole = 0;
+    while (!*exhausted && (text->n < size || !whole) && within_limits(lines, text->n - whole)) {
+        size_t wanted = text->n < size ? size - text->n : size;
+        vec_reserve(text, text->n + wanted + 1);
+        size_t count = stream_read(lines->stream, text->at + text->n, wanted);
+        size_t end = text->n + count;
+        while (end > text->n && text->at[end - 1] != '\n')
+            end--;
+        whole = end > text->n ? end : whole;
+        text->n += count;
+        lines->text_bytes += (int64_t)count;
+        *exhausted = count == 0;
+    }
+    return whole;
+}
+
+static bool is_whole_line(struct slice line)
+{
+    bool cut = false;
+    line = slice_trim(skip_byte_order_mark(line));
+    if (!line.n || line.at[0] != '{')
+        return true;
+    cJSON *tree = line.at[line.n - 1] == '}' ? json_parse(line, &cut) : NULL;
+    bool whole = tree != NULL;
+    cJSON_Delete(tree);
+    return whole;
+}
+
+bool lines_next(struct lines *lines, struct buffer *text, size_t size)
+{
+    for (bool more = true; more && !text->n;) {
+        if (!lines->stream)
+            lines->stream = part_open(&lines->log->parts.at[lines->part], &lines->state);
+        bool exhausted = false;
+        buffer_add(text, lines->rest.at, lines->rest.n);
+        size_t whole = fill(lines, text, size, &exhausted);
+        if (lines->state.failed)
+            return false;
+        more = lines->part + 1 < lines->log->parts.n;
+        if (exhausted && (more || is_whole_line((struct slice){text->at + whole, text->n - whole})))
+            whole = text->n;
+        buffer_clear(&lines->rest);
+        buffer_add(&lines->rest, text->at + whole, text->n - whole);
+        text->n = whole;
+        if (exhausted && more) {
+            stream_close(lines->stream);
+            lines->stream = NULL;
+            lines->part++;
+        }
+    }
+    return text->n > 0;
+}
+
+void lines_close(struct lines *lines)
+{
+    stream_close(lines->stream);
+    lines->stream = NULL;
+    vec_free(&lines->rest);
+}

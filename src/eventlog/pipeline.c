@@ -1,0 +1,149 @@
+#include "eventlog/pipeline.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <unistd.h>
+
+/* Reading and applying are serial, so a few helpers already keep the caller busy. cJSON recurses, hence the stack. */
+enum { RING = 24, MOST_HELPERS = 3, HELPER_STACK_BYTES = 4 * 1024 * 1024 };
+
+/* Trees take several times their text's size, so long lines are not read far ahead. */
+#define MOST_BYTES_AHEAD ((size_t)RING * BLOCK_BYTES)
+
+struct slot {
+    struct block block;
+    int64_t file_bytes;
+    bool parsed;
+};
+
+struct pipeline {
+    struct lines *lines;
+    bool scan;
+    pthread_t helpers[MOST_HELPERS];
+    size_t helper_count;
+
+    pthread_mutex_t lock; /* guards the rest, but for the block of a slot that a thread has claimed */
+    pthread_cond_t changed;
+    struct slot ring[RING];
+    size_t claimed, handed, released; /* counts of blocks */
+    size_t bytes_ahead;
+    bool reading, ended;
+};
+
+static bool can_produce(const struct pipeline *pipeline)
+{
+    return !pipeline->ended && !pipeline->reading && pipeline->claimed - pipeline->released < RING &&
+           pipeline->bytes_ahead < MOST_BYTES_AHEAD;
+}
+
+/* Reads and parses one block. The lock is held on entry and on return, but not during either. */
+static void produce(struct pipeline *pipeline)
+{
+    struct slot *slot = &pipeline->ring[pipeline->claimed % RING];
+    pipeline->reading = true;
+    pthread_mutex_unlock(&pipeline->lock);
+    bool filled = lines_next(pipeline->lines, &slot->block.text, BLOCK_BYTES);
+    slot->file_bytes = pipeline->lines->state.file_bytes;
+
+    pthread_mutex_lock(&pipeline->lock);
+    pipeline->reading = false;
+    pipeline->ended |= !filled;
+    pipeline->claimed += filled;
+    pipeline->bytes_ahead += slot->block.text.n;
+    pthread_cond_broadcast(&pipeline->changed);
+    if (!filled)
+        return;
+    pthread_mutex_unlock(&pipeline->lock);
+    block_parse(&slot->block, pipeline->scan);
+
+    pthread_mutex_lock(&pipeline->lock);
+    slot->parsed = true;
+    pthread_cond_broadcast(&pipeline->changed);
+}
+
+static void produce_or_wait(struct pipeline *pipeline)
+{
+    if (can_produce(pipeline))
+        produce(pipeline);
+    else
+        pthread_cond_wait(&pipeline->changed, &pipeline->lock);
+}
+
+static void *help(void *context)
+{
+    struct pipeline *pipeline = context;
+    pthread_mutex_lock(&pipeline->lock);
+    while (!pipeline->ended)
+        produce_or_wait(pipeline);
+    pthread_mutex_unlock(&pipeline->lock);
+    return NULL;
+}
+
+size_t pipeline_helpers(void)
+{
+    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    return (size_t)CLAMP(cores - 1, 0, MOST_HELPERS);
+}
+
+struct pipeline *pipeline_open(struct lines *lines, size_t helpers, bool scan)
+{
+    struct pipeline *pipeline = xcalloc(1, sizeof *pipeline);
+    pipeline->lines = lines;
+    pipeline->scan = scan;
+    pthread_mutex_init(&pipeline->lock, NULL);
+    pthread_cond_init(&pipeline->changed, NULL);
+
+    /* Helpers inherit a full mask, so that signals reach the thread that acts on them. */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, HELPER_STACK_BYTES);
+    while (pipeline->helper_count < MIN(helpers, MOST_HELPERS) &&
+           pthread_create(&pipeline->helpers[pipeline->helper_count], &attributes, help, pipeline) == 0)
+        pipeline->helper_count++;
+    pthread_attr_destroy(&attributes);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return pipeline;
+}
+
+const struct block *pipeline_next(struct pipeline *pipeline, int64_t *file_bytes)
+{
+    struct slot *done = pipeline->handed > pipeline->released ? &pipeline->ring[pipeline->released % RING] : NULL;
+    size_t done_bytes = done ? done->block.text.n : 0;
+    if (done)
+        block_clear(&done->block);
+
+    pthread_mutex_lock(&pipeline->lock);
+    if (done) {
+        done->parsed = false;
+        pipeline->released++;
+        pipeline->bytes_ahead -= done_bytes;
+        pthread_cond_broadcast(&pipeline->changed);
+    }
+    struct slot *next = &pipeline->ring[pipeline->handed % RING];
+    while (!next->parsed && !(pipeline->ended && pipeline->handed == pipeline->claimed))
+        produce_or_wait(pipeline);
+    bool found = next->parsed;
+    pipeline->handed += found;
+    pthread_mutex_unlock(&pipeline->lock);
+    *file_bytes = next->file_bytes;
+    return found ? &next->block : NULL;
+}
+
+void pipeline_close(struct pipeline *pipeline)
+{
+    pthread_mutex_lock(&pipeline->lock);
+    pipeline->ended = true;
+    pthread_cond_broadcast(&pipeline->changed);
+    pthread_mutex_unlock(&pipeline->lock);
+    for (size_t i = 0; i < pipeline->helper_count; i++)
+        pthread_join(pipeline->helpers[i], NULL);
+    EACH_OF (slot, pipeline->ring)
+        block_free(&slot->block);
+    pthread_cond_destroy(&pipeline->changed);
+    pthread_mutex_destroy(&pipeline->lock);
+    free(pipeline);
+}

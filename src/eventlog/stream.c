@@ -1,0 +1,120 @@
+#include "eventlog/stream.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum { READ_AHEAD = 32 * 1024 };
+
+struct stream *stream_new(const struct stream_ops *ops, void *context, struct stream_state *state)
+{
+    struct stream *stream = xcalloc(1, sizeof *stream);
+    *stream = (struct stream){.ops = ops, .context = context, .state = state};
+    return stream;
+}
+
+static size_t read_descriptor(struct stream *stream, char *into, size_t room)
+{
+    if (stream->state->failed)
+        return 0;
+    ssize_t count = read(*(int *)stream->context, into, room);
+    if (count < 0) {
+        /* Only the signals that mean "stop" interrupt a read. */
+        errno == EINTR ? fail_cancelled(&stream->state->error) : fail(&stream->state->error, "%s", strerror(errno));
+        stream->state->failed = true;
+        return 0;
+    }
+    stream->state->file_bytes += count;
+    return (size_t)count;
+}
+
+static void close_descriptor(void *context)
+{
+    close(*(int *)context);
+    free(context);
+}
+
+struct stream *stream_of_descriptor(int descriptor, struct stream_state *state)
+{
+    static const struct stream_ops ops = {read_descriptor, close_descriptor};
+    int *kept = xcalloc(1, sizeof *kept);
+    *kept = descriptor;
+    return stream_new(&ops, kept, state);
+}
+
+static size_t read_memory(struct stream *stream, char *into, size_t room)
+{
+    struct slice *rest = stream->context;
+    size_t count = MIN(room, rest->n);
+    if (!count)
+        return 0;
+    memcpy(into, rest->at, count);
+    *rest = (struct slice){rest->at + count, rest->n - count};
+    stream->state->file_bytes += (int64_t)count;
+    return count;
+}
+
+struct stream *stream_of_memory(struct slice bytes, struct stream_state *state)
+{
+    static const struct stream_ops ops = {read_memory, free};
+    struct slice *kept = xcalloc(1, sizeof *kept);
+    *kept = bytes;
+    return stream_new(&ops, kept, state);
+}
+
+void stream_close(struct stream *stream)
+{
+    if (!stream)
+        return;
+    stream->ops->close(stream->context);
+    stream_close(stream->source);
+    vec_free(&stream->ahead);
+    free(stream);
+}
+
+struct slice stream_peek(struct stream *stream, size_t wanted)
+{
+    struct buffer *ahead = &stream->ahead;
+    if (ahead->n - stream->taken < wanted && stream->taken) {
+        ahead->n -= stream->taken;
+        memmove(ahead->at, ahead->at + stream->taken, ahead->n);
+        stream->taken = 0;
+    }
+    for (size_t count = 1; count && ahead->n - stream->taken < wanted; ahead->n += count) {
+        vec_reserve(ahead, ahead->n + READ_AHEAD);
+        count = stream->ops->read(stream, ahead->at + ahead->n, READ_AHEAD);
+    }
+    return (struct slice){buffer_text(ahead) + stream->taken, ahead->n - stream->taken};
+}
+
+void stream_skip(struct stream *stream, size_t count)
+{
+    stream->taken += count;
+}
+
+bool stream_starts_with(struct stream *stream, struct slice magic)
+{
+    struct slice head = stream_peek(stream, magic.n);
+    return head.n >= magic.n && memcmp(head.at, magic.at, magic.n) == 0;
+}
+
+bool stream_seek_to(struct stream *stream, struct slice magic)
+{
+    while (!stream_starts_with(stream, magic)) {
+        struct slice head = stream_peek(stream, magic.n);
+        if (head.n < magic.n)
+            return false;
+        const char *next = memchr(head.at + 1, magic.at[0], head.n - 1);
+        stream_skip(stream, next ? (size_t)(next - head.at) : head.n);
+    }
+    return true;
+}
+
+size_t stream_read(struct stream *stream, char *into, size_t room)
+{
+    size_t count = MIN(room, stream->ahead.n - stream->taken);
+    if (!count)
+        return stream->ops->read(stream, into, room);
+    memcpy(into, stream->ahead.at + stream->taken, count);
+    stream->taken += count;
+    return count;
+}

@@ -1,0 +1,187 @@
+#include "model/run.h"
+
+const char *const job_status_names[JOB_STATUS_COUNT] = {"running", "succeeded", "failed"};
+const char *const stage_status_names[STAGE_STATUS_COUNT] = {"pending", "active", "complete", "failed", "skipped"};
+
+const char *const peak_keys[PEAK_COUNT] = {"peak_heap_bytes",       "peak_off_heap_bytes", "peak_execution_bytes",
+                                           "peak_storage_bytes",    "peak_direct_bytes",   "peak_jvm_rss_bytes",
+                                           "peak_python_rss_bytes", "peak_other_rss_bytes"};
+
+struct run *run_new(void)
+{
+    struct run *run = xcalloc(1, sizeof *run);
+    run->info.id = run->info.start_ms = run->info.end_ms = run->info.exit_code = NONE;
+    return run;
+}
+
+void run_free(struct run *run)
+{
+    if (!run)
+        return;
+    EACH (stage, run->stages)
+        tasks_free(&stage->tasks);
+    void *arrays[] = {run->jobs.at,    run->stages.at,  run->executors.at,    run->queries.at,       run->nodes.at,
+                      run->metrics.at, run->rdds.at,    run->settings.at,     run->block_updates.at, run->failures.at,
+                      run->streams.at, run->batches.at, (void *)run->texts.at};
+    EACH_OF (array, arrays)
+        free(*array);
+    struct map *maps[] = {&run->job_at,   &run->stage_at, &run->last_attempt_at, &run->executor_at,
+                          &run->query_at, &run->rdd_at,   &run->setting_at,      &run->texts_at};
+    EACH_OF (map, maps)
+        map_free(*map);
+    arena_free(&run->arena);
+    free(run);
+}
+
+const char *run_keep_text(struct run *run, struct slice text)
+{
+    if (!text.at)
+        return NULL;
+    uint64_t key = hash_text(text);
+    size_t index = map_get(&run->texts_at, key);
+    if (index == NOT_FOUND) {
+        index = run->texts.n;
+        map_put(&run->texts_at, key, index);
+        vec_push(&run->texts, arena_text(&run->arena, text.at, text.n));
+    }
+    return run->texts.at[index];
+}
+
+struct ids run_keep_ids(struct run *run, const int_vec *ids)
+{
+    return ids->n ? (struct ids){arena_copy(&run->arena, ids->at, ids->n, sizeof *ids->at), ids->n} : (struct ids){0};
+}
+
+static uint64_t stage_key(int64_t id, int64_t attempt)
+{
+    return (uint64_t)id ^ (uint64_t)attempt << 40;
+}
+
+void run_index_stage(struct run *run, size_t index)
+{
+    const struct stage *stage = &run->stages.at[index];
+    const struct stage *last = run_stage(run, stage->id, NONE);
+    map_put(&run->stage_at, stage_key(stage->id, stage->attempt), index);
+    if (!last || last->attempt <= stage->attempt)
+        map_put(&run->last_attempt_at, (uint64_t)stage->id, index);
+}
+
+static uint64_t setting_key(int64_t set, const char *key)
+{
+    return hash_string(key) + (uint64_t)set;
+}
+
+void run_index_setting(struct run *run, size_t index)
+{
+    const struct setting *setting = &run->settings.at[index];
+    if (text_is(setting->section, SPARK_SECTION))
+        map_put(&run->setting_at, setting_key(setting->set, setting->key), index);
+}
+
+void run_index(struct run *run)
+{
+    for (size_t i = 0; i < run->jobs.n; i++)
+        map_put(&run->job_at, (uint64_t)run->jobs.at[i].id, i);
+    for (size_t i = 0; i < run->stages.n; i++)
+        run_index_stage(run, i);
+    for (size_t i = 0; i < run->executors.n; i++)
+        map_put(&run->executor_at, hash_string(run->executors.at[i].id), i);
+    for (size_t i = 0; i < run->queries.n; i++)
+        map_put(&run->query_at, (uint64_t)run->queries.at[i].id, i);
+    for (size_t i = 0; i < run->rdds.n; i++)
+        map_put(&run->rdd_at, (uint64_t)run->rdds.at[i].id, i);
+    for (size_t i = 0; i < run->settings.n; i++)
+        run_index_setting(run, i);
+}
+
+#define ITEM_OR_NULL(vec, index) ((index) < (vec).n ? &(vec).at[index] : NULL)
+
+struct job *run_job(const struct run *run, int64_t id)
+{
+    size_t index = map_get(&run->job_at, (uint64_t)id);
+    return ITEM_OR_NULL(run->jobs, index);
+}
+
+struct stage *run_stage(const struct run *run, int64_t id, int64_t attempt)
+{
+    size_t index =
+        known(attempt) ? map_get(&run->stage_at, stage_key(id, attempt)) : map_get(&run->last_attempt_at, (uint64_t)id);
+    return ITEM_OR_NULL(run->stages, index);
+}
+
+struct executor *run_executor(const struct run *run, struct slice id)
+{
+    size_t index = map_get(&run->executor_at, hash_text(id));
+    return ITEM_OR_NULL(run->executors, index);
+}
+
+struct query *run_query(const struct run *run, int64_t id)
+{
+    size_t index = map_get(&run->query_at, (uint64_t)id);
+    return ITEM_OR_NULL(run->queries, index);
+}
+
+struct rdd *run_rdd(const struct run *run, int64_t id)
+{
+    size_t index = map_get(&run->rdd_at, (uint64_t)id);
+    return ITEM_OR_NULL(run->rdds, index);
+}
+
+const char *run_setting(const struct run *run, int64_t set, const char *key)
+{
+    size_t index = map_get(&run->setting_at, setting_key(or_zero(set), key));
+    if (index == NOT_FOUND)
+        index = map_get(&run->setting_at, setting_key(0, key));
+    return index < run->settings.n ? run->settings.at[index].value : NULL;
+}
+
+const struct executor *task_executor(const struct run *run, const struct tasks *tasks, size_t row)
+{
+    size_t index = (size_t)task_get(tasks, row, TASK_EXECUTOR);
+    return ITEM_OR_NULL(run->executors, index);
+}
+
+const struct failure *task_failure(const struct run *run, const struct tasks *tasks, size_t row)
+{
+    size_t index = (size_t)task_get(tasks, row, TASK_FAILURE);
+    return ITEM_OR_NULL(run->failures, index);
+}
+
+struct totals totals_blank(void)
+{
+    struct totals totals = {0};
+    EACH_OF (sum, totals.sum)
+        *sum = NONE;
+    EACH_OF (peak, totals.peak)
+        *peak = NONE;
+    return totals;
+}
+
+void totals_add(struct totals *totals, const struct totals *more)
+{
+    totals->succeeded += more->succeeded;
+    totals->failed += more->failed;
+    totals->killed += more->killed;
+    for (size_t field = FIRST_METRIC; field < TASK_FIELD_COUNT; field++)
+        totals->sum[field] = add_known(totals->sum[field], more->sum[field]);
+    for (size_t peak = 0; peak < PEAK_COUNT; peak++)
+        totals->peak[peak] = MAX(totals->peak[peak], more->peak[peak]);
+}
+
+void totals_add_task(struct totals *totals, const struct task *task)
+{
+    int64_t outcome = task->field[TASK_OUTCOME];
+    totals->succeeded += outcome == OUTCOME_SUCCESS;
+    totals->failed += outcome == OUTCOME_FAILED || outcome == OUTCOME_RESUBMITTED;
+    totals->killed += outcome == OUTCOME_KILLED;
+    for (size_t field = FIRST_METRIC; field < TASK_FIELD_COUNT; field++)
+        totals->sum[field] = add_known(totals->sum[field], task->field[field]);
+}
+
+bool ids_have(struct ids ids, int64_t id)
+{
+    EACH (each, ids)
+        if (*each == id)
+            return true;
+    return false;
+}

@@ -1,0 +1,204 @@
+/* run.h - everything that one event log recorded, as plain data.
+ * The log reader fills a run, the store saves and loads it, and all else only reads it.
+ * Numbers are int64_t and NONE where unrecorded; text is valid UTF-8, redacted, and NULL where unrecorded.
+ * Times that end in _ms and name a moment are epoch milliseconds on the driver's clock. */
+#pragma once
+
+#include "base/map.h"
+#include "model/tasks.h"
+
+struct ids {
+    const int64_t *at;
+    size_t n;
+};
+
+enum job_status { JOB_RUNNING, JOB_SUCCEEDED, JOB_FAILED, JOB_STATUS_COUNT };
+enum stage_status { STAGE_PENDING, STAGE_ACTIVE, STAGE_COMPLETE, STAGE_FAILED, STAGE_SKIPPED, STAGE_STATUS_COUNT };
+
+extern const char *const job_status_names[JOB_STATUS_COUNT];
+extern const char *const stage_status_names[STAGE_STATUS_COUNT];
+
+/* The highest sample of each kind of memory, in bytes. */
+enum peak {
+    PEAK_HEAP,
+    PEAK_OFF_HEAP,
+    PEAK_EXECUTION,
+    PEAK_STORAGE,
+    PEAK_DIRECT,
+    PEAK_JVM_RSS,
+    PEAK_PYTHON_RSS,
+    PEAK_OTHER_RSS,
+    PEAK_COUNT
+};
+
+extern const char *const peak_keys[PEAK_COUNT]; /* in JSON, CSV and the store */
+
+/* What the tasks of a stage attempt or an executor add up to. */
+struct totals {
+    int64_t succeeded, failed, killed;
+    int64_t sum[TASK_FIELD_COUNT]; /* from FIRST_METRIC on, over every attempt */
+    int64_t peak[PEAK_COUNT];
+};
+
+struct job {
+    int64_t id, status, submit_ms, end_ms;
+    int64_t query_id, batch_id;
+    int64_t setting_set; /* the settings that differed from start-up */
+    const char *description, *call_site, *group, *tags, *stream_id, *failure;
+    struct ids stage_ids;
+};
+
+/* One attempt at a stage. */
+struct stage {
+    int64_t id, attempt, status, submit_ms, end_ms;
+    int64_t job_id; /* the job that it ran for */
+    int64_t planned_tasks;
+    int64_t writes_shuffle; /* 0 for a result stage */
+    const char *name, *details, *failure;
+    struct ids parent_ids, rdd_ids;
+    struct totals totals;
+    struct tasks tasks;
+};
+
+struct executor {
+    const char *id, *host, *removal_reason;
+    int64_t cores, task_cpus, added_ms, removed_ms, excluded_ms;
+    int64_t pool_bytes; /* execution and storage memory together, which is less than the heap */
+    struct totals totals;
+};
+
+/* One SQL execution. */
+struct query {
+    int64_t id, root_id, status, start_ms, end_ms, setting_set;
+    int64_t plan_updates;
+    /* Ranges of run.nodes. The two are the same unless adaptive execution changed the plan. */
+    int64_t first_plan, first_plan_size, plan, plan_size;
+    const char *description, *details, *failure;
+    struct ids job_ids;
+};
+
+/* One operator. A plan lists its nodes parents first, so a node's subtree directly follows it. */
+struct node {
+    int64_t query_id;
+    int64_t parent;               /* index into run.nodes; NONE for a root */
+    int64_t size;                 /* of its subtree, itself included */
+    int64_t metric, metric_count; /* a range of run.metrics */
+    const char *name, *text;
+    const char *metadata; /* "key: value" lines */
+};
+
+struct metric {
+    int64_t node, accumulator;
+    const char *name, *type;
+    int64_t total, largest, count; /* over the tasks and driver updates that reported it */
+    struct ids stage_ids;
+};
+
+struct rdd {
+    int64_t id, partitions, scope_id;
+    int64_t cached_from_stage; /* the first stage that saw it marked for caching */
+    int64_t unpersist_ms;      /* the last time seen before the event, which has none of its own */
+    const char *name, *scope, *call_site;
+    const char *storage_level; /* NULL unless it was marked for caching */
+    struct ids parent_ids;
+};
+
+struct block_update {
+    int64_t rdd_id, partition, time_ms, memory_bytes, disk_bytes;
+    const char *executor_id;
+};
+
+/* Set 0 is the environment at start-up. Each later set holds what some jobs had changed. */
+struct setting {
+    int64_t set;
+    const char *section, *key, *value;
+};
+
+#define SPARK_SECTION "spark"
+
+/* One distinct way in which tasks failed or were killed. */
+struct failure {
+    const char *reason, *class_name, *message, *stack;
+    const char *executor_id, *host; /* the one that was lost, or whose shuffle data could not be fetched */
+    int64_t caused_by_app;
+};
+
+struct stream_query {
+    const char *id, *name, *failure;
+    int64_t start_ms, end_ms;
+};
+
+struct batch {
+    const char *stream_id, *source, *sink, *watermark;
+    int64_t id, start_ms, duration_ms;
+    int64_t offsets_ms, get_batch_ms, planning_ms, add_batch_ms, wal_ms, commit_ms;
+    int64_t input_rows, input_rate, processing_rate; /* rates are rows a minute */
+    int64_t state_rows, state_bytes, state_rows_removed;
+};
+
+/* What is known of a run without reading its tasks. */
+struct run_info {
+    int64_t id; /* in the store */
+    const char *label, *note, *source;
+    const char *app_id, *app_attempt, *name, *user, *spark_version;
+    int64_t start_ms, end_ms; /* the first and last times seen, where their events are missing */
+    int64_t has_start, has_end, exit_code;
+    int64_t job_count, failed_jobs, task_count;
+    /* The events read, with a hash that depends on their order but not on line ends or blank lines. */
+    int64_t line_count, text_bytes, text_hash;
+    /* What was lost. */
+    int64_t damaged_lines, damaged_blocks, ends_without_start, missing_parts, cut_plans, cut_off, compacted;
+};
+
+struct run {
+    struct run_info info;
+    VEC(struct job) jobs;
+    VEC(struct stage) stages;
+    VEC(struct executor) executors;
+    VEC(struct query) queries;
+    VEC(struct node) nodes;
+    VEC(struct metric) metrics;
+    VEC(struct rdd) rdds;
+    VEC(struct block_update) block_updates;
+    VEC(struct setting) settings;
+    VEC(struct failure) failures;
+    VEC(struct stream_query) streams;
+    VEC(struct batch) batches;
+
+    struct map job_at, stage_at, last_attempt_at, executor_at, query_at, rdd_at, setting_at, texts_at;
+    VEC(const char *) texts;
+    struct arena arena;
+};
+
+NEVER_NULL struct run *run_new(void);
+void run_free(struct run *run);
+/* Copies that last as long as the run. Equal texts share one copy; text with no address gives NULL. */
+const char *run_keep_text(struct run *run, struct slice text);
+struct ids run_keep_ids(struct run *run, const int_vec *ids);
+
+/* Each makes the lookups below find that item; run_index does so for all. */
+void run_index_stage(struct run *run, size_t index);
+void run_index_setting(struct run *run, size_t index);
+void run_index(struct run *run);
+
+/* O(1); NULL if there is none. An attempt of NONE means the stage's last. */
+struct job *run_job(const struct run *run, int64_t id);
+struct stage *run_stage(const struct run *run, int64_t id, int64_t attempt);
+struct executor *run_executor(const struct run *run, struct slice id);
+struct query *run_query(const struct run *run, int64_t id);
+struct rdd *run_rdd(const struct run *run, int64_t id);
+/* A Spark property from that set, or else from start-up. NULL if it was not set. */
+const char *run_setting(const struct run *run, int64_t set, const char *key);
+const struct executor *task_executor(const struct run *run, const struct tasks *tasks, size_t row);
+const struct failure *task_failure(const struct run *run, const struct tasks *tasks, size_t row);
+
+struct totals totals_blank(void);
+void totals_add(struct totals *totals, const struct totals *more);
+/* Counts the task under its outcome and adds its metrics. */
+void totals_add_task(struct totals *totals, const struct task *task);
+bool ids_have(struct ids ids, int64_t id);
+
+static inline int64_t run_duration_ms(const struct run_info *info)
+{
+    return or_zero(elapsed(info->start_ms, info->end_ms));
+}

@@ -1,0 +1,223 @@
+#include "model/tasks.h"
+
+#include "stats/order.h"
+
+/* Fields are read and written as whole words, so rows are followed by this much padding. */
+enum { WORD = 8 };
+
+struct task_layout {
+    int64_t base[TASK_FIELD_COUNT];
+    uint16_t offset[TASK_FIELD_COUNT + 1]; /* the last is the length of a row */
+};
+
+static uint64_t load_word(const unsigned char *b)
+{
+    return (uint64_t)b[0] | (uint64_t)b[1] << 8 | (uint64_t)b[2] << 16 | (uint64_t)b[3] << 24 | (uint64_t)b[4] << 32 |
+           (uint64_t)b[5] << 40 | (uint64_t)b[6] << 48 | (uint64_t)b[7] << 56;
+}
+
+static void store_word(unsigned char *bytes, uint64_t word)
+{
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    word = __builtin_bswap64(word);
+#endif
+    memcpy(bytes, &word, WORD);
+}
+
+/* NONE is packed as -1, so that one task without metrics does not widen its whole stage. */
+static int64_t near_zero(int64_t value)
+{
+    return known(value) ? value : -1;
+}
+
+/* Small distances on either side of the base become small codes. */
+static uint64_t encode(int64_t value, int64_t base)
+{
+    uint64_t distance = (uint64_t)near_zero(value) - (uint64_t)base;
+    return distance << 1 ^ (0 - (distance >> 63));
+}
+
+static uint64_t mask_of(unsigned width)
+{
+    return width == WORD ? UINT64_MAX : (UINT64_C(1) << 8 * width) - 1;
+}
+
+static unsigned width_of(const struct task_layout *layout, size_t field)
+{
+    return (unsigned)(layout->offset[field + 1] - layout->offset[field]);
+}
+
+static size_t row_length(const struct tasks *tasks)
+{
+    return tasks->layout->offset[TASK_FIELD_COUNT];
+}
+
+static uint64_t code_at(const struct tasks *tasks, size_t row, size_t field)
+{
+    const unsigned char *bytes = tasks->rows + row * row_length(tasks) + tasks->layout->offset[field];
+    return load_word(bytes) & mask_of(width_of(tasks->layout, field));
+}
+
+int64_t task_get(const struct tasks *tasks, size_t row, enum task_field field)
+{
+    uint64_t code = code_at(tasks, row, field);
+    int64_t value = (int64_t)((uint64_t)tasks->layout->base[field] + (code >> 1 ^ (0 - (code & 1))));
+    return value < 0 ? NONE : value;
+}
+
+struct task task_blank(void)
+{
+    struct task task;
+    EACH_OF (field, task.field)
+        *field = NONE;
+    return task;
+}
+
+struct task task_at(const struct tasks *tasks, size_t row)
+{
+    struct task task;
+    for (enum task_field field = 0; field < TASK_FIELD_COUNT; field++)
+        task.field[field] = task_get(tasks, row, field);
+    return task;
+}
+
+/* Repacks every row with fields wide enough for `codes`. A field widens at most WORD times. */
+static void widen(struct tasks *tasks, const uint64_t *codes)
+{
+    struct task_layout wider = *tasks->layout;
+    for (size_t field = 0; field < TASK_FIELD_COUNT; field++) {
+        unsigned width = width_of(tasks->layout, field);
+        while (codes[field] > mask_of(width))
+            width++;
+        wider.offset[field + 1] = (uint16_t)(wider.offset[field] + width);
+    }
+    size_t length = wider.offset[TASK_FIELD_COUNT];
+    tasks->room = tasks->n * length + WORD;
+    unsigned char *rows = xcalloc(tasks->room, 1);
+    for (size_t row = 0; row < tasks->n; row++)
+        for (size_t field = 0; field < TASK_FIELD_COUNT; field++)
+            store_word(rows + row * length + wider.offset[field], code_at(tasks, row, field));
+    free(tasks->rows);
+    tasks->rows = rows;
+    *tasks->layout = wider;
+}
+
+void tasks_add(struct tasks *tasks, const struct task *task)
+{
+    if (!tasks->layout) {
+        tasks->layout = xcalloc(1, sizeof *tasks->layout);
+        for (size_t field = 0; field < TASK_FIELD_COUNT; field++)
+            tasks->layout->base[field] = near_zero(task->field[field]);
+    }
+    uint64_t codes[TASK_FIELD_COUNT];
+    bool fits = true;
+    for (size_t field = 0; field < TASK_FIELD_COUNT; field++) {
+        codes[field] = encode(task->field[field], tasks->layout->base[field]);
+        fits &= codes[field] <= mask_of(width_of(tasks->layout, field));
+    }
+    if (!fits)
+        widen(tasks, codes);
+    tasks->rows = grow_array(tasks->rows, &tasks->room, (tasks->n + 1) * row_length(tasks) + WORD, 1);
+    unsigned char *row = tasks->rows + tasks->n++ * row_length(tasks);
+    for (size_t field = 0; field < TASK_FIELD_COUNT; field++)
+        store_word(row + tasks->layout->offset[field], codes[field]);
+}
+
+void tasks_trim(struct tasks *tasks)
+{
+    if (!tasks->layout)
+        return;
+    tasks->room = tasks->n * row_length(tasks) + WORD;
+    tasks->rows = xrealloc(tasks->rows, tasks->room, 1);
+}
+
+void tasks_free(struct tasks *tasks)
+{
+    free(tasks->layout);
+    free(tasks->rows);
+    *tasks = (struct tasks){0};
+}
+
+/* A packed number is its length in bytes, then those bytes, lowest first. */
+static void pack_number(struct buffer *packed, uint64_t number)
+{
+    unsigned char bytes[1 + WORD] = {0};
+    while (number > mask_of(bytes[0]))
+        bytes[0]++;
+    store_word(bytes + 1, number);
+    buffer_add(packed, (const char *)bytes, 1U + bytes[0]);
+}
+
+static bool unpack_number(struct slice *packed, uint64_t *number)
+{
+    size_t length = packed->n ? (unsigned char)packed->at[0] : WORD + 1;
+    if (length > WORD || length >= packed->n)
+        return false;
+    unsigned char bytes[WORD] = {0};
+    memcpy(bytes, packed->at + 1, length);
+    *number = load_word(bytes);
+    *packed = (struct slice){packed->at + 1 + length, packed->n - 1 - length};
+    return true;
+}
+
+void tasks_pack(const struct tasks *tasks, struct buffer *packed)
+{
+    if (!tasks->n)
+        return;
+    pack_number(packed, tasks->n);
+    pack_number(packed, TASK_FIELD_COUNT);
+    for (size_t field = 0; field < TASK_FIELD_COUNT; field++) {
+        pack_number(packed, (uint64_t)(tasks->layout->base[field] + 1));
+        pack_number(packed, width_of(tasks->layout, field));
+    }
+    buffer_add(packed, (const char *)tasks->rows, tasks->n * row_length(tasks));
+}
+
+bool tasks_unpack(struct tasks *tasks, struct slice packed)
+{
+    *tasks = (struct tasks){0};
+    uint64_t count = 0;
+    uint64_t fields = 0;
+    if (!packed.n)
+        return true;
+    if (!unpack_number(&packed, &count) || !unpack_number(&packed, &fields) || fields > TASK_FIELD_COUNT)
+        return false;
+    struct task_layout layout = {0};
+    for (size_t field = 0; field < TASK_FIELD_COUNT; field++) {
+        /* Fields added since the store was written read as NONE. */
+        uint64_t base = 0;
+        uint64_t width = 0;
+        if (field < fields && (!unpack_number(&packed, &base) || !unpack_number(&packed, &width) || width > WORD))
+            return false;
+        layout.base[field] = (int64_t)(base - 1);
+        layout.offset[field + 1] = (uint16_t)(layout.offset[field] + width);
+    }
+    if (count > UINT32_MAX || count * layout.offset[TASK_FIELD_COUNT] != packed.n)
+        return false;
+    *tasks = (struct tasks){xcalloc(1, sizeof layout), xcalloc(packed.n + WORD, 1), count, packed.n + WORD};
+    *tasks->layout = layout;
+    memcpy(tasks->rows, packed.at, packed.n);
+    return true;
+}
+
+void tasks_sorted(const struct tasks *tasks, enum task_field field, int_vec *values)
+{
+    values->n = 0;
+    vec_reserve(values, tasks->n);
+    for (size_t row = 0; row < tasks->n; row++) {
+        int64_t value = task_get(tasks, row, field);
+        if (known(value) && task_succeeded(tasks, row))
+            values->at[values->n++] = value;
+    }
+    sort_values(values->at, NULL, values->n);
+}
+
+int64_t task_bytes_in(const struct tasks *tasks, size_t row)
+{
+    return add_known(task_get(tasks, row, TASK_INPUT_BYTES), task_get(tasks, row, TASK_SHUFFLE_READ_BYTES));
+}
+
+int64_t task_records_in(const struct tasks *tasks, size_t row)
+{
+    return add_known(task_get(tasks, row, TASK_INPUT_RECORDS), task_get(tasks, row, TASK_SHUFFLE_READ_RECORDS));
+}

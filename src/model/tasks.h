@@ -1,0 +1,99 @@
+/* tasks.h - the tasks of one stage attempt, packed so that a million fit in about 45 MB.
+ * Each field is stored as its distance from the first task's value, in as few bytes as the stage needs.
+ * Reading a field is O(1); so is adding a task, amortised. */
+#pragma once
+
+#include "base/text.h"
+#include "base/units.h"
+
+/* Stores hold packed tasks in this order, so new fields go last. */
+enum task_field {
+    TASK_ID,
+    TASK_INDEX,
+    TASK_ATTEMPT,
+    TASK_PARTITION,
+    TASK_LAUNCH_MS,
+    TASK_EXECUTOR,    /* index into run.executors */
+    TASK_LOCALITY,    /* enum locality */
+    TASK_SPECULATIVE, /* 0 or 1 */
+    TASK_OUTCOME,     /* enum outcome */
+    TASK_REPEAT,      /* 1 if its partition had already been computed */
+    TASK_FAILURE,     /* index into run.failures, or NONE */
+
+    TASK_DURATION_MS, /* from here on, the metrics: fields that add up */
+    TASK_RUN_MS,
+    TASK_CPU_NS,
+    TASK_GC_MS,
+    TASK_SCHEDULER_DELAY_MS,
+    TASK_DESERIALIZE_MS,
+    TASK_SERIALIZE_MS,
+    TASK_GETTING_RESULT_MS,
+    TASK_FETCH_WAIT_MS,
+    TASK_SHUFFLE_WRITE_NS,
+    TASK_INPUT_BYTES,
+    TASK_INPUT_RECORDS,
+    TASK_OUTPUT_BYTES,
+    TASK_OUTPUT_RECORDS,
+    TASK_SHUFFLE_READ_BYTES,
+    TASK_SHUFFLE_REMOTE_BYTES,
+    TASK_SHUFFLE_READ_RECORDS,
+    TASK_SHUFFLE_WRITE_BYTES,
+    TASK_SHUFFLE_WRITE_RECORDS,
+    TASK_MEMORY_SPILL_BYTES,
+    TASK_DISK_SPILL_BYTES,
+    TASK_PEAK_MEMORY_BYTES,
+    TASK_RESULT_BYTES,
+    TASK_FIELD_COUNT
+};
+
+#define FIRST_METRIC TASK_DURATION_MS
+
+/* RESUBMITTED is Spark's second report of a task that succeeded, made when its output was lost. */
+enum outcome { OUTCOME_SUCCESS, OUTCOME_FAILED, OUTCOME_KILLED, OUTCOME_RESUBMITTED, OUTCOME_RUNNING, OUTCOME_COUNT };
+enum locality { PROCESS_LOCAL, NODE_LOCAL, NO_PREF, RACK_LOCAL, ANY_LOCALITY, LOCALITY_COUNT };
+
+extern const char *const outcome_names[OUTCOME_COUNT];
+extern const char *const locality_names[LOCALITY_COUNT];
+
+struct task_field_info {
+    const char *key;   /* in JSON, CSV and the store */
+    const char *title; /* on screen */
+    enum unit unit;
+    const char *help;
+};
+
+extern const struct task_field_info task_fields[TASK_FIELD_COUNT];
+
+struct task {
+    int64_t field[TASK_FIELD_COUNT]; /* each NONE or at least 0 */
+};
+
+/* Empty when zeroed. */
+struct tasks {
+    struct task_layout *layout;
+    unsigned char *rows;
+    size_t n, room;
+};
+
+struct task task_blank(void);
+void tasks_add(struct tasks *tasks, const struct task *task);
+int64_t task_get(const struct tasks *tasks, size_t row, enum task_field field);
+struct task task_at(const struct tasks *tasks, size_t row);
+/* Gives back spare room, once no more tasks are expected. */
+void tasks_trim(struct tasks *tasks);
+void tasks_free(struct tasks *tasks);
+
+/* The form that stores keep, the same on every machine. Unpacking returns false if it is malformed. */
+void tasks_pack(const struct tasks *tasks, struct buffer *packed);
+bool tasks_unpack(struct tasks *tasks, struct slice packed);
+
+/* Replaces `values` with one field of the successful tasks that recorded it, sorted. */
+void tasks_sorted(const struct tasks *tasks, enum task_field field, int_vec *values);
+/* What a task took in, from its source and from shuffles together. */
+int64_t task_bytes_in(const struct tasks *tasks, size_t row);
+int64_t task_records_in(const struct tasks *tasks, size_t row);
+
+static inline bool task_succeeded(const struct tasks *tasks, size_t row)
+{
+    return task_get(tasks, row, TASK_OUTCOME) == OUTCOME_SUCCESS;
+}

@@ -1,0 +1,102 @@
+#include "stats/order.h"
+
+enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, FEW_VALUES = 96 };
+
+static void insertion_sort(int64_t *values, uint32_t *carried, size_t n)
+{
+    for (size_t i = 1; i < n; i++) {
+        int64_t value = values[i];
+        uint32_t item = carried ? carried[i] : 0;
+        size_t at = i;
+        for (; at > 0 && values[at - 1] > value; at--) {
+            values[at] = values[at - 1];
+            if (carried)
+                carried[at] = carried[at - 1];
+        }
+        values[at] = value;
+        if (carried)
+            carried[at] = item;
+    }
+}
+
+struct lane {
+    int64_t *values;
+    uint32_t *carried;
+};
+
+static size_t digit_of(int64_t value, int64_t least, int shift)
+{
+    return (((uint64_t)value - (uint64_t)least) >> shift) % DIGITS;
+}
+
+static void sort_by_digit(struct lane from, struct lane to, size_t n, int64_t least, int shift)
+{
+    size_t starts[DIGITS + 1] = {0};
+    for (size_t i = 0; i < n; i++)
+        starts[digit_of(from.values[i], least, shift) + 1]++;
+    for (size_t digit = 1; digit < DIGITS; digit++)
+        starts[digit] += starts[digit - 1];
+    for (size_t i = 0; i < n; i++) {
+        size_t at = starts[digit_of(from.values[i], least, shift)]++;
+        to.values[at] = from.values[i];
+        if (from.carried && to.carried)
+            to.carried[at] = from.carried[i];
+    }
+}
+
+void sort_values(int64_t *values, uint32_t *carried, size_t n)
+{
+    if (n <= FEW_VALUES) {
+        insertion_sort(values, carried, n);
+        return;
+    }
+    int64_t least = values[0];
+    int64_t most = values[0];
+    for (size_t i = 1; i < n; i++) {
+        least = MIN(least, values[i]);
+        most = MAX(most, values[i]);
+    }
+    uint64_t range = (uint64_t)most - (uint64_t)least;
+    struct lane spare = {xcalloc(n, sizeof *values), carried ? xcalloc(n, sizeof *carried) : NULL};
+    struct lane lanes[2] = {{values, carried}, spare};
+    int pass = 0;
+    for (; pass * DIGIT_BITS < 64 && range >> (pass * DIGIT_BITS); pass++)
+        sort_by_digit(lanes[pass % 2], lanes[1 - pass % 2], n, least, pass * DIGIT_BITS);
+    if (pass % 2) {
+        memcpy(values, spare.values, n * sizeof *values);
+        if (carried)
+            memcpy(carried, spare.carried, n * sizeof *carried);
+    }
+    free(spare.values);
+    free(spare.carried);
+}
+
+void sort_unique(int_vec *values)
+{
+    sort_values(values->at, NULL, values->n);
+    size_t kept = 0;
+    for (size_t i = 0; i < values->n; i++)
+        if (kept == 0 || values->at[i] != values->at[kept - 1])
+            values->at[kept++] = values->at[i];
+    values->n = kept;
+}
+
+int64_t quantile(const int_vec *sorted, double q)
+{
+    return sorted->n ? sorted->at[MIN((size_t)(q * (double)sorted->n), sorted->n - 1)] : NONE;
+}
+
+int64_t median(int_vec *values)
+{
+    sort_values(values->at, NULL, values->n);
+    return quantile(values, 0.5);
+}
+
+struct quantiles quantiles_of(const int_vec *sorted)
+{
+    static const double points[QUANTILE_COUNT] = {0, 0.05, 0.25, 0.5, 0.75, 0.95, 1};
+    struct quantiles result;
+    for (size_t i = 0; i < QUANTILE_COUNT; i++)
+        result.at[i] = quantile(sorted, points[i]);
+    return result;
+}

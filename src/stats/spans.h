@@ -1,0 +1,26 @@
+/* spans.h - sets of time intervals. */
+#pragma once
+
+#include "base/units.h"
+
+struct span {
+    int64_t from, to; /* `from` is inside and `to` is not */
+};
+
+typedef VEC(struct span) span_vec;
+
+static inline int64_t span_length(struct span span)
+{
+    return known(span.from) && span.to > span.from ? span.to - span.from : 0;
+}
+
+/* The part of `span` inside `window`; empty, at the window's nearer edge, if there is none. */
+static inline struct span span_within(struct span span, struct span window)
+{
+    int64_t from = CLAMP(span.from, window.from, window.to);
+    return (struct span){from, CLAMP(span.to, from, window.to)};
+}
+
+/* Sorts the spans and joins those that overlap or touch. */
+void spans_merge(span_vec *spans);
+int64_t spans_length(const span_vec *merged);

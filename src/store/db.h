@@ -1,0 +1,41 @@
+/* db.h - the thin layer over SQLite that the store's own files share. */
+#pragma once
+
+#include "store/store.h"
+
+#include <sqlite3.h>
+
+/* Facts have keys from an import's id up to this much above it. */
+#define KEYS_PER_IMPORT (INT64_C(1) << 32)
+
+struct store {
+    sqlite3 *db;
+    char *path;
+};
+
+/* Describes SQLite's last error in the user's terms, and returns false. */
+bool db_fail(struct store *store, struct error *err);
+bool db_script(struct store *store, const char *sql, struct error *err);
+
+/* `types` has a letter for each value that follows: i for an int64_t, t for text. NONE and NULL bind as NULL. */
+sqlite3_stmt *db_prepare(struct store *store, struct error *err, const char *sql, const char *types, ...);
+bool db_run(struct store *store, struct error *err, const char *sql, const char *types, ...);
+/* The first column of the first row; NONE if there is none, or on any error. */
+int64_t db_number(struct store *store, const char *sql, const char *types, ...);
+
+/* Steps to the next row. At the end or on an error it finalizes `*statement`, and an error clears `*ok`.
+ * A NULL statement counts as an error that has already been described. */
+bool db_next(struct store *store, sqlite3_stmt *statement, bool *ok, struct error *err);
+void db_bind_number(sqlite3_stmt *statement, int position, int64_t value);
+int64_t db_column_number(sqlite3_stmt *statement, int column);
+struct slice db_column_text(sqlite3_stmt *statement, int column);
+
+bool db_begin(struct store *store, struct error *err);
+/* Commits if `ok`, and otherwise rolls back. Returns whether it committed. */
+bool db_end(struct store *store, bool ok, struct error *err);
+
+/* migrate.c */
+bool db_migrate(struct store *store, struct error *err);
+/* runs.c: deletes the imports that no run points to and no living process is writing. */
+bool db_sweep(struct store *store, struct error *err);
+const char *host_name(char *buffer, size_t size);

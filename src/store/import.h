@@ -1,0 +1,21 @@
+/* import.h - taking in every log under a path. Files that were read before are not read again. */
+#pragma once
+
+#include "base/progress.h"
+#include "store/store.h"
+
+struct imported {
+    int_vec run_ids;
+    size_t new_runs;
+    int64_t newest_id;
+    struct buffer problems; /* a line for each file that could not be imported */
+    struct run *newest;     /* spares a load if it was the last to be read; else NULL */
+};
+
+/* True if at least one run came of it. Cancelling discards the run being read and keeps those before it. */
+bool store_import(struct store *store, const char *path, const struct progress *progress, struct imported *imported,
+                  struct error *err);
+void imported_free(struct imported *imported);
+
+/* Whether the run was read by an older sparktop, which may have kept less than this one would. */
+bool store_is_stale(struct store *store, int64_t run_id);

@@ -1,0 +1,89 @@
+/* Brings a store of any earlier format up to this one. Format N is made from format N-1 by sql/N.sql. */
+#include "store/db.h"
+
+#include "base/assets.h"
+
+enum { APPLICATION_ID = 0x53504B54 /* "SPKT" */, WAL_TRIES = 500, WAL_RETRY_MS = 10 };
+
+static const char *script(const char *name)
+{
+    const struct asset *asset = asset_find("src/store/sql", name, ".sql");
+    return asset ? asset->text : NULL;
+}
+
+/* Only reads, so that a file which is refused stays as it was. */
+static bool read_format(struct store *store, int64_t *format, struct error *err)
+{
+    sqlite3_stmt *row = db_prepare(store, err,
+                                   "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
+                                   "FROM pragma_application_id, pragma_user_version",
+                                   "");
+    bool ok = true;
+    bool ours = false;
+    while (db_next(store, row, &ok, err)) {
+        *format = db_column_number(row, 1);
+        bool blank = db_column_number(row, 0) == 0 && *format == 0 && db_column_number(row, 2) == 0;
+        ours = blank || db_column_number(row, 0) == APPLICATION_ID;
+    }
+    if (ok && !ours)
+        return fail(err, "%s is another program's database, and was left as it is; name another with --store",
+                    store->path);
+    if (ok && *format != 0 && !script(ID(*format)))
+        return fail(err,
+                    "the store %s has format %s, from a newer sparktop, and was left as it is; upgrade, or name "
+                    "another with --store",
+                    store->path, ID(*format));
+    return ok;
+}
+
+static bool remake_views(struct store *store, struct error *err)
+{
+    struct buffer drops = {0};
+    sqlite3_stmt *row = db_prepare(store, err, "SELECT name FROM sqlite_master WHERE type = 'view'", "");
+    bool ok = true;
+    while (db_next(store, row, &ok, err)) {
+        /* Views that users added are theirs. */
+        char *definition = xprintf("CREATE VIEW %s AS", db_column_text(row, 0).at);
+        if (contains(script("views"), definition))
+            buffer_printf(&drops, "DROP VIEW %s;", db_column_text(row, 0).at);
+        free(definition);
+    }
+    ok = ok && db_script(store, buffer_text(&drops), err) && db_script(store, script("views"), err);
+    vec_free(&drops);
+    return ok;
+}
+
+static bool upgrade(struct store *store, struct error *err)
+{
+    /* Read again under the lock: another sparktop may have got here first. */
+    int64_t format = 0;
+    bool ok = db_begin(store, err) && read_format(store, &format, err);
+    while (ok && script(ID(format + 1)))
+        ok = db_script(store, script(ID(++format)), err);
+    char *stamp = xprintf("PRAGMA application_id = %d; PRAGMA user_version = %s", APPLICATION_ID, ID(format));
+    ok = ok && remake_views(store, err) && db_script(store, stamp, err);
+    free(stamp);
+    return db_end(store, ok, err);
+}
+
+/* Changing the journal mode does not wait for other connections as other statements do. */
+static bool use_wal(struct store *store, struct error *err)
+{
+    for (int tries = 1; !db_script(store, "PRAGMA journal_mode = WAL", err); tries++) {
+        if (sqlite3_errcode(store->db) != SQLITE_BUSY || tries == WAL_TRIES)
+            return false;
+        sqlite3_sleep(WAL_RETRY_MS);
+    }
+    return true;
+}
+
+bool db_migrate(struct store *store, struct error *err)
+{
+    int64_t format = 0;
+    if (!read_format(store, &format, err))
+        return false;
+    if (format == 0 && !db_script(store, "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL", err))
+        return false;
+    return use_wal(store, err) && db_script(store, "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON", err) &&
+           (!script(ID(format + 1)) || upgrade(store, err));
+}

@@ -1,0 +1,260 @@
+#include "store/records.h"
+
+#define NUMBER_AS(type, member, column)                                                                                \
+    {                                                                                                                  \
+        column, FIELD_NUMBER, offsetof(struct type, member), NULL, 0                                                   \
+    }
+#define TEXT_AS(type, member, column)                                                                                  \
+    {                                                                                                                  \
+        column, FIELD_TEXT, offsetof(struct type, member), NULL, 0                                                     \
+    }
+#define NUM(type, member) NUMBER_AS(type, member, #member)
+#define TEXT(type, member) TEXT_AS(type, member, #member)
+#define IDS(type, member)                                                                                              \
+    {                                                                                                                  \
+#member, FIELD_IDS, offsetof(struct type, member), NULL, 0                                                     \
+    }
+#define NAMED(type, member, names)                                                                                     \
+    {                                                                                                                  \
+#member, FIELD_NAME, offsetof(struct type, member), names, COUNT(names)                                        \
+    }
+
+static const struct field info_fields[] = {TEXT(run_info, source),        TEXT(run_info, app_id),
+                                           TEXT(run_info, app_attempt),   TEXT(run_info, name),
+                                           TEXT(run_info, user),          TEXT(run_info, spark_version),
+                                           NUM(run_info, start_ms),       NUM(run_info, end_ms),
+                                           NUM(run_info, has_start),      NUM(run_info, has_end),
+                                           NUM(run_info, exit_code),      NUM(run_info, job_count),
+                                           NUM(run_info, failed_jobs),    NUM(run_info, task_count),
+                                           NUM(run_info, line_count),     NUM(run_info, text_bytes),
+                                           NUM(run_info, text_hash),      NUM(run_info, damaged_lines),
+                                           NUM(run_info, damaged_blocks), NUM(run_info, ends_without_start),
+                                           NUM(run_info, missing_parts),  NUM(run_info, cut_plans),
+                                           NUM(run_info, cut_off),        NUM(run_info, compacted)};
+
+static const struct field job_fields[] = {NUM(job, id),          NAMED(job, status, job_status_names),
+                                          NUM(job, submit_ms),   NUM(job, end_ms),
+                                          NUM(job, query_id),    NUM(job, batch_id),
+                                          NUM(job, setting_set), TEXT(job, description),
+                                          TEXT(job, call_site),  TEXT_AS(job, group, "job_group"),
+                                          TEXT(job, tags),       TEXT(job, stream_id),
+                                          TEXT(job, failure),    IDS(job, stage_ids)};
+
+static const struct field stage_fields[] = {NUM(stage, id),
+                                            NUM(stage, attempt),
+                                            NAMED(stage, status, stage_status_names),
+                                            NUM(stage, submit_ms),
+                                            NUM(stage, end_ms),
+                                            NUM(stage, job_id),
+                                            NUM(stage, planned_tasks),
+                                            NUM(stage, writes_shuffle),
+                                            TEXT(stage, name),
+                                            TEXT(stage, details),
+                                            TEXT(stage, failure),
+                                            IDS(stage, parent_ids),
+                                            IDS(stage, rdd_ids)};
+
+static const struct field packed_fields[] = {{"tasks", FIELD_TASKS, offsetof(struct stage, tasks), NULL, 0}};
+
+static const struct field executor_fields[] = {
+    TEXT(executor, id),        TEXT(executor, host),       TEXT(executor, removal_reason),
+    NUM(executor, cores),      NUM(executor, task_cpus),   NUM(executor, added_ms),
+    NUM(executor, removed_ms), NUM(executor, excluded_ms), NUM(executor, pool_bytes)};
+
+static const struct field query_fields[] = {
+    NUM(query, id),           NUM(query, root_id),    NAMED(query, status, job_status_names),
+    NUM(query, start_ms),     NUM(query, end_ms),     NUM(query, setting_set),
+    NUM(query, plan_updates), NUM(query, first_plan), NUM(query, first_plan_size),
+    NUM(query, plan),         NUM(query, plan_size),  TEXT(query, description),
+    TEXT(query, details),     TEXT(query, failure),   IDS(query, job_ids)};
+
+static const struct field node_fields[] = {NUM(node, query_id), NUM(node, parent),       NUM(node, size),
+                                           NUM(node, metric),   NUM(node, metric_count), TEXT(node, name),
+                                           TEXT(node, text),    TEXT(node, metadata)};
+
+static const struct field metric_fields[] = {NUM(metric, node),  NUM(metric, accumulator), TEXT(metric, name),
+                                             TEXT(metric, type), NUM(metric, total),       NUM(metric, largest),
+                                             NUM(metric, count), IDS(metric, stage_ids)};
+
+static const struct field rdd_fields[] = {
+    NUM(rdd, id),    NUM(rdd, partitions), NUM(rdd, scope_id),   NUM(rdd, cached_from_stage), NUM(rdd, unpersist_ms),
+    TEXT(rdd, name), TEXT(rdd, scope),     TEXT(rdd, call_site), TEXT(rdd, storage_level),    IDS(rdd, parent_ids)};
+
+static const struct field block_fields[] = {
+    NUM(block_update, rdd_id),     NUMBER_AS(block_update, partition, "partition_id"),
+    NUM(block_update, time_ms),    NUM(block_update, memory_bytes),
+    NUM(block_update, disk_bytes), TEXT(block_update, executor_id)};
+
+static const struct field setting_fields[] = {NUMBER_AS(setting, set, "setting_set"), TEXT(setting, section),
+                                              TEXT_AS(setting, key, "name"), TEXT(setting, value)};
+
+static const struct field failure_fields[] = {
+    TEXT(failure, reason),      TEXT(failure, class_name), TEXT(failure, message),     TEXT(failure, stack),
+    TEXT(failure, executor_id), TEXT(failure, host),       NUM(failure, caused_by_app)};
+
+static const struct field stream_fields[] = {TEXT(stream_query, id), TEXT(stream_query, name),
+                                             TEXT(stream_query, failure), NUM(stream_query, start_ms),
+                                             NUM(stream_query, end_ms)};
+
+static const struct field batch_fields[] = {
+    TEXT(batch, stream_id),        TEXT(batch, source),      TEXT(batch, sink),
+    TEXT(batch, watermark),        NUM(batch, id),           NUM(batch, start_ms),
+    NUM(batch, duration_ms),       NUM(batch, offsets_ms),   NUM(batch, get_batch_ms),
+    NUM(batch, planning_ms),       NUM(batch, add_batch_ms), NUM(batch, wal_ms),
+    NUM(batch, commit_ms),         NUM(batch, input_rows),   NUM(batch, input_rate),
+    NUM(batch, processing_rate),   NUM(batch, state_rows),   NUM(batch, state_bytes),
+    NUM(batch, state_rows_removed)};
+
+#define RECORD(table, fields, type, member, totals)                                                                    \
+    {                                                                                                                  \
+        table, fields, COUNT(fields), sizeof(struct type), offsetof(struct run, member), totals                        \
+    }
+
+const struct record info_record = RECORD("import", info_fields, run_info, info, 0);
+
+const struct record fact_records[] = {
+    RECORD("job", job_fields, job, jobs, 0),
+    RECORD("stage", stage_fields, stage, stages, offsetof(struct stage, totals)),
+    RECORD("packed_tasks", packed_fields, stage, stages, 0),
+    RECORD("executor", executor_fields, executor, executors, offsetof(struct executor, totals)),
+    RECORD("query", query_fields, query, queries, 0),
+    RECORD("node", node_fields, node, nodes, 0),
+    RECORD("metric", metric_fields, metric, metrics, 0),
+    RECORD("rdd", rdd_fields, rdd, rdds, 0),
+    RECORD("block_update", block_fields, block_update, block_updates, 0),
+    RECORD("setting", setting_fields, setting, settings, 0),
+    RECORD("failure", failure_fields, failure, failures, 0),
+    RECORD("stream", stream_fields, stream_query, streams, 0),
+    RECORD("batch", batch_fields, batch, batches, 0),
+};
+const size_t fact_record_count = COUNT(fact_records);
+
+static void add_number(field_vec *fields, const char *column, size_t offset)
+{
+    vec_push(fields, (struct field){.column = column, .kind = FIELD_NUMBER, .offset = offset});
+}
+
+field_vec record_fields(const struct record *record)
+{
+    field_vec fields = {0};
+    for (size_t i = 0; i < record->field_count; i++)
+        vec_push(&fields, record->fields[i]);
+    size_t totals = record->totals_offset;
+    if (!totals)
+        return fields;
+    add_number(&fields, "tasks_succeeded", totals + offsetof(struct totals, succeeded));
+    add_number(&fields, "tasks_failed", totals + offsetof(struct totals, failed));
+    add_number(&fields, "tasks_killed", totals + offsetof(struct totals, killed));
+    for (size_t i = FIRST_METRIC; i < TASK_FIELD_COUNT; i++)
+        add_number(&fields, task_fields[i].key, totals + offsetof(struct totals, sum) + i * sizeof(int64_t));
+    for (size_t i = 0; i < PEAK_COUNT; i++)
+        add_number(&fields, peak_keys[i], totals + offsetof(struct totals, peak) + i * sizeof(int64_t));
+    return fields;
+}
+
+void add_column_names(struct buffer *sql, const field_vec *fields)
+{
+    EACH (field, *fields)
+        buffer_printf(sql, "%s%s", field == fields->at ? "" : ", ", field->column);
+}
+
+struct any_vec record_items(const struct record *record, const struct run *run)
+{
+    struct any_vec items;
+    memcpy(&items, (const char *)run + record->vec_offset, sizeof items);
+    return items;
+}
+
+void record_set_items(const struct record *record, struct run *run, struct any_vec items)
+{
+    memcpy((char *)run + record->vec_offset, &items, sizeof items);
+}
+
+/* Lists of ids are JSON arrays, which SQL can open with json_each. */
+static void bind_ids(sqlite3_stmt *statement, int position, struct ids ids)
+{
+    struct buffer text = {0};
+    buffer_put(&text, "[");
+    EACH (id, ids) {
+        buffer_put(&text, id == ids.at ? "" : ",");
+        buffer_put(&text, ID(*id));
+    }
+    buffer_put(&text, "]");
+    sqlite3_bind_text64(statement, position, text.at, text.n, free, SQLITE_UTF8);
+}
+
+static struct ids read_ids(const char *text, struct run *owner)
+{
+    int_vec ids = {0};
+    for (char *end = NULL; text && *text && is_digit(text[1]); text = end)
+        vec_push(&ids, strtoll(text + 1, &end, 10));
+    struct ids kept = run_keep_ids(owner, &ids);
+    vec_free(&ids);
+    return kept;
+}
+
+void bind_fields(sqlite3_stmt *statement, int first, const field_vec *fields, const void *item)
+{
+    EACH (field, *fields) {
+        const void *member = (const char *)item + field->offset;
+        int position = first + (int)(field - fields->at);
+        struct buffer packed = {0};
+        switch (field->kind) {
+        case FIELD_NUMBER:
+            db_bind_number(statement, position, *(const int64_t *)member);
+            break;
+        case FIELD_TEXT:
+            sqlite3_bind_text(statement, position, *(const char *const *)member, -1, SQLITE_STATIC);
+            break;
+        case FIELD_NAME:
+            sqlite3_bind_text(statement, position, field->names[*(const int64_t *)member], -1, SQLITE_STATIC);
+            break;
+        case FIELD_IDS:
+            bind_ids(statement, position, *(const struct ids *)member);
+            break;
+        case FIELD_TASKS:
+            tasks_pack(member, &packed);
+            sqlite3_bind_blob64(statement, position, packed.at, packed.n, free);
+            break;
+        }
+    }
+}
+
+static bool read_name(const struct field *field, struct slice name, int64_t *value)
+{
+    for (*value = 0; (size_t)*value < field->name_count; ++*value)
+        if (slice_is(name, field->names[*value]))
+            return true;
+    *value = 0;
+    return false;
+}
+
+bool read_fields(sqlite3_stmt *statement, int first, const field_vec *fields, void *item, struct run *owner)
+{
+    bool ok = true;
+    EACH (field, *fields) {
+        void *member = (char *)item + field->offset;
+        int column = first + (int)(field - fields->at);
+        struct slice packed;
+        switch (field->kind) {
+        case FIELD_NUMBER:
+            *(int64_t *)member = db_column_number(statement, column);
+            break;
+        case FIELD_TEXT:
+            *(const char **)member = run_keep_text(owner, db_column_text(statement, column));
+            break;
+        case FIELD_NAME:
+            ok &= read_name(field, db_column_text(statement, column), member);
+            break;
+        case FIELD_IDS:
+            *(struct ids *)member = read_ids(db_column_text(statement, column).at, owner);
+            break;
+        case FIELD_TASKS:
+            packed.at = sqlite3_column_blob(statement, column);
+            packed.n = (size_t)sqlite3_column_bytes(statement, column);
+            ok &= tasks_unpack(member, packed);
+            break;
+        }
+    }
+    return ok;
+}

@@ -1,0 +1,49 @@
+/* records.h - which member of each struct in a run goes in which column, for saving and loading alike. */
+#pragma once
+
+#include "store/db.h"
+
+/* Raise this when the reader learns something new, so that logs which still exist are read again. */
+#define IMPORTER_VERSION INT64_C(1)
+
+enum field_kind { FIELD_NUMBER, FIELD_TEXT, FIELD_IDS, FIELD_NAME /* an enum, kept as its name */, FIELD_TASKS };
+
+struct field {
+    const char *column;
+    enum field_kind kind;
+    size_t offset;
+    const char *const *names;
+    size_t name_count;
+};
+
+struct record {
+    const char *table;
+    const struct field *fields;
+    size_t field_count;
+    size_t item_size;
+    size_t vec_offset;    /* of its array within struct run */
+    size_t totals_offset; /* of a struct totals, whose columns follow the fields; 0 if it has none */
+};
+
+extern const struct record info_record;
+extern const struct record fact_records[];
+extern const size_t fact_record_count;
+
+typedef VEC(struct field) field_vec;
+
+/* The record's fields, those of its totals included. The caller frees them. */
+field_vec record_fields(const struct record *record);
+/* Adds "a, b, c". */
+void add_column_names(struct buffer *sql, const field_vec *fields);
+void bind_fields(sqlite3_stmt *statement, int first, const field_vec *fields, const void *item);
+/* Text is kept by `owner`. False if a value is malformed. */
+bool read_fields(sqlite3_stmt *statement, int first, const field_vec *fields, void *item, struct run *owner);
+
+/* Every array of a run has this layout, whatever its items. */
+struct any_vec {
+    char *at;
+    size_t n, room;
+};
+
+struct any_vec record_items(const struct record *record, const struct run *run);
+void record_set_items(const struct record *record, struct run *run, struct any_vec items);

@@ -1,0 +1,34 @@
+/* store.h - the SQLite file that keeps runs. It is user data: nothing here ever repairs or replaces a file.
+ * Several sparktops may use one store at once; each write is one short transaction. */
+#pragma once
+
+#include "base/error.h"
+#include "model/run.h"
+
+#define MEMORY_STORE ":memory:"
+
+struct store;
+
+/* Opens or creates the store, migrates it, and sweeps up after imports whose process died.
+ * `*unwritable` tells a place that cannot be written from a file that is foreign, damaged or too new. */
+struct store *store_open(const char *path, bool *unwritable, struct error *err);
+void store_close(struct store *store);
+const char *store_path(const struct store *store);
+
+struct run_list {
+    VEC(struct run_info) runs; /* newest first */
+    struct run *texts;         /* owns their text */
+};
+
+bool store_list(struct store *store, struct run_list *list, struct error *err);
+void run_list_free(struct run_list *list);
+
+/* The run with this id or label, or NONE. */
+int64_t store_find(struct store *store, const char *id_or_label);
+/* The caller frees the run. Linear in its jobs, stages and plans; tasks are only copied. */
+struct run *store_load(struct store *store, int64_t id, struct error *err);
+/* Empty text removes the label or note. */
+bool store_label(struct store *store, int64_t id, const char *label, struct error *err);
+bool store_note(struct store *store, int64_t id, const char *note, struct error *err);
+/* Deletes the run, and gives its space back to the file system. */
+bool store_forget(struct store *store, int64_t id, struct error *err);
