@@ -1,1 +1,27 @@
-# The tests.
+unit_sources = \
+	tests/unit/main.c \
+	tests/unit/script.c \
+	tests/unit/script.h \
+	tests/unit/script_test.c \
+	tests/unit/suites.h \
+	tests/unit/support.c \
+	tests/unit/support.h
+
+EXTRA_DIST += tests/logs tests/jobs
+
+# Check runs each test in a process of its own. CK_RUN_SUITE=NAME runs one suite.
+if HAVE_CHECK
+check_PROGRAMS = tests/suites
+tests_suites_SOURCES = $(unit_sources)
+tests_suites_CPPFLAGS = $(AM_CPPFLAGS) -DTESTS_FOLDER='"$(abs_srcdir)/tests"' -DPROGRAM='"$(abs_builddir)/sparktop"'
+tests_suites_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
+tests_suites_LDADD = libsparktop.a $(LIBRARY_LIBS) $(CHECK_LIBS)
+
+check-local: tests/suites$(EXEEXT) sparktop$(EXEEXT)
+	$(AM_V_at)tests/suites$(EXEEXT)
+else
+EXTRA_DIST += $(unit_sources)
+
+check-local:
+	@echo 'The tests need Check (Debian and Homebrew: check). Install it, then run configure again.' >&2; exit 1
+endif
