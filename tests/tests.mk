@@ -1,11 +1,4 @@
-unit_sources = \
-	tests/unit/main.c \
-	tests/unit/script.c \
-	tests/unit/script.h \
-	tests/unit/script_test.c \
-	tests/unit/suites.h \
-	tests/unit/support.c \
-	tests/unit/support.h
+include tests/unit/sources.mk
 
 EXTRA_DIST += tests/logs tests/jobs
 

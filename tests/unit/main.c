@@ -27,8 +27,8 @@ int main(void)
     glyph_setup();
     scratch_create();
     SRunner *runner = srunner_create(NULL);
-#define ADD_SUITE(name) srunner_add_suite(runner, name##_suite());
-    EACH_SUITE(ADD_SUITE)
+#define X(name) srunner_add_suite(runner, name##_suite());
+#include "suite_list.h"
     srunner_run_all(runner, CK_ENV);
     bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
     srunner_free(runner);

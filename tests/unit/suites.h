@@ -1,4 +1,4 @@
-/* suites.h - the list of suites. NAME_test.c defines the suite NAME with SUITE. */
+/* suites.h - NAME_test.c defines the suite NAME with SUITE, and has a line in suite_list.h. */
 #pragma once
 
 #include "base/memory.h"
@@ -8,13 +8,9 @@
 /* An old macro of Check's has the name of the function in base/error.h. */
 #undef fail
 
-/* clang-format off */
-#define EACH_SUITE(X) \
-    X(script)
-/* clang-format on */
-
-#define DECLARE_SUITE(name) Suite *name##_suite(void);
-EACH_SUITE(DECLARE_SUITE)
+#define X(name) Suite *name##_suite(void);
+#include "suite_list.h"
+#undef X
 
 struct test {
     const TTest *test;
