@@ -39,6 +39,7 @@ sources = \
 	src/eventlog/fold.h \
 	src/eventlog/fold_executors.c \
 	src/eventlog/fold_jobs.c \
+	src/eventlog/fold_metrics.c \
 	src/eventlog/fold_queries.c \
 	src/eventlog/fold_settings.c \
 	src/eventlog/fold_state.h \
@@ -59,14 +60,20 @@ sources = \
 	src/eventlog/redact.h \
 	src/eventlog/stream.c \
 	src/eventlog/stream.h \
+	src/eventlog/tallies.c \
+	src/eventlog/tallies.h \
 	src/eventlog/task_event.c \
 	src/eventlog/task_event.h \
 	src/eventlog/task_scanner.c \
+	src/eventlog/text_file.c \
+	src/eventlog/text_file.h \
 	src/store/db.c \
 	src/store/db.h \
+	src/store/follow.h \
 	src/store/import.c \
 	src/store/import.h \
 	src/store/migrate.c \
+	src/store/query.h \
 	src/store/records.c \
 	src/store/records.h \
 	src/store/runs.c \

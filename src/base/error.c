@@ -4,11 +4,13 @@
 
 bool fail(struct error *err, const char *format, ...)
 {
+    /* Written apart, since err->text may be one of the values. */
+    struct error made = {0};
     va_list values;
     va_start(values, format);
-    vsnprintf(err->text, sizeof err->text, format, values);
+    vsnprintf(made.text, sizeof made.text, format, values);
     va_end(values);
-    err->cancelled = false;
+    *err = made;
     return false;
 }
 
@@ -20,6 +22,5 @@ bool fail_cancelled(struct error *err)
 
 bool fail_within(struct error *err, const char *place)
 {
-    struct error inner = *err;
-    return inner.cancelled ? false : fail(err, "%s: %s", place, inner.text);
+    return err->cancelled ? false : fail(err, "%s: %s", place, err->text);
 }

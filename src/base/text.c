@@ -170,22 +170,33 @@ bool is_any(const char *text, const char *choices)
     return matches_any(text, choices, text_is);
 }
 
+static const char *past_leading_zeros(const char *text)
+{
+    while (*text == '0' && is_digit(text[1]))
+        text++;
+    return text;
+}
+
 int compare_naturally(const char *a, const char *b)
 {
+    int by_bytes = strcmp(a, b);
     while (*a && *b) {
-        size_t digits_a = is_digit(*a) ? strspn(a, "0123456789") : 0;
-        size_t digits_b = is_digit(*b) ? strspn(b, "0123456789") : 0;
-        bool numbers = digits_a && digits_b;
-        if (numbers && digits_a != digits_b)
-            return digits_a < digits_b ? -1 : 1;
-        size_t step = numbers ? digits_a : 1;
+        size_t step = 1;
+        if (is_digit(*a) && is_digit(*b)) {
+            a = past_leading_zeros(a);
+            b = past_leading_zeros(b);
+            step = strspn(a, "0123456789");
+            size_t digits_b = strspn(b, "0123456789");
+            if (step != digits_b)
+                return step < digits_b ? -1 : 1;
+        }
         int order = memcmp(a, b, step);
         if (order)
             return order;
         a += step;
         b += step;
     }
-    return (unsigned char)*a - (unsigned char)*b;
+    return *a || *b ? (unsigned char)*a - (unsigned char)*b : by_bytes;
 }
 
 bool parse_integer(const char *text, int64_t *value)

@@ -25,20 +25,25 @@ static PRINTF(1, 2) struct label label(const char *format, ...)
     return result;
 }
 
+static int64_t divide_to_nearest(int64_t value, int64_t divisor)
+{
+    return value / divisor + (value % divisor >= divisor / 2);
+}
+
 static struct label format_ms(int64_t ms)
 {
     if (ms < SECOND_MS)
         return label("%" PRId64 "ms", ms);
-    int64_t tenths = (ms + 50) / 100;
+    int64_t tenths = divide_to_nearest(ms, 100);
     if (tenths < 600)
         return label("%" PRId64 ".%" PRId64 "s", tenths / 10, tenths % 10);
-    int64_t seconds = (ms + SECOND_MS / 2) / SECOND_MS;
+    int64_t seconds = divide_to_nearest(ms, SECOND_MS);
     if (seconds < 3600)
         return label("%" PRId64 "m%02" PRId64 "s", seconds / 60, seconds % 60);
-    int64_t minutes = (ms + MINUTE_MS / 2) / MINUTE_MS;
+    int64_t minutes = divide_to_nearest(ms, MINUTE_MS);
     if (minutes < 6000)
         return label("%" PRId64 "h%02" PRId64 "m", minutes / 60, minutes % 60);
-    return label("%sh", NUMBER((minutes + 30) / 60));
+    return label("%sh", NUMBER(divide_to_nearest(ms, HOUR_MS)));
 }
 
 static struct label format_bytes(int64_t bytes)
@@ -90,7 +95,7 @@ struct label format_value(enum unit unit, int64_t value)
     case UNIT_MS:
         return format_ms(value);
     case UNIT_NS:
-        return format_ms((value + NS_PER_MS / 2) / NS_PER_MS);
+        return format_ms(divide_to_nearest(value, NS_PER_MS));
     case UNIT_CHANGE_MS:
         return label("%s%s", value ? "+" : "", format_ms(value).text);
     case UNIT_PERCENT:
@@ -106,11 +111,13 @@ struct label format_value(enum unit unit, int64_t value)
 
 struct label format_share(double share)
 {
-    return share > 0 && share < 0.005 ? label("<1%%") : label("%.0f%%", share * 100);
+    return share > 0 && share < 0.005 ? label("<1%%") : format_value(UNIT_PERCENT, scale(100, share));
 }
 
 struct label format_factor(double factor)
 {
+    if (!isfinite(factor))
+        return label("-");
     return factor < 9.95 ? label("%.1fx", factor) : label("%sx", NUMBER(scale(1, factor)));
 }
 
@@ -157,7 +164,11 @@ bool parse_bytes(const char *text, int64_t bare, int64_t *bytes)
         {"g|gb|gib", GIB}, {"t|tb|tib", 1024 * GIB}, {"p|pb|pib", MIB * GIB},
         {NULL, 0},
     };
-    return text && parse_term(&text, suffixes, bare, bytes) && !*text;
+    int64_t value = 0;
+    if (!text || !parse_term(&text, suffixes, bare, &value) || *text)
+        return false;
+    *bytes = value;
+    return true;
 }
 
 bool parse_duration(const char *text, int64_t bare_ms, int64_t *ms)
@@ -168,7 +179,9 @@ bool parse_duration(const char *text, int64_t bare_ms, int64_t *ms)
     int64_t total = NONE;
     int64_t term = 0;
     while (text && *text) {
-        if (!parse_term(&text, suffixes, bare_ms, &term))
+        bool is_bare = !is_word_char(text[strspn(text, " 0123456789.")]);
+        /* In "1h30" the 30 is not in `bare_ms`, so only a number that stands alone may be bare. */
+        if (!parse_term(&text, suffixes, bare_ms, &term) || (is_bare && (known(total) || *text)))
             return false;
         total = add_known(total, term);
     }

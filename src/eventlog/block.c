@@ -22,7 +22,7 @@ static enum line_kind parse_line(struct block *block, struct line *line, bool sc
     if (!scan || !task_event_scan(line->text, task, &block->updates)) {
         if (scan && peek_plan_update(line))
             return LINE_PLAN_UPDATE;
-        line->tree = json_parse(line->text, &line->cut);
+        line->tree = json_parse(&block->trees, line->text, &line->cut);
         const char *event = json_text(line->tree, "Event");
         if (!is_any(event, "SparkListenerTaskStart|SparkListenerTaskEnd"))
             return event ? LINE_TREE : LINE_DAMAGED;
@@ -41,8 +41,11 @@ void block_parse(struct block *block, bool scan)
     for (struct slice raw; slice_next(&rest, '\n', &raw);) {
         /* Joining files that were each saved with a byte order mark leaves marks in the middle. */
         struct line line = {.text = slice_trim(skip_byte_order_mark(raw))};
-        if (!line.text.n)
+        if (!line.text.n) {
+            size_t blank = strspn(rest.at, " \t\r\n");
+            rest = (struct slice){rest.at + blank, rest.n - blank};
             continue;
+        }
         text->at[(size_t)(line.text.at - text->at) + line.text.n] = '\0';
         line.hash = hash_text(line.text);
         line.kind = parse_line(block, &line, scan);
@@ -52,8 +55,7 @@ void block_parse(struct block *block, bool scan)
 
 void block_clear(struct block *block)
 {
-    EACH (line, block->lines)
-        cJSON_Delete(line->tree);
+    arena_free(&block->trees);
     block->text.n = block->lines.n = block->tasks.n = block->updates.n = 0;
     if (block->text.room > (size_t)4 * BLOCK_BYTES)
         vec_free(&block->text);

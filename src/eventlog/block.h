@@ -15,10 +15,10 @@ struct line {
     enum line_kind kind;
     struct slice text;
     uint64_t hash;
-    cJSON *tree;      /* of a LINE_TREE, and of a LINE_TASK that the scanner passed on */
-    bool cut;         /* the tree lacks its deepest levels */
-    size_t task;      /* index into block.tasks */
-    int64_t query_id; /* of a LINE_PLAN_UPDATE */
+    const cJSON *tree; /* of a LINE_TREE, and of a LINE_TASK that the scanner passed on */
+    bool cut;          /* the tree lacks its deepest levels */
+    size_t task;       /* index into block.tasks */
+    int64_t query_id;  /* of a LINE_PLAN_UPDATE */
 };
 
 struct block {
@@ -26,6 +26,7 @@ struct block {
     VEC(struct line) lines; /* blank ones left out */
     VEC(struct task_event) tasks;
     update_vec updates;
+    struct arena trees;
 };
 
 /* Splits and parses block->text, changing it in place. Without `scan`, cJSON reads every line. */

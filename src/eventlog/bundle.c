@@ -2,16 +2,21 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <errno.h>
 #include <unistd.h>
 
-enum { TAR_MAGIC_AT = 257, ARCHIVE_BLOCK = 64 * 1024 };
+enum { TAR_MAGIC_AT = 257, TAR_HEADER = 512, ARCHIVE_BLOCK = 64 * 1024 };
 
 struct bundle {
-    int descriptor;
+    const char *path;
+    FILE *file;
+    int64_t bytes;
+    struct bundle **in_use;
     struct archive *archive;
-    size_t next; /* the index that the next header will have */
-    bool damaged;
+    size_t next;            /* the index that the next header will have */
+    int64_t declared_bytes; /* of the entries before it */
     int64_t counted_bytes;
+    bool damaged;
 };
 
 bool is_bundle(struct stream *decoded)
@@ -25,25 +30,50 @@ bool is_bundle(struct stream *decoded)
            memchr(head.at, '\0', TAR_MAGIC_AT);
 }
 
-struct bundle *bundle_new(int descriptor)
+struct bundle *bundle_of_path(const char *path, int64_t bytes, struct bundle **in_use)
 {
     struct bundle *bundle = xcalloc(1, sizeof *bundle);
-    bundle->descriptor = descriptor;
+    *bundle = (struct bundle){.path = path, .bytes = bytes, .in_use = in_use};
     return bundle;
+}
+
+struct bundle *bundle_of_file(FILE *file, int64_t bytes, struct bundle **in_use)
+{
+    struct bundle *bundle = bundle_of_path(NULL, bytes, in_use);
+    bundle->file = file;
+    return bundle;
+}
+
+static void close_archive(struct bundle **in_use)
+{
+    if (!*in_use)
+        return;
+    archive_read_free((*in_use)->archive);
+    (*in_use)->archive = NULL;
+    *in_use = NULL;
 }
 
 void bundle_free(struct bundle *bundle)
 {
     if (!bundle)
         return;
-    archive_read_free(bundle->archive);
-    close(bundle->descriptor);
+    close_archive(bundle->in_use);
+    if (bundle->file)
+        fclose(bundle->file);
     free(bundle);
+}
+
+static int open_archive(const struct bundle *bundle)
+{
+    if (bundle->path)
+        return archive_read_open_filename(bundle->archive, bundle->path, ARCHIVE_BLOCK);
+    lseek(fileno(bundle->file), 0, SEEK_SET);
+    return archive_read_open_fd(bundle->archive, fileno(bundle->file), ARCHIVE_BLOCK);
 }
 
 static void restart(struct bundle *bundle)
 {
-    archive_read_free(bundle->archive);
+    close_archive(bundle->in_use);
     struct archive *archive = archive_read_new();
     if (!archive)
         out_of_memory();
@@ -53,10 +83,22 @@ static void restart(struct bundle *bundle)
     archive_read_support_filter_bzip2(archive);
     archive_read_support_format_zip(archive);
     archive_read_support_format_tar(archive);
-    lseek(bundle->descriptor, 0, SEEK_SET);
-    bundle->damaged = archive_read_open_fd(archive, bundle->descriptor, ARCHIVE_BLOCK) != ARCHIVE_OK;
+    *bundle->in_use = bundle;
     bundle->archive = archive;
     bundle->next = 0;
+    bundle->declared_bytes = 0;
+    bundle->damaged = open_archive(bundle) != ARCHIVE_OK;
+}
+
+/* Passing over an entry of a compressed tar decodes it, so a bomb is told by its header. */
+static bool is_bomb(struct bundle *bundle, struct archive_entry *entry)
+{
+    int64_t size = CLAMP(archive_entry_size(entry), TAR_HEADER, LARGEST_SUM);
+    bundle->declared_bytes = add_known(bundle->declared_bytes, size);
+    if (!expands_too_much(bundle->declared_bytes, bundle->bytes))
+        return false;
+    archive_set_error(bundle->archive, ERANGE, "it expands over the limit of %d times its size", MOST_EXPANSION);
+    return true;
 }
 
 const char *bundle_seek(struct bundle *bundle, size_t index)
@@ -66,7 +108,7 @@ const char *bundle_seek(struct bundle *bundle, size_t index)
     while (!bundle->damaged) {
         struct archive_entry *entry = NULL;
         int status = archive_read_next_header(bundle->archive, &entry);
-        if (status != ARCHIVE_OK && status != ARCHIVE_WARN) {
+        if ((status != ARCHIVE_OK && status != ARCHIVE_WARN) || is_bomb(bundle, entry)) {
             bundle->damaged = status != ARCHIVE_EOF;
             bundle->next = SIZE_MAX;
             return NULL;

@@ -5,6 +5,7 @@
 #include <zstd.h>
 
 #define ZSTD_MAGIC MAGIC("\x28\xB5\x2F\xFD")
+#define ZSTD_SKIPPABLE_MAGIC MAGIC("\x50\x2A\x4D\x18") /* pzstd starts with this */
 #define GZIP_MAGIC MAGIC("\x1F\x8B\x08")
 
 enum { MOST_LAYERS = 4, GZIP_WINDOW_BITS = 16 + MAX_WBITS };
@@ -104,28 +105,67 @@ static struct stream *gzip_decoder(struct stream_state *state)
     return stream_new(&framed_ops, framed, state);
 }
 
+struct codec {
+    struct slice magic;
+    struct stream *(*open)(struct stream_state *state);
+};
+
+/* The codec that the stream starts with. While its few bytes could still become a magic number, `.magic` is set
+ * and `.open` is not. */
+static struct codec sniff(struct stream *stream)
+{
+    const struct codec codecs[] = {
+        {ZSTD_MAGIC, zstd_decoder}, {ZSTD_SKIPPABLE_MAGIC, zstd_decoder}, {GZIP_MAGIC, gzip_decoder},
+        {LZ4_MAGIC, lz4_decoder},   {SNAPPY_MAGIC, snappy_decoder},       {LZF_MAGIC, lzf_decoder},
+    };
+    EACH_OF (codec, codecs) {
+        struct slice head = stream_peek(stream, codec->magic.n);
+        if (memcmp(head.at, codec->magic.at, MIN(head.n, codec->magic.n)) == 0)
+            return (struct codec){codec->magic, head.n >= codec->magic.n ? codec->open : NULL};
+    }
+    return (struct codec){0};
+}
+
+struct stacking {
+    int layers;
+    bool done;
+};
+
+/* Stacks decoders on `*top` as far as the bytes that have arrived can tell. */
+static bool stack_decoders(struct stream **top, struct stacking *stacking)
+{
+    struct stream_state *state = (*top)->state;
+    while (!stacking->done) {
+        struct codec codec = sniff(*top);
+        stacking->done = !codec.magic.at;
+        if (!codec.open)
+            break;
+        if (stacking->layers++ == MOST_LAYERS) {
+            state->failed = !fail(&state->error, "compressed over and over: the limit is %d layers", MOST_LAYERS);
+            break;
+        }
+        struct stream *decoder = codec.open(state);
+        decoder->source = *top;
+        *top = decoder;
+    }
+    return stacking->done;
+}
+
+static size_t read_once_decided(struct stream *stream, char *into, size_t room)
+{
+    return stack_decoders(&stream->source, stream->context) ? stream_read(stream->source, into, room) : 0;
+}
+
 struct stream *stream_decode(struct stream *source)
 {
-    const struct {
-        struct slice magic;
-        struct stream *(*open)(struct stream_state *state);
-    } codecs[] = {
-        {ZSTD_MAGIC, zstd_decoder},     {GZIP_MAGIC, gzip_decoder}, {LZ4_MAGIC, lz4_decoder},
-        {SNAPPY_MAGIC, snappy_decoder}, {LZF_MAGIC, lzf_decoder},
-    };
-    for (int layers = 0;; layers++) {
-        size_t i = 0;
-        while (i < COUNT(codecs) && !stream_starts_with(source, codecs[i].magic))
-            i++;
-        if (i == COUNT(codecs))
-            return source;
-        if (layers == MOST_LAYERS) {
-            source->state->failed = true;
-            fail(&source->state->error, "compressed over and over: the limit is %d layers", MOST_LAYERS);
-            return source;
-        }
-        struct stream *decoder = codecs[i].open(source->state);
-        decoder->source = source;
-        source = decoder;
-    }
+    static const struct stream_ops undecided_ops = {read_once_decided, free};
+    struct stacking stacking = {0};
+    if (stack_decoders(&source, &stacking))
+        return source;
+    /* Spark creates a live log's file before it writes to it. */
+    struct stacking *kept = xcalloc(1, sizeof *kept);
+    *kept = stacking;
+    struct stream *undecided = stream_new(&undecided_ops, kept, source->state);
+    undecided->source = source;
+    return undecided;
 }

@@ -40,6 +40,7 @@ void fold_free(struct fold *fold)
     vec_free(&fold->stages);
     vec_free(&fold->queries);
     vec_free(&fold->running);
+    vec_free(&fold->before_settle.replanned);
     vec_free(&fold->ids);
     free(fold);
 }
@@ -168,8 +169,10 @@ static void fold_tree(struct fold *fold, const struct line *line)
 void fold_line(struct fold *fold, const struct block *block, const struct line *line)
 {
     struct run_info *info = &fold->run->info;
-    if (fold->settled)
+    if (fold->settled) {
         unsettle_tasks(fold);
+        unsettle_queries(fold);
+    }
     fold->settled = false;
     info->line_count++;
     info->text_bytes += (int64_t)line->text.n + 1;

@@ -114,7 +114,7 @@ void on_block_updated(struct fold *fold, const cJSON *event)
 {
     const cJSON *info = json_at(event, "Block Updated Info");
     const char *id = json_text(info, "Block ID");
-    if (!starts_with(id, "rdd_"))
+    if (!starts_with(id, "rdd_") || strchr(id, '-'))
         return;
     /* A removal repeats the block's old sizes; only the level tells where the block now is. */
     const cJSON *level = json_at(info, "Storage Level");
@@ -126,6 +126,7 @@ void on_block_updated(struct fold *fold, const cJSON *event)
         .disk_bytes = cJSON_IsTrue(json_at(level, "Use Disk")) ? json_integer(info, "Disk Size") : 0,
         .executor_id = fold_member(fold, json_at(info, "Block Manager ID"), "Executor ID"),
     };
-    if (*rest == '_' && parse_integer(rest + 1, &update.partition))
+    if (*rest == '_' && parse_integer(rest + 1, &update.partition) &&
+        MAX(update.rdd_id, update.partition) <= LARGEST_INTEGER)
         vec_push(&fold->run->block_updates, update);
 }

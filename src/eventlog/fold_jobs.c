@@ -62,7 +62,8 @@ static const char *storage_level(struct fold *fold, const cJSON *level)
 static struct rdd *add_rdd(struct fold *fold, int64_t id, const cJSON *info)
 {
     bool cut = false;
-    cJSON *scope = json_parse(slice_of(json_text(info, "Scope")), &cut);
+    struct arena scratch = {0};
+    const cJSON *scope = json_parse(&scratch, slice_of(json_text(info, "Scope")), &cut);
     struct rdd rdd = {
         .id = id,
         .partitions = json_integer(info, "Number of Partitions"),
@@ -73,7 +74,7 @@ static struct rdd *add_rdd(struct fold *fold, int64_t id, const cJSON *info)
         .call_site = fold_member(fold, info, "Callsite"),
         .parent_ids = fold_ids(fold, info, "Parent IDs"),
     };
-    cJSON_Delete(scope);
+    arena_free(&scratch);
     map_put(&fold->run->rdd_at, (uint64_t)id, fold->run->rdds.n);
     vec_push(&fold->run->rdds, rdd);
     return vec_last(&fold->run->rdds);

@@ -1,27 +1,7 @@
-/* SQL executions, their plans, and the totals of their metrics. */
+/* SQL executions and their plans. */
 #include "eventlog/fold_state.h"
 
-#include "stats/order.h"
-
-void tallies_add(struct tallies *tallies, struct accumulator_update update)
-{
-    size_t index = map_get(&tallies->at, (uint64_t)update.id);
-    if (index == NOT_FOUND) {
-        index = tallies->all.n;
-        map_put(&tallies->at, (uint64_t)update.id, index);
-        vec_push(&tallies->all, (struct tally){0});
-    }
-    struct tally *tally = &tallies->all.at[index];
-    tally->total = add_known(tally->total, update.amount);
-    tally->largest = MAX(tally->largest, update.amount);
-    tally->count++;
-}
-
-void tallies_free(struct tallies *tallies)
-{
-    map_free(&tallies->at);
-    vec_free(&tallies->all);
-}
+#include "eventlog/redact.h"
 
 size_t fold_query(struct fold *fold, int64_t id)
 {
@@ -49,7 +29,8 @@ static const char *metadata_lines(struct fold *fold, const cJSON *metadata)
     struct buffer lines = {0};
     EACH_JSON (entry, metadata)
         if (entry->string && cJSON_IsString(entry))
-            buffer_printf(&lines, "%s: %s\n", entry->string, entry->valuestring);
+            buffer_printf(&lines, "%s: %s\n", entry->string,
+                          is_secret_name(slice_of(entry->string)) ? REDACTED : entry->valuestring);
     const char *kept = fold_text(fold, lines.at);
     vec_free(&lines);
     return kept;
@@ -151,18 +132,18 @@ void on_plan_update(struct fold *fold, const cJSON *event)
 
 static void adopt_last_update(struct fold *fold, size_t index)
 {
-    cJSON *event = NULL;
+    struct arena scratch = {0};
+    const cJSON *event = NULL;
     EACH_OF (update, fold->queries.at[index].updates) {
         if (!event && update->n) {
             bool cut = false;
-            event = json_parse((struct slice){update->at, update->n}, &cut);
+            event = json_parse(&scratch, (struct slice){update->at, update->n}, &cut);
             fold->run->info.damaged_lines += !event;
             fold->run->info.cut_plans += cut;
         }
-        vec_free(update);
     }
     set_plan(fold, &fold->run->queries.at[index], event);
-    cJSON_Delete(event);
+    arena_free(&scratch);
 }
 
 void on_query_end(struct fold *fold, const cJSON *event)
@@ -179,6 +160,8 @@ void on_query_end(struct fold *fold, const cJSON *event)
     query->failure = or_else(message, NULL);
     fold->queries.at[index].has_verdict = message != NULL;
     adopt_last_update(fold, index);
+    EACH_OF (update, fold->queries.at[index].updates)
+        vec_free(update);
 }
 
 void on_driver_updates(struct fold *fold, const cJSON *event)
@@ -190,40 +173,7 @@ void on_driver_updates(struct fold *fold, const cJSON *event)
         struct accumulator_update update = {json_quantity(cJSON_GetArrayItem(pair, 0)),
                                             json_quantity(cJSON_GetArrayItem(pair, 1))};
         if (known(update.id) && known(update.amount))
-            tallies_add(&fold->queries.at[index].driver, update);
-    }
-}
-
-static bool add_tally(struct metric *metric, const struct tallies *tallies)
-{
-    size_t index = map_get(&tallies->at, (uint64_t)metric->accumulator);
-    if (index == NOT_FOUND)
-        return false;
-    const struct tally *tally = &tallies->all.at[index];
-    metric->total = add_known(metric->total, tally->total);
-    metric->largest = MAX(metric->largest, tally->largest);
-    metric->count += tally->count;
-    return true;
-}
-
-/* `stages` holds the index of the first attempt of each of the query's stages that reported any metric. */
-static void total_plan(struct fold *fold, size_t query, int64_t plan, int64_t size, const int_vec *stages)
-{
-    struct run *run = fold->run;
-    if (!size)
-        return;
-    const struct node *last = &run->nodes.at[plan + size - 1];
-    for (int64_t i = run->nodes.at[plan].metric; i < last->metric + last->metric_count; i++) {
-        struct metric *metric = &run->metrics.at[i];
-        metric->total = metric->largest = NONE;
-        metric->count = 0;
-        fold->ids.n = 0;
-        add_tally(metric, &fold->queries.at[query].driver);
-        EACH (stage, *stages)
-            if (add_tally(metric, &fold->stages.at[*stage].tallies))
-                vec_push(&fold->ids, run->stages.at[*stage].id);
-        if (fold->ids.n != metric->stage_ids.n)
-            metric->stage_ids = run_keep_ids(run, &fold->ids);
+            tallies_add(&fold->queries.at[index].driver, update.id, update.amount);
     }
 }
 
@@ -232,38 +182,44 @@ static void settle_query(struct fold *fold, size_t index)
     struct run *run = fold->run;
     struct query *query = &run->queries.at[index];
     struct query_state *state = &fold->queries.at[index];
-    adopt_last_update(fold, index);
     if (query->job_ids.n != state->job_ids.n)
         query->job_ids = run_keep_ids(run, &state->job_ids);
-
     bool job_failed = false;
-    bool job_running = false;
-    int_vec stages = {0};
-    EACH (job_id, query->job_ids) {
-        const struct job *job = run_job(run, *job_id);
-        job_failed |= job->status == JOB_FAILED;
-        job_running |= job->status == JOB_RUNNING;
-        EACH (stage_id, job->stage_ids) {
-            const struct stage *stage = run_stage(run, *stage_id, NONE);
-            size_t first = stage ? fold->stages.at[stage - run->stages.at].first_attempt : NOT_FOUND;
-            if (stage && fold->stages.at[first].tallies.all.n)
-                vec_push(&stages, (int64_t)first);
-        }
-    }
-    sort_unique(&stages);
-    total_plan(fold, index, query->plan, query->plan_size, &stages);
-    if (query->first_plan != query->plan)
-        total_plan(fold, index, query->first_plan, query->first_plan_size, &stages);
-    vec_free(&stages);
-
+    EACH (job_id, query->job_ids)
+        job_failed |= run_job(run, *job_id)->status == JOB_FAILED;
     bool failed = state->has_verdict ? query->failure != NULL : job_failed;
     query->status = !known(query->end_ms) ? JOB_RUNNING : failed ? JOB_FAILED : JOB_SUCCEEDED;
-    state->changed = job_running;
+
+    if (state->updates[0].n) {
+        vec_push(&fold->before_settle.replanned, *query);
+        adopt_last_update(fold, index);
+    }
+    total_metrics(fold, index);
+    state->changed = false;
 }
 
 void settle_queries(struct fold *fold)
 {
+    struct run *run = fold->run;
+    struct before_settle *before = &fold->before_settle;
+    before->nodes = run->nodes.n;
+    before->metrics = run->metrics.n;
+    before->damaged_lines = run->info.damaged_lines;
+    before->cut_plans = run->info.cut_plans;
     for (size_t i = 0; i < fold->queries.n; i++)
-        if (fold->queries.at[i].changed)
-            settle_query(fold, i);
+        settle_query(fold, i);
+    before->line_count = run->info.line_count;
+}
+
+void unsettle_queries(struct fold *fold)
+{
+    struct run *run = fold->run;
+    struct before_settle *before = &fold->before_settle;
+    run->nodes.n = before->nodes;
+    run->metrics.n = before->metrics;
+    run->info.damaged_lines = before->damaged_lines;
+    run->info.cut_plans = before->cut_plans;
+    EACH (query, before->replanned)
+        run->queries.at[fold_query(fold, query->id)] = *query;
+    before->replanned.n = 0;
 }

@@ -23,12 +23,23 @@ static void add_setting(struct fold *fold, int64_t set, const char *section, con
     run_index_setting(run, run->settings.n - 1);
 }
 
+/* Counted or piled-up repeats and back-references can make a match take minutes and gigabytes. */
+static bool is_tame(const char *pattern)
+{
+    enum { LONGEST_PATTERN = 1000, MOST_REPEATS = 8 };
+    int repeats = 0;
+    for (const char *at = pattern; *at; at++) {
+        repeats += strchr("*+?^$", *at) != NULL;
+        if (*at == '{' || (*at == '\\' && !strchr(".-_w", at[1])))
+            return false;
+    }
+    return repeats <= MOST_REPEATS && strlen(pattern) <= LONGEST_PATTERN;
+}
+
 /* Spark applies the user's own pattern only to settings made at start-up. */
 static void adopt_user_secrets(struct fold *fold, const char *pattern)
 {
-    enum { LONGEST_PATTERN = 1000 };
-    /* Counted repeats can make regcomp take minutes and gigabytes. */
-    if (!pattern || fold->has_user_secrets || strlen(pattern) > LONGEST_PATTERN || strpbrk(pattern, "{\\"))
+    if (!pattern || fold->has_user_secrets || !is_tame(pattern))
         return;
     pattern += starts_with(pattern, "(?i)") ? strlen("(?i)") : 0;
     fold->has_user_secrets = regcomp(&fold->user_secrets, pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB) == 0;

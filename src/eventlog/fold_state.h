@@ -2,18 +2,9 @@
 #pragma once
 
 #include "eventlog/fold.h"
+#include "eventlog/tallies.h"
 
 #include <regex.h>
-
-/* One SQL metric's updates within a stage, or from the driver. */
-struct tally {
-    int64_t total, largest, count;
-};
-
-struct tallies {
-    struct map at; /* by accumulator id */
-    VEC(struct tally) all;
-};
 
 /* Beside each of run.stages. */
 struct stage_state {
@@ -23,6 +14,7 @@ struct stage_state {
     /* The rest is kept by a stage's first attempt for all its attempts, so that each partition counts once. */
     size_t first_attempt;
     struct tallies tallies;
+    int64_t tallied_line; /* the last that changed them */
     struct map computed;
     int64_t computed_count;
 };
@@ -41,6 +33,13 @@ struct running_task {
     int64_t field[FIRST_METRIC];
 };
 
+/* What to restore when more lines follow a settle, which showed each running query's latest plan. */
+struct before_settle {
+    size_t nodes, metrics;
+    int64_t line_count, damaged_lines, cut_plans;
+    VEC(struct query) replanned;
+};
+
 struct fold {
     struct run *run;
     VEC(struct stage_state) stages;
@@ -49,6 +48,7 @@ struct fold {
     struct map running_at, failure_at, setting_set_at, stream_at, cleaned_at;
     int64_t first_ms, last_ms, ended_ms, setting_sets, task_cpus[64];
     bool settled;
+    struct before_settle before_settle;
     regex_t user_secrets; /* spark.redaction.regex */
     bool has_user_secrets;
     struct buffer scratch[2];
@@ -87,9 +87,11 @@ void unsettle_tasks(struct fold *fold);
 event_handler on_query_start, on_query_end, on_plan_update, on_driver_updates;
 size_t fold_query(struct fold *fold, int64_t id);
 void fold_unparsed_plan(struct fold *fold, const struct line *line);
-void tallies_add(struct tallies *tallies, struct accumulator_update update);
-void tallies_free(struct tallies *tallies);
 void settle_queries(struct fold *fold);
+void unsettle_queries(struct fold *fold);
+
+/* fold_metrics.c */
+void total_metrics(struct fold *fold, size_t query);
 
 /* fold_streams.c */
 event_handler on_stream_started, on_stream_progress, on_stream_terminated;

@@ -111,7 +111,8 @@ static bool is_repeat(struct fold *fold, size_t stage, const struct task *task)
     uint64_t partition = (uint64_t)task->field[TASK_PARTITION];
     if (!known(task->field[TASK_PARTITION])) {
         /* Before Spark 3.3 a retry does not say which partitions it redoes, only how many there are in all. */
-        if (stage != first_attempt && shared->computed_count >= fold->run->stages.at[first_attempt].planned_tasks)
+        int64_t planned = fold->run->stages.at[first_attempt].planned_tasks;
+        if (stage != first_attempt && known(planned) && shared->computed_count >= planned)
             return true;
         partition = (uint64_t)or_zero(task->field[TASK_INDEX]) + ((uint64_t)(stage - first_attempt) << BITS);
     }
@@ -146,9 +147,13 @@ static void end_task(struct fold *fold, size_t index, struct task task, const st
     }
     if (outcome != OUTCOME_SUCCESS) {
         task.field[TASK_FAILURE] = failure_index(fold, json_at(line->tree, "Task End Reason"));
-    } else if (!(task.field[TASK_REPEAT] = is_repeat(fold, index, &task))) {
-        for (size_t i = 0; i < event->update_count; i++)
-            tallies_add(&fold->stages.at[state->first_attempt].tallies, block->updates.at[event->first_update + i]);
+    } else if (is_repeat(fold, index, &task)) {
+        task.field[TASK_REPEAT] = 1;
+    } else {
+        struct stage_state *shared = &fold->stages.at[state->first_attempt];
+        shared->tallied_line = fold->run->info.line_count;
+        for (size_t i = event->first_update; i < event->first_update + event->update_count; i++)
+            tallies_add(&shared->tallies, block->updates.at[i].id, block->updates.at[i].amount);
     }
 
     if (event->word[WORD_TYPE].at)

@@ -13,7 +13,7 @@ struct placed {
     struct part part;
     enum layout layout;
     const char *group;
-    int64_t number; /* NONE where only the name gives the order */
+    size_t archive; /* counts from 1 in the order found; 0 outside one */
     bool compact;
 };
 
@@ -34,7 +34,7 @@ static bool place_rolling(struct placed *placed, struct arena *arena)
         return false;
     struct slice folder = folder_of(placed->part.path);
     placed->layout = LAYOUT_ROLLING;
-    placed->number = MIN(number, INT32_MAX);
+    placed->part.number = MIN(number, INT32_MAX);
     placed->compact = contains(id, ".compact");
     placed->group = arena_printf(arena, "%.*s/events%.*s", (int)folder.n, folder.at, (int)strcspn(id, "."), id);
     return true;
@@ -55,7 +55,7 @@ static bool place_databricks(struct placed *placed, struct arena *arena)
     const cJSON *number = cJSON_GetObjectItemCaseSensitive(event, "Rollover Number");
     struct slice folder = folder_of(placed->part.path);
     placed->layout = LAYOUT_DATABRICKS;
-    placed->number = cJSON_IsNumber(number) ? MAX(number->valueint, 0) : NONE;
+    placed->part.number = cJSON_IsNumber(number) ? MAX(number->valueint, 0) : NONE;
     placed->group =
         arena_printf(arena, "%.*s/eventlog %.0f", (int)folder.n, folder.at, context ? context->valuedouble : 0);
     cJSON_Delete(event);
@@ -68,7 +68,7 @@ static int by_reading_order(const void *first, const void *second)
     const struct placed *a = first;
     const struct placed *b = second;
     /* Separate logs in one archive are read as they lie, which takes one pass. */
-    int order = compare_values((intptr_t)a->part.bundle, (intptr_t)b->part.bundle);
+    int order = compare_values((int64_t)a->archive, (int64_t)b->archive);
     if (!order)
         order = compare_values(a->layout, b->layout);
     if (!order && a->layout == LAYOUT_SINGLE)
@@ -76,7 +76,7 @@ static int by_reading_order(const void *first, const void *second)
     if (!order)
         order = compare_naturally(a->group, b->group);
     if (!order)
-        order = compare_values(a->number, b->number);
+        order = compare_values(a->part.number, b->part.number);
     if (!order)
         order = a->compact - b->compact;
     /* Databricks' current file has no date in its name, and comes last. */
@@ -93,18 +93,21 @@ static void add_log(struct input *input, const struct placed *group, size_t coun
         if (group[i].compact)
             first = i;
     struct slice folder = folder_of(group->part.path);
+    /* Any log may happen to be called "eventlog". */
+    bool is_one_file = count == 1 && !known(group->part.number);
     struct log log = {
-        .path = group->layout == LAYOUT_SINGLE ? group->part.path : arena_text(&input->arena, folder.at, folder.n),
+        .path = is_one_file || group->layout == LAYOUT_SINGLE ? group->part.path
+                                                              : arena_text(&input->arena, folder.at, folder.n),
         .parts = {input->parts.at + input->parts.n, 0},
         .compacted = group[first].compact,
     };
-    int64_t expected = log.compacted ? group[first].number : group->layout == LAYOUT_ROLLING;
+    int64_t expected = log.compacted ? group[first].part.number : group->layout == LAYOUT_ROLLING;
     for (size_t i = first; i < count; i++) {
-        if (known(group[i].number)) {
-            if (group[i].number < expected && i > first)
+        if (known(group[i].part.number)) {
+            if (group[i].part.number < expected && i > first)
                 continue;
-            log.missing_parts += MAX(group[i].number - expected, 0);
-            expected = group[i].number + 1;
+            log.missing_parts += MAX(group[i].part.number - expected, 0);
+            expected = group[i].part.number + 1;
         }
         input->parts.at[input->parts.n++] = group[i].part;
         log.parts.n++;
@@ -115,9 +118,12 @@ static void add_log(struct input *input, const struct placed *group, size_t coun
 void input_group(struct input *input)
 {
     VEC(struct placed) all = {0};
+    size_t archives = 0;
     EACH (part, input->parts) {
-        struct placed placed = {*part, LAYOUT_SINGLE, part->path, NONE, false};
-        if (starts_with(base_name(part->path), "appstatus_"))
+        archives += part == input->parts.at || part->bundle != part[-1].bundle;
+        part->number = NONE;
+        struct placed placed = {*part, LAYOUT_SINGLE, part->path, part->bundle ? archives : 0, false};
+        if (starts_with(base_name(part->path), "appstatus_") || ends_with(part->path, ".compact.inprogress"))
             continue;
         if (!place_rolling(&placed, &input->arena))
             place_databricks(&placed, &input->arena);

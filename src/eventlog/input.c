@@ -28,16 +28,20 @@ static bool is_side_file(const char *path)
     return base_name(path)[0] == '.' || contains(path, "__MACOSX/");
 }
 
-static bool add_bundle(struct input *input, struct part file, int descriptor, struct error *err)
+static bool add_bundle(struct input *input, struct part file, struct bundle *bundle, struct error *err)
 {
-    struct bundle *bundle = bundle_new(descriptor);
     vec_push(&input->bundles, bundle);
     size_t index = 0;
     for (const char *name; (name = bundle_seek(bundle, index)); index++) {
         if (is_side_file(name))
             continue;
-        struct part entry = {arena_printf(&input->arena, "%s/%s", file.path, name), bundle, index, NULL, file.bytes, 0};
-        entry.stamp = file.stamp ? hash_pair(file.stamp, index) : 0;
+        struct part entry = {
+            .path = arena_printf(&input->arena, "%s/%s", file.path, name),
+            .bundle = bundle,
+            .entry = index,
+            .bytes = file.bytes,
+            .stamp = file.stamp ? hash_pair(file.stamp, index) : 0,
+        };
         vec_push(&input->parts, entry);
     }
     const char *problem = bundle_problem(bundle);
@@ -68,7 +72,9 @@ static bool add_piped_bundle(struct input *input, const char *name, struct strea
         *err = pipe->state->error;
         ok = fail_within(err, name);
     } else {
-        ok = add_bundle(input, (struct part){.path = name, .bytes = bytes}, dup(fileno(copy)), err);
+        struct bundle *bundle = bundle_of_file(copy, bytes, &input->bundle_in_use);
+        copy = NULL;
+        ok = add_bundle(input, (struct part){.path = name, .bytes = bytes}, bundle, err);
     }
     if (copy)
         fclose(copy);
@@ -98,12 +104,11 @@ static bool add_file(struct input *input, const char *path, const struct stat *s
         file.stamp = hash_pair(file.stamp, (uint64_t)*mark);
 
     struct stream_state state = {0};
-    struct stream *head = stream_decode(stream_of_descriptor(dup(descriptor), &state));
+    struct stream *head = stream_decode(stream_of_descriptor(descriptor, &state));
     bool bundled = is_bundle(head);
     stream_close(head);
     if (bundled)
-        return add_bundle(input, file, descriptor, err);
-    close(descriptor);
+        return add_bundle(input, file, bundle_of_path(path, file.bytes, &input->bundle_in_use), err);
     vec_push(&input->parts, file);
     return true;
 }

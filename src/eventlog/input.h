@@ -12,6 +12,7 @@ struct part {
     struct stream *pipe;
     int64_t bytes;  /* of the file that holds it; NONE for a pipe */
     uint64_t stamp; /* of that file's path, size and modification time; 0 for a pipe */
+    int64_t number; /* its place in a rolling log, or NONE */
 };
 
 struct log {
@@ -29,6 +30,7 @@ struct input {
     struct buffer problems; /* a line for each file or folder that could not be looked into */
     VEC(struct part) parts;
     VEC(struct bundle *) bundles;
+    struct bundle *bundle_in_use;
     struct stream_state pipe_state;
     struct arena arena;
 };

@@ -1,6 +1,7 @@
 #include "eventlog/json.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <time.h>
 
 #define YEAR_2200_MS INT64_C(7258118400000)
@@ -46,14 +47,46 @@ void json_integers(const cJSON *object, const char *key, int_vec *values)
             vec_push(values, json_quantity(item));
 }
 
-static cJSON *parse_whole(struct slice line)
+/* A tree takes up to 32 times its text's size. A line that needs more than this counts as damaged. */
+#define LARGEST_TREE ((size_t)(256 * MIB))
+
+/* With malloc, allocating takes most of cJSON's time. Its hooks have no context, hence one for each thread. */
+static _Thread_local struct {
+    struct arena *arena;
+    size_t bytes_left;
+} parsing;
+
+static void *allocate(size_t size)
 {
+    if (!parsing.arena)
+        return malloc(size);
+    if (size > parsing.bytes_left)
+        return NULL;
+    parsing.bytes_left -= size;
+    return arena_alloc(parsing.arena, size, 1);
+}
+
+static void release(void *memory)
+{
+    if (!parsing.arena)
+        free(memory);
+}
+
+static void install_hooks(void)
+{
+    cJSON_InitHooks(&(cJSON_Hooks){allocate, release});
+}
+
+static const cJSON *parse_whole(struct arena *arena, struct slice line)
+{
+    static pthread_once_t installed = PTHREAD_ONCE_INIT;
+    pthread_once(&installed, install_hooks);
     const char *end = NULL;
-    cJSON *tree = cJSON_ParseWithLengthOpts(line.at, line.n, &end, false);
-    if (cJSON_IsObject(tree) && end == line.at + line.n)
-        return tree;
-    cJSON_Delete(tree);
-    return NULL;
+    parsing.arena = arena;
+    parsing.bytes_left = LARGEST_TREE;
+    const cJSON *tree = cJSON_ParseWithLengthOpts(line.at, line.n, &end, false);
+    parsing.arena = NULL;
+    return cJSON_IsObject(tree) && end == line.at + line.n ? tree : NULL;
 }
 
 /* Copies `line` without the contents of its deepest arrays. Returns whether it left anything out. */
@@ -84,15 +117,15 @@ static bool prune(struct slice line, struct buffer *pruned)
     return copied > 0;
 }
 
-cJSON *json_parse(struct slice line, bool *cut)
+const cJSON *json_parse(struct arena *arena, struct slice line, bool *cut)
 {
     *cut = false;
     if (!line.n || line.at[0] != '{')
         return NULL;
-    cJSON *tree = parse_whole(line);
+    const cJSON *tree = parse_whole(arena, line);
     struct buffer pruned = {0};
     if (!tree && prune(line, &pruned)) {
-        tree = parse_whole((struct slice){pruned.at, pruned.n});
+        tree = parse_whole(arena, (struct slice){pruned.at, pruned.n});
         *cut = tree != NULL;
     }
     vec_free(&pruned);

@@ -32,5 +32,5 @@ int64_t plausible_time(int64_t epoch_ms);
 void json_integers(const cJSON *object, const char *key, int_vec *values);
 
 /* Parses one whole line; NULL if it is not a JSON object. Arrays nested deeper than cJSON allows are emptied,
- * and `*cut` is then set. */
-cJSON *json_parse(struct slice line, bool *cut);
+ * and `*cut` is then set. The tree is in `arena`, and is not for cJSON_Delete. */
+const cJSON *json_parse(struct arena *arena, struct slice line, bool *cut);

@@ -3,19 +3,11 @@
 #include "base/files.h"
 #include "eventlog/json.h"
 
-/* Real logs compress at most a few hundred times. */
-#define MOST_EXPANSION 1000
-#define EXPANSION_GRACE (256 * MIB)
-
 static bool within_limits(struct lines *lines, size_t line_length)
 {
     struct stream_state *state = &lines->state;
-    if (state->failed)
-        return false;
-    if (line_length > LONGEST_LINE)
+    if (!state->failed && line_length > LONGEST_LINE)
         state->failed = !fail(&state->error, "a line is longer than the limit of %s", BYTES(LONGEST_LINE));
-    else if (lines->text_bytes > EXPANSION_GRACE && lines->text_bytes / MOST_EXPANSION > state->file_bytes)
-        state->failed = !fail(&state->error, "it expands over the limit of %d times its size", MOST_EXPANSION);
     return !state->failed;
 }
 
@@ -32,7 +24,6 @@ static size_t fill(struct lines *lines, struct buffer *text, size_t size, bool *
             end--;
         whole = end > text->n ? end : whole;
         text->n += count;
-        lines->text_bytes += (int64_t)count;
         *exhausted = count == 0;
     }
     return whole;
@@ -44,17 +35,19 @@ static bool is_whole_line(struct slice line)
     line = slice_trim(skip_byte_order_mark(line));
     if (!line.n || line.at[0] != '{')
         return true;
-    cJSON *tree = line.at[line.n - 1] == '}' ? json_parse(line, &cut) : NULL;
-    bool whole = tree != NULL;
-    cJSON_Delete(tree);
+    struct arena scratch = {0};
+    bool whole = line.at[line.n - 1] == '}' && json_parse(&scratch, line, &cut);
+    arena_free(&scratch);
     return whole;
 }
 
 bool lines_next(struct lines *lines, struct buffer *text, size_t size)
 {
     for (bool more = true; more && !text->n;) {
-        if (!lines->stream)
+        if (!lines->stream) {
             lines->stream = part_open(&lines->log->parts.at[lines->part], &lines->state);
+            lines->part_number = lines->log->parts.at[lines->part].number;
+        }
         bool exhausted = false;
         buffer_add(text, lines->rest.at, lines->rest.n);
         size_t whole = fill(lines, text, size, &exhausted);
@@ -73,6 +66,15 @@ bool lines_next(struct lines *lines, struct buffer *text, size_t size)
         }
     }
     return text->n > 0;
+}
+
+void lines_relist(struct lines *lines, struct log *log)
+{
+    /* Compaction removes early parts, so a part is found again by its number where it has one. */
+    lines->log = log;
+    lines->part = MIN(lines->part, log->parts.n - 1);
+    while (lines->part > 0 && known(lines->part_number) && log->parts.at[lines->part].number > lines->part_number)
+        lines->part--;
 }
 
 void lines_close(struct lines *lines)

@@ -8,13 +8,14 @@
 struct lines {
     struct log *log;
     size_t part;
+    int64_t part_number;
     struct stream *stream;
     struct stream_state state;
     struct buffer rest; /* the start of a line whose end has not been read */
-    int64_t text_bytes;
 };
 
 /* Fills `text`, which must be empty, with about `size` bytes. False when there is nothing more for now, or when
  * reading failed, which lines->state then says. A last line with no line end is handed over only if it is whole. */
 bool lines_next(struct lines *lines, struct buffer *text, size_t size);
+void lines_relist(struct lines *lines, struct log *log);
 void lines_close(struct lines *lines);

@@ -6,6 +6,7 @@
 /* A log's first line is an event; this much is allowed for what a shell or a cut put in front of it. */
 #define MOST_LINES_BEFORE_AN_EVENT 2000
 #define MOST_BYTES_BEFORE_AN_EVENT (32 * MIB)
+#define MOST_DAMAGED_LINES 1000000
 /* Below this, starting threads costs more than it saves. */
 #define LEAST_BYTES_FOR_HELPERS (256 * KIB)
 
@@ -20,6 +21,7 @@ struct reader *reader_new(struct log *log)
 {
     struct reader *reader = xcalloc(1, sizeof *reader);
     reader->lines.log = log;
+    reader->lines.part_number = NONE;
     reader->fold = fold_new();
     return reader;
 }
@@ -35,8 +37,7 @@ void reader_free(struct reader *reader)
 
 void reader_relist(struct reader *reader, struct log *log)
 {
-    if (log->parts.n > reader->lines.part)
-        reader->lines.log = log;
+    lines_relist(&reader->lines, log);
 }
 
 struct run *reader_run(const struct reader *reader)
@@ -54,13 +55,13 @@ static bool refuse(const struct reader *reader, struct error *err)
     if (reader->saw_log_level)
         return fail(err, "this is a driver's or executor's text log, not an event log. To get an event log, rerun with "
                          "--conf spark.eventLog.enabled=true --conf spark.eventLog.dir=DIR and open what Spark writes "
-                         "in DIR");
+                         "in DIR. To search this file for the causes of a failure: sparktop scan FILE");
     if (reader->saw_utf16)
         return fail(err, "this is UTF-16 text, and an event log is UTF-8: convert it with `iconv -f UTF-16 -t UTF-8`");
     if (reader->lines.state.damaged_blocks)
         return fail(err, "no event could be read from it: %s",
                     or_else(reader->lines.state.error.text, "its compression is damaged"));
-    if (reader->lines.state.file_bytes == 0)
+    if (reader->lines.state.decoded_bytes == 0)
         return fail(err, "it is empty; a running job writes its first events within seconds");
     if (reader_run(reader)->info.line_count == 0)
         return fail(err, "it ends before its first event is complete; copy it again once the job has written more");
@@ -114,6 +115,8 @@ static bool apply(struct reader *reader, const struct block *block, const struct
         if (hooks->after_line && !hooks->after_line(hooks->context, reader_run(reader), err))
             return false;
     }
+    if (reader_run(reader)->info.damaged_lines > MOST_DAMAGED_LINES)
+        return fail(err, "it has over the limit of %s lines that are not events", NUMBER(MOST_DAMAGED_LINES));
     return !hooks->after_block || hooks->after_block(hooks->context, reader_run(reader), err);
 }
 

@@ -21,9 +21,10 @@ struct reader;
 /* `log` must outlive the reader. */
 NEVER_NULL struct reader *reader_new(struct log *log);
 void reader_free(struct reader *reader);
-/* Reads all that there is now. Text that is not an event log is an error, which says what it looks like. */
+/* Reads all that there is now. Text that is not an event log is an error, which says what it looks like.
+ * A log with no whole event yet is an error too, and the only one after which reading may be tried again. */
 bool reader_read(struct reader *reader, const struct reader_hooks *hooks, struct error *err);
-/* Carries on with a later listing of the same log, which may have gained parts. */
+/* Carries on with a later listing of the same log, which may have gained parts. The earlier one may then go. */
 void reader_relist(struct reader *reader, struct log *log);
 /* Owned by the reader unless released, after which the reader can only be freed. */
 struct run *reader_run(const struct reader *reader);

@@ -1,19 +1,34 @@
 #include "eventlog/redact.h"
 
-enum { LONGEST_NAME = 160 };
+#include <strings.h>
+
+/* Looking no further than these keeps the time linear. */
+enum { LONGEST_NAME = 160, LONGEST_LOGIN = 512 };
+
+static bool ends_in(struct slice name, const char *word)
+{
+    size_t length = strlen(word);
+    return name.n >= length && strncasecmp(name.at + name.n - length, word, length) == 0;
+}
 
 bool is_secret_name(struct slice name)
 {
+    static const char *const words[] = {
+        "secret",        "password",         "passwd",     "passphrase",    "token",        "accesskey",
+        "apikey",        "accountkey",       "privatekey", "encryptionkey", "sharedkey",    "credential",
+        "authorization", "connectionstring", "azuresas",   "userinfo",      "amzsignature", "googsignature",
+    };
     /* Letters alone are compared, so that access.key, ACCESS_KEY and accessKey are one word. */
     char letters[LONGEST_NAME + 1] = "";
     size_t count = 0;
     for (size_t i = 0; i < name.n && count < LONGEST_NAME; i++)
         if (is_word_char(name.at[i]) && name.at[i] != '_')
             letters[count++] = (char)(name.at[i] | ' ');
-    return contains_any(letters, "secret|password|passwd|passphrase|token|accesskey|apikey|accountkey|privatekey|"
-                                 "encryptionkey|sharedkey|credential|authorization|connectionstring|azuresas|"
-                                 "userinfo|amzsignature") ||
-           is_any(letters, "pwd|sig|pass") || ends_with(letters, "pwd");
+    EACH_OF (word, words)
+        if (count >= strlen(*word) && strstr(letters, *word))
+            return true;
+    return text_is(letters, "sig") || text_is(letters, "pass") || ends_in(name, "pwd") || ends_in(name, "_pass") ||
+           ends_in(name, ".pass");
 }
 
 static bool is_name_char(char c)
@@ -38,45 +53,115 @@ static struct slice name_before(const char *text, const char *sign)
     return (struct slice){start, (size_t)(end - start)};
 }
 
+static struct slice quoted_at(const char *quote)
+{
+    const char *end = quote + 1;
+    while (*end && *end != *quote && *end != '\n')
+        end += *end == '\\' && end[1] ? 2 : 1;
+    return (struct slice){quote + 1, (size_t)(end - quote - 1)};
+}
+
 static struct slice value_at(const char *at)
 {
     at += strspn(at, " ");
     if (is_quote(*at))
-        return (struct slice){at + 1, strcspn(at + 1, (char[]){*at, '\n', '\0'})};
+        return quoted_at(at);
     if (starts_with(at, REDACTED))
         return (struct slice){at, 0};
-    return (struct slice){at, strcspn(at, " \t\r\n;&\"'")};
+    /* ODBC puts braces around a value that holds a semicolon. */
+    size_t kept_whole = *at == '{'                              ? strcspn(at, "}\n")
+                        : starts_with_any(at, "Bearer |Basic ") ? strcspn(at, " ") + 1
+                                                                : 0;
+    return (struct slice){at, kept_whole + strcspn(at + kept_whole, " \t\r\n;&\"'")};
+}
+
+static size_t login_span(const char *at, const char *stops)
+{
+    size_t length = 0;
+    while (length < LONGEST_LOGIN && !strchr(stops, at[length]))
+        length++;
+    return length;
 }
 
 /* The password of scheme://user:password@host, given what follows the slashes. */
 static struct slice url_password(const char *authority)
 {
-    size_t length = strcspn(authority, "/ \t\r\n\"'");
-    while (length && authority[length - 1] != '@')
-        length--;
-    const char *colon = memchr(authority, ':', length);
-    return colon ? (struct slice){colon + 1, length - (size_t)(colon - authority) - 2} : (struct slice){0};
+    const char *colon = authority + login_span(authority, ":/ \t\r\n\"'");
+    if (*colon != ':')
+        return (struct slice){0};
+    const char *password = colon + 1;
+    size_t digits = 0;
+    while (digits < sizeof "65535" && is_digit(password[digits]))
+        digits++;
+    if (digits && strchr("/;?,", password[digits]))
+        return (struct slice){0};
+    /* It ends at the last @ before the host's slash, and may hold slashes itself, as AWS keys do. */
+    size_t length = login_span(password, "@ \t\r\n\"'");
+    if (password[length] != '@')
+        return (struct slice){0};
+    length += login_span(password + length, "/,; \t\r\n\"'");
+    while (password[--length] != '@')
+        continue;
+    return (struct slice){password, length};
+}
+
+/* Oracle's JDBC form is thin:user/password@host. */
+static struct slice oracle_password(const char *user)
+{
+    const char *slash = user + login_span(user, "/@ ");
+    size_t length = login_span(slash, "@ ");
+    return *slash == '/' && slash[length] == '@' ? (struct slice){slash + 1, length - 1} : (struct slice){0};
+}
+
+static struct slice secret_after_colon(const char *text, const char *colon)
+{
+    if (starts_with(colon, "://"))
+        return url_password(colon + 3);
+    struct slice name = name_before(text, colon);
+    if (slice_is(name, "thin"))
+        return oracle_password(colon + 1);
+    /* In prose, as in "InvalidToken: it has expired", a colon assigns nothing. */
+    bool assigns = colon > text && is_quote(colon[-1]) ? is_secret_name(name)
+                                                       : ends_in(name, "password") || ends_in(name, "authorization");
+    return assigns ? value_at(colon + 1) : (struct slice){0};
+}
+
+/* SQL lists options as (user 'me', password 'secret'). */
+static struct slice secret_option(const char *option)
+{
+    struct slice name = {option + (*option == ' '), 0};
+    while (name.n < LONGEST_NAME && (is_name_char(name.at[name.n]) || is_quote(name.at[name.n])))
+        name.n++;
+    const char *after = name.at + name.n;
+    return *after == ' ' && is_quote(after[1]) && is_secret_name(name) ? quoted_at(after + 1) : (struct slice){0};
+}
+
+/* The value of "SET name=value" runs to the end of the statement. */
+static struct slice assigned_value(const char *text, const char *sign)
+{
+    struct slice name = name_before(text, sign);
+    if (!is_secret_name(name))
+        return (struct slice){0};
+    struct slice value = value_at(sign + 1);
+    if (value.n && !is_quote(value.at[-1]) && ends_in((struct slice){text, (size_t)(name.at - text)}, "set "))
+        value.n += strcspn(value.at + value.n, "\r\n");
+    return value;
 }
 
 /* The secret, if any, that the punctuation at `sign` introduces. */
 static struct slice secret_after(const char *text, const char *sign)
 {
-    if (starts_with(sign, "://"))
-        return url_password(sign + 3);
-    /* Oracle's JDBC form is thin:user/password@host. */
-    if (*sign == ':' && sign - text >= 4 && starts_with(sign - 4, "thin:")) {
-        size_t user = strcspn(sign, "/@ ");
-        size_t password = strcspn(sign + user, "@ ");
-        if (sign[user] == '/' && sign[user + password] == '@')
-            return (struct slice){sign + user + 1, password - 1};
-    }
-    bool arrow = starts_with(sign, "->");
-    bool assigns = arrow || (*sign == '=' && sign[1] != '=') || (*sign == ':' && sign > text && sign[-1] == '"');
-    if (assigns && is_secret_name(name_before(text, sign)))
-        return value_at(sign + (arrow ? 2 : 1));
+    if (*sign == ':')
+        return secret_after_colon(text, sign);
+    if (*sign == '=')
+        return sign[1] == '=' ? (struct slice){0} : assigned_value(text, sign);
+    if (starts_with(sign, "->") && is_secret_name(name_before(text, sign)))
+        return value_at(sign + 2);
     /* A plan shows SET as "SetCommand (key,Some(value))". */
     if (starts_with(sign, ",Some(") && is_secret_name(name_before(text, sign)))
         return (struct slice){sign + 6, strcspn(sign + 6, "\n")};
+    if (*sign != '-')
+        return secret_option(sign + 1);
     /* A command line has "--password value". */
     if (starts_with(sign, "--") && (sign == text || sign[-1] == ' ')) {
         struct slice flag = {sign, strcspn(sign, " =")};
@@ -89,7 +174,7 @@ static struct slice secret_after(const char *text, const char *sign)
 void buffer_add_redacted(struct buffer *buffer, const char *text)
 {
     const char *copied = text;
-    for (const char *sign = text; *(sign += strcspn(sign, "=:,-"));) {
+    for (const char *sign = text; *(sign += strcspn(sign, "=:,-("));) {
         struct slice secret = secret_after(text, sign++);
         if (!secret.n || slice_is(secret, "true") || slice_is(secret, "false"))
             continue;

@@ -14,8 +14,6 @@ struct stream *stream_new(const struct stream_ops *ops, void *context, struct st
 
 static size_t read_descriptor(struct stream *stream, char *into, size_t room)
 {
-    if (stream->state->failed)
-        return 0;
     ssize_t count = read(*(int *)stream->context, into, room);
     if (count < 0) {
         /* Only the signals that mean "stop" interrupt a read. */
@@ -71,6 +69,17 @@ void stream_close(struct stream *stream)
     free(stream);
 }
 
+/* Every layer is counted, since a bomb can sit between two decoders and yield no text at all. */
+static size_t pull(struct stream *stream, char *into, size_t room)
+{
+    struct stream_state *state = stream->state;
+    size_t count = state->failed ? 0 : stream->ops->read(stream, into, room);
+    state->decoded_bytes += (int64_t)count;
+    if (count && expands_too_much(state->decoded_bytes, state->file_bytes))
+        state->failed = !fail(&state->error, "it expands over the limit of %d times its size", MOST_EXPANSION);
+    return count;
+}
+
 struct slice stream_peek(struct stream *stream, size_t wanted)
 {
     struct buffer *ahead = &stream->ahead;
@@ -81,7 +90,7 @@ struct slice stream_peek(struct stream *stream, size_t wanted)
     }
     for (size_t count = 1; count && ahead->n - stream->taken < wanted; ahead->n += count) {
         vec_reserve(ahead, ahead->n + READ_AHEAD);
-        count = stream->ops->read(stream, ahead->at + ahead->n, READ_AHEAD);
+        count = pull(stream, ahead->at + ahead->n, READ_AHEAD);
     }
     return (struct slice){buffer_text(ahead) + stream->taken, ahead->n - stream->taken};
 }
@@ -113,7 +122,7 @@ size_t stream_read(struct stream *stream, char *into, size_t room)
 {
     size_t count = MIN(room, stream->ahead.n - stream->taken);
     if (!count)
-        return stream->ops->read(stream, into, room);
+        return pull(stream, into, room);
     memcpy(into, stream->ahead.at + stream->taken, count);
     stream->taken += count;
     return count;

@@ -4,10 +4,20 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/units.h"
+
+/* Real logs compress at most a few hundred times. */
+enum { MOST_EXPANSION = 1000 };
+
+static inline bool expands_too_much(int64_t decoded_bytes, int64_t file_bytes)
+{
+    return decoded_bytes > 256 * MIB && decoded_bytes / MOST_EXPANSION > file_bytes;
+}
 
 /* Shared by a file's stream and the decoders stacked on it. */
 struct stream_state {
     int64_t file_bytes;     /* read so far, before any decoding */
+    int64_t decoded_bytes;  /* what all the layers have yielded */
     int64_t damaged_blocks; /* compressed blocks that had to be skipped */
     bool failed;            /* reading cannot go on, and `error` says why */
     struct error error;

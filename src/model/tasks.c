@@ -1,5 +1,6 @@
 #include "model/tasks.h"
 
+#include "base/map.h"
 #include "stats/order.h"
 
 /* Fields are read and written as whole words, so rows are followed by this much padding. */
@@ -164,6 +165,7 @@ void tasks_pack(const struct tasks *tasks, struct buffer *packed)
 {
     if (!tasks->n)
         return;
+    size_t start = packed->n;
     pack_number(packed, tasks->n);
     pack_number(packed, TASK_FIELD_COUNT);
     for (size_t field = 0; field < TASK_FIELD_COUNT; field++) {
@@ -171,6 +173,10 @@ void tasks_pack(const struct tasks *tasks, struct buffer *packed)
         pack_number(packed, width_of(tasks->layout, field));
     }
     buffer_add(packed, (const char *)tasks->rows, tasks->n * row_length(tasks));
+    /* Fields index tables of names unchecked, and SQLite does not notice a changed byte. */
+    unsigned char checksum[WORD];
+    store_word(checksum, hash_text((struct slice){packed->at + start, packed->n - start}));
+    buffer_add(packed, (const char *)checksum, WORD);
 }
 
 bool tasks_unpack(struct tasks *tasks, struct slice packed)
@@ -180,6 +186,11 @@ bool tasks_unpack(struct tasks *tasks, struct slice packed)
     uint64_t fields = 0;
     if (!packed.n)
         return true;
+    if (packed.n < WORD)
+        return false;
+    packed.n -= WORD;
+    if (load_word((const unsigned char *)packed.at + packed.n) != hash_text(packed))
+        return false;
     if (!unpack_number(&packed, &count) || !unpack_number(&packed, &fields) || fields > TASK_FIELD_COUNT)
         return false;
     struct task_layout layout = {0};

@@ -12,6 +12,8 @@ void spans_merge(span_vec *spans)
     vec_sort(spans, by_start);
     size_t kept = 0;
     EACH (span, *spans) {
+        if (!known(elapsed(span->from, span->to)))
+            continue;
         if (kept && span->from <= spans->at[kept - 1].to)
             spans->at[kept - 1].to = MAX(spans->at[kept - 1].to, span->to);
         else

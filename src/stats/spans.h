@@ -21,6 +21,6 @@ static inline struct span span_within(struct span span, struct span window)
     return (struct span){from, CLAMP(span.to, from, window.to)};
 }
 
-/* Sorts the spans and joins those that overlap or touch. */
+/* Sorts the spans and joins those that overlap or touch. Drops any that runs backwards or has an unknown end. */
 void spans_merge(span_vec *spans);
 int64_t spans_length(const span_vec *merged);
