@@ -79,7 +79,22 @@ sources = \
 	src/store/runs.c \
 	src/store/store.h \
 	src/store/writer.c \
-	src/store/writer.h
+	src/store/writer.h \
+	src/tables/chart.h \
+	src/tables/doc.h \
+	src/tables/layout.h \
+	src/tables/line.h \
+	src/tables/listing.h \
+	src/tables/role.c \
+	src/tables/role.h \
+	src/tables/table.h \
+	src/tables/target.c \
+	src/tables/target.h \
+	src/pages/context.h \
+	src/pages/page.h \
+	src/report/json_writer.h \
+	src/report/report.h \
+	src/report/write.h
 
 # Files that are compiled in.
 embedded = \

@@ -1,0 +1,107 @@
+/* page.h - every view is a page: a doc, then a table, either of which may be missing.
+ * A page is built from a context, a target and a size, never changes, and is built again when any of those does.
+ *
+ * The console keeps a stack of (target, cursor, ordering, filter). It shows the doc's lines and then the table, and
+ * scrolls them as one. The cursor stops on linked lines and on rows. Enter opens the target under it, or calls
+ * page_act if that is a PLACE_ACTION. Any key that it does not keep for itself goes to page_find_key.
+ * It keeps Up Down PgUp PgDn Home End Enter Esc Tab, the digits, and j k q g c e s S < > / : ? */
+#pragma once
+
+#include "pages/context.h"
+#include "tables/doc.h"
+
+/* The height of a page that is printed rather than shown. */
+enum { PRINTED = 0 };
+
+struct page {
+    const struct page_kind *kind;
+    struct context *context;
+    struct target target;
+    int width, height; /* the room for doc, table and preview together */
+    struct arena arena;
+
+    /* What `build` fills in. */
+    const char *title;   /* for the breadcrumb; starts as the kind's */
+    const char *help;    /* the topic that ? opens, as "views#stage" or "rules/skew"; starts as the kind's */
+    struct doc *doc;     /* starts empty, and as wide as the page */
+    struct table *table; /* or NULL */
+    struct target start; /* the cursor starts on the line or row that links here; otherwise on the first */
+    int preview_height;  /* lines to keep at the bottom for page_preview; 0 for none */
+    void *data;          /* the builder's own, in the arena */
+};
+
+enum effect {
+    EFFECT_NONE,
+    EFFECT_REBUILD, /* build the page again from `target`, keeping the cursor, ordering and filter */
+    EFFECT_REPLACE, /* show `target` in this page's stead, afresh */
+    EFFECT_OPEN,    /* show `target` on top of this page */
+    EFFECT_BACK,    /* leave this page, and build the one beneath again */
+    EFFECT_ASK,     /* read a line after `prompt`, starting from `initial`; unless cancelled, call again with it */
+    EFFECT_CONFIRM, /* ask `prompt` as a yes or no question; on yes, call again with the answer "y" */
+};
+
+/* One press of a key. The console fills the first part and zeroes the rest; the handler replies in the second. */
+struct request {
+    struct page *page;
+    struct target selected; /* under the cursor; NOWHERE if nothing is */
+    size_t row;             /* the table row under the cursor, or NOT_FOUND */
+    const char *answer;     /* NULL, but in the call that follows EFFECT_ASK or EFFECT_CONFIRM */
+
+    enum effect effect;
+    struct target target;
+    const char *prompt, *initial; /* in the page's arena; `initial` may be NULL */
+    bool wants_path;              /* the answer is a file name, to be completed as one */
+    struct error message;         /* if not empty, for the status line, whatever the effect */
+    bool failed;                  /* the message is an error */
+};
+
+typedef void key_handler(struct request *request);
+
+struct page_key {
+    const char *key;  /* a character, or Left, Right or Space. '|' separates alternatives; hints show the first */
+    const char *hint; /* a word or two for the hint bar; NULL keeps it off */
+    const char *help;
+    key_handler *handle;
+    bool (*applies)(const struct page *page); /* NULL if it always does */
+};
+
+struct page_kind {
+    const char *name;  /* one word, unique */
+    const char *title; /* for the breadcrumb */
+    const char *help;
+    enum place tab; /* the top-level view that it belongs under, or PLACE_NONE */
+    bool needs_run;
+    /* A target that names nothing, as after a change of scope, gets a doc that says so. */
+    void (*build)(struct page *page);
+    const struct page_key *keys;
+    size_t key_count;
+    key_handler *act; /* Enter on a PLACE_ACTION, which is `selected` */
+    /* More about what is under the cursor. `row` is NOT_FOUND on a line of the doc. */
+    void (*preview)(const struct page *page, struct target selected, size_t row, struct doc *doc);
+};
+
+#define PAGE_KEYS(array) .keys = (array), .key_count = COUNT(array)
+
+/* The kind of each place, or NULL. To add a page, define its kind in its own file and list it in kinds.c. */
+extern const struct page_kind *const page_kinds[PLACE_COUNT];
+
+/* `target.run` is not looked at: the caller picks the context. */
+NEVER_NULL struct page *page_build(struct context *context, struct target target, int width, int height);
+void page_free(struct page *page);
+/* Whether the run has anything to show there. Streams, storage and SQL views need no tab in a run without any. */
+bool place_has_content(const struct context *context, enum place place);
+
+/* The page's key of that name, if it applies now; otherwise NULL. */
+const struct page_key *page_find_key(const struct page *page, const char *key);
+void page_act(struct request *request);
+/* At most `preview_height` lines, in `arena`. */
+struct lines page_preview(const struct page *page, struct target selected, size_t row, struct arena *arena);
+
+/* Replies for handlers. */
+void reply_go(struct request *request, enum effect effect, struct target target);
+/* EFFECT_REBUILD with the page's own target, whose view state the caller may then change through the pointer. */
+NEVER_NULL struct target *reply_rebuild(struct request *request);
+PRINTF(3, 4) void reply_ask(struct request *request, const char *initial, const char *format, ...);
+PRINTF(2, 3) void reply_confirm(struct request *request, const char *format, ...);
+PRINTF(2, 3) void reply_say(struct request *request, const char *format, ...);
+PRINTF(2, 3) void reply_fail(struct request *request, const char *format, ...);

@@ -1,0 +1,32 @@
+/* json_writer.h - writes indented JSON as it goes. It is valid whatever bytes it is given.
+ * `key` names a member of an object, and is NULL in an array and for the outermost value. */
+#pragma once
+
+#include "model/run.h"
+
+#include <stdio.h>
+
+/* Start one as {.out = file}. Closing the outermost value ends the line. */
+struct json_writer {
+    FILE *out;
+    int depth;
+    int flat_from; /* the depth from which values share a line, or 0 */
+    bool has_items;
+};
+
+/* Opens the outermost object with its "schema" member. Close it with json_end_object. */
+struct json_writer json_begin_document(FILE *out);
+void json_begin_object(struct json_writer *json, const char *key);
+/* An object on one line, with all that is in it. */
+void json_begin_row(struct json_writer *json, const char *key);
+void json_end_object(struct json_writer *json);
+void json_begin_array(struct json_writer *json, const char *key);
+void json_end_array(struct json_writer *json);
+
+/* NONE, NULL, and a number that is not finite are null. */
+void json_put_integer(struct json_writer *json, const char *key, int64_t value);
+void json_put_real(struct json_writer *json, const char *key, double value);
+void json_put_text(struct json_writer *json, const char *key, const char *text);
+void json_put_flag(struct json_writer *json, const char *key, bool value);
+/* An array on one line. */
+void json_put_integers(struct json_writer *json, const char *key, const int64_t *values, size_t count);

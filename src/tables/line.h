@@ -1,0 +1,62 @@
+/* line.h - one line of text in pieces, each with a role: what the console draws and the text report prints.
+ * Whatever is added is first made visible (base/glyph.h), so a line is always safe to send to a terminal. */
+#pragma once
+
+#include "base/glyph.h"
+#include "tables/role.h"
+#include "tables/target.h"
+
+struct piece {
+    const char *text;
+    enum role role;
+};
+
+/* Start one with line_in. Its pieces live in the arena, so there is nothing to free. */
+struct line {
+    struct arena *arena;
+    struct piece *at;
+    size_t n, room;
+    int width;            /* in cells */
+    struct target target; /* what Enter opens */
+};
+
+static inline struct line line_in(struct arena *arena)
+{
+    return (struct line){.arena = arena};
+}
+
+void line_add(struct line *line, enum role role, struct slice text);
+void line_put(struct line *line, enum role role, const char *text);
+PRINTF(3, 4) void line_printf(struct line *line, enum role role, const char *format, ...);
+void line_repeat(struct line *line, enum role role, const char *text, int times);
+/* Adds spaces until the line is `width` wide. */
+void line_pad(struct line *line, int width);
+/* Adds `text` in exactly `cells`: padded, or cut with an ellipsis. */
+void line_left(struct line *line, enum role role, const char *text, int cells);
+void line_right(struct line *line, enum role role, const char *text, int cells);
+/* Adds as much of `more` as fits in `cells`, ending in an ellipsis if that is not all of it. */
+void line_append(struct line *line, const struct line *more, int cells);
+/* The pieces as one text, in the line's arena. */
+NEVER_NULL const char *line_text(const struct line *line);
+
+/* Drawings, each exactly `cells` wide. */
+
+/* Filled to `share` of its length, in eighths of a cell. Any share above 0 shows. */
+void line_bar(struct line *line, enum role role, double share, int cells);
+/* A bar from `from` to `to`, both shares of the length. Blank if it lies outside; otherwise it always shows. */
+void line_range(struct line *line, enum role role, double from, double to, int cells);
+/* A cell for each value, as high as its share of `top`. 0 and NONE are blank. */
+void line_spark(struct line *line, enum role role, const int64_t *values, int cells, int64_t top);
+
+struct segment {
+    int64_t amount;
+    enum role role;
+    const char *glyph; /* one cell; it tells the segments apart where there is no colour */
+};
+
+/* The segments end to end, each in proportion to its amount. */
+void line_stack(struct line *line, const struct segment *segments, size_t count, int cells);
+
+/* Pages always draw in Unicode. Where only ASCII will do, whoever shows a line passes each character through this.
+ * It returns a stand-in of one cell for any that a page draws with, and every other character as it is. */
+wchar_t ascii_stand_in(wchar_t c);

@@ -1,0 +1,65 @@
+/* target.h - a small value that names a place to go, with how it is being viewed. Copy it freely.
+ * It holds Spark's ids, or indices that a growing log keeps, so it is still good after a live update. */
+#pragma once
+
+#include "base/text.h"
+#include "base/units.h"
+
+/* Beside each place: what `id`, `part` and `item` hold. */
+enum place {
+    PLACE_NONE, /* links nowhere */
+    PLACE_OVERVIEW,
+    PLACE_JOBS,
+    PLACE_JOB, /* job id */
+    PLACE_STAGES,
+    PLACE_STAGE,           /* stage id, attempt (NONE for the last) */
+    PLACE_STAGE_EXECUTORS, /* stage id, attempt */
+    PLACE_TASKS,           /* stage id, attempt */
+    PLACE_BAR_TASKS,       /* stage id, attempt; those whose field `mode` is in [from, to) */
+    PLACE_EXECUTOR_TASKS,  /* stage id (NONE for all stages), attempt, index of the executor */
+    PLACE_FAILED_TASKS,    /* `item` is an index into run.failures, or NONE for all that failed */
+    PLACE_RUNNING_TASKS,
+    PLACE_TASK, /* stage id, attempt, task id */
+    PLACE_EXECUTORS,
+    PLACE_EXECUTOR, /* index of the executor */
+    PLACE_TIMELINE,
+    PLACE_ENVIRONMENT,
+    PLACE_QUERIES,
+    PLACE_PLAN,     /* query id; `item` is the position in the plan to start on; `mode` is 1 for the first plan */
+    PLACE_OPERATOR, /* query id, 1 for the first plan, position in the plan */
+    PLACE_FINDING,  /* index into the diagnosis */
+    PLACE_SETTINGS, /* all advice, as one block of settings */
+    PLACE_FAILURE,
+    PLACE_ACCOUNT,
+    PLACE_SCOPE,
+    PLACE_WHATIF,
+    PLACE_STREAMS,
+    PLACE_STREAM, /* index into run.streams */
+    PLACE_BATCH,  /* index into run.batches */
+    PLACE_STORAGE,
+    PLACE_DATASET, /* RDD id */
+    PLACE_LIBRARY,
+    PLACE_SQL,     /* `text` is the statement */
+    PLACE_HELP,    /* `text` is the topic */
+    PLACE_COMPARE, /* the pages of a comparison, of the guide and of sizing choose their own meanings, */
+    PLACE_GUIDE,   /* and may add places here */
+    PLACE_SIZE,
+    PLACE_ACTION, /* not a place: Enter hands it to the page's `act`, which chooses the meanings */
+    PLACE_COUNT
+};
+
+struct target {
+    enum place place;
+    int64_t run; /* the id of a stored run; 0 for the run of the page that links to it */
+    int64_t id, part, item;
+    const char *text; /* a literal, or from context_keep */
+    /* View state, which a page's keys change. All 0 is the usual view. */
+    int64_t mode, from, to;
+};
+
+/* TARGET(PLACE_JOB, .id = 3) */
+#define TARGET(...) ((struct target){.place = __VA_ARGS__})
+#define NOWHERE TARGET(PLACE_NONE)
+
+/* Whether every field is the same. */
+bool target_equal(const struct target *a, const struct target *b);
