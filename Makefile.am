@@ -15,7 +15,24 @@ sparktop_LDADD = libsparktop.a $(LIBRARY_LIBS)
 embedded.c: src/base/embed.sh src/sources.mk $(embedded)
 	$(AM_V_GEN)$(SHELL) $(srcdir)/src/base/embed.sh $(srcdir) $(embedded) >$@.new && mv $@.new $@
 
+# The program describes its own command line, so these cannot drift from it.
+bashdir = $(datadir)/bash-completion/completions
+zshdir = $(datadir)/zsh/site-functions
+nodist_man_MANS = sparktop.1
+bash_DATA = completions/sparktop
+zsh_DATA = completions/_sparktop
+generate = $(MKDIR_P) completions && ./sparktop$(EXEEXT) generate
+
+sparktop.1: sparktop$(EXEEXT)
+	$(AM_V_GEN)$(generate) man >$@
+completions/sparktop: sparktop$(EXEEXT)
+	$(AM_V_GEN)$(generate) bash >$@
+completions/_sparktop: sparktop$(EXEEXT)
+	$(AM_V_GEN)$(generate) zsh >$@
+
+.DELETE_ON_ERROR:
+
 EXTRA_DIST = bootstrap src/base/embed.sh $(embedded)
-CLEANFILES = embedded.c
+CLEANFILES = embedded.c $(nodist_man_MANS) $(bash_DATA) $(zsh_DATA)
 
 include tests/tests.mk

@@ -76,6 +76,8 @@ sources = \
 	src/store/query.h \
 	src/store/records.c \
 	src/store/records.h \
+	src/store/resolve.c \
+	src/store/resolve.h \
 	src/store/runs.c \
 	src/store/store.h \
 	src/store/writer.c \
@@ -94,7 +96,22 @@ sources = \
 	src/pages/page.h \
 	src/report/json_writer.h \
 	src/report/report.h \
-	src/report/write.h
+	src/report/write.h \
+	src/cli/cli.c \
+	src/cli/cli.h \
+	src/cli/commands.c \
+	src/cli/commands.h \
+	src/cli/completions.c \
+	src/cli/forget.c \
+	src/cli/generate.c \
+	src/cli/import.c \
+	src/cli/manpage.c \
+	src/cli/meter.c \
+	src/cli/meter.h \
+	src/cli/options.c \
+	src/cli/options.h \
+	src/cli/usage.c \
+	src/cli/usage.h
 
 # Files that are compiled in.
 embedded = \

@@ -18,3 +18,10 @@ EXTRA_DIST += $(unit_sources)
 check-local:
 	@echo 'The tests need Check (Debian and Homebrew: check). Install it, then run configure again.' >&2; exit 1
 endif
+
+# For .ci/run.
+tidy-flags:
+	@echo -std=c11 -I$(abs_builddir) -I$(abs_srcdir)/src $(AM_CPPFLAGS) $(CHECK_CFLAGS) \
+		'-DTESTS_FOLDER=""' '-DPROGRAM=""'
+
+.PHONY: tidy-flags

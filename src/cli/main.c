@@ -1,22 +1,26 @@
 #include "base/glyph.h"
-#include "store/import.h"
+#include "cli/commands.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 
 int main(int argc, char **argv)
 {
     struct error err = {0};
-    struct imported imported = {0};
-    bool unwritable = false;
-    glyph_setup();
-    struct store *store = store_open(argc > 1 ? argv[1] : MEMORY_STORE, &unwritable, &err);
-    bool ok = store != NULL;
-    for (int i = 2; ok && i < argc; i++) {
-        ok = store_import(store, argv[i], NULL, &imported, &err);
-        imported_free(&imported);
-    }
-    if (!ok)
-        fprintf(stderr, "sparktop: %s\n", err.text);
-    store_close(store);
-    return ok ? 0 : 2;
+    struct cli cli = {.unicode = glyph_setup()};
+    bool parsed = arguments_parse(argc, argv, &cli.arguments, &err);
+    cli.unicode &= !cli_option(&cli, OPTION_ASCII);
+    enum status status = parsed ? command_dispatch(&cli, &err) : STATUS_ERROR;
+    cli_free(&cli);
+
+    /* A reader that has seen enough, such as head, is no error. */
+    if (status != STATUS_ERROR && (fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
+        status = status_of(fail(&err, "cannot write the output: %s", strerror(errno)));
+    if (status == STATUS_ERROR)
+        cli_say("%s", err.text);
+    /* Dying of the signal is what stops a shell's loop too. */
+    if (status == STATUS_ERROR && err.cancelled)
+        raise(SIGINT);
+    return (int)status;
 }

@@ -1,0 +1,49 @@
+/* cli.h - what every command is given: its parsed line, the store, and the way from a RUN to a run.
+ * To add a command, write its file, declare its function in commands.h and give it a row in commands.c. */
+#pragma once
+
+#include "cli/meter.h"
+#include "cli/options.h"
+#include "store/resolve.h"
+
+enum status {
+    STATUS_DONE,
+    STATUS_TRIPPED,   /* a --fail-on gate */
+    STATUS_ERROR,     /* bad usage or unreadable input; `err` says which */
+    STATUS_UNDECIDED, /* the logs cannot decide a gate */
+};
+
+struct cli {
+    struct arguments arguments; /* without the command's name; the operands' count has been checked */
+    bool unicode;               /* the terminal can show more than ASCII */
+    struct store *store;        /* NULL until cli_store */
+};
+
+void cli_free(struct cli *cli);
+
+/* NULL if there are not that many. */
+const char *cli_operand(const struct cli *cli, size_t index);
+/* NULL if it was not given; "" for a flag that was. All of a repeated option's values are in cli->arguments. */
+const char *cli_option(const struct cli *cli, enum option_id option);
+/* An option's value as a whole number from `least` to `most`; NONE if it was not given. */
+bool cli_number(const struct cli *cli, enum option_id option, int64_t least, int64_t most, int64_t *value,
+                struct error *err);
+
+/* Prints "sparktop: ..." on standard error, with nothing in it that a terminal would obey. */
+PRINTF(1, 2) void cli_say(const char *format, ...);
+/* The same for each line of `lines`, which may be NULL. */
+void cli_say_lines(const char *lines);
+/* True with --force, or if the user agrees on a terminal. */
+bool cli_confirm(const struct cli *cli, const char *question, struct error *err);
+
+/* Opens the store on first use. If the default one cannot be written, warns and keeps nothing. */
+struct store *cli_store(struct cli *cli, struct error *err);
+/* The runs that a RUN stands for, with a progress bar; reports files that were left out. Always free `found`. */
+bool cli_resolve(struct cli *cli, const char *word, struct imported *found, struct error *err);
+/* The run that a RUN stands for: the newest, and a note that says so, if there are several. The caller frees it. */
+struct run *cli_load(struct cli *cli, const char *word, struct error *err);
+
+static inline enum status status_of(bool ok)
+{
+    return ok ? STATUS_DONE : STATUS_ERROR;
+}

@@ -1,0 +1,31 @@
+#include "cli/commands.h"
+
+#include "stats/order.h"
+
+#include <stdio.h>
+
+static bool find_run(struct cli *cli, const char *word, int_vec *ids, struct error *err)
+{
+    int64_t id = store_find(cli->store, word);
+    if (!known(id))
+        return fail(err, "no stored run has the id or label %s; `sparktop runs` lists them", word);
+    vec_push(ids, id);
+    return true;
+}
+
+enum status run_forget(struct cli *cli, struct error *err)
+{
+    /* All are found first, so that a mistyped name deletes nothing. */
+    int_vec ids = {0};
+    bool ok = cli_store(cli, err);
+    EACH (word, cli->arguments.operands)
+        ok = ok && find_run(cli, *word, &ids, err);
+    sort_unique(&ids);
+    EACH (id, ids) {
+        ok = ok && store_forget(cli->store, *id, err);
+        if (ok)
+            printf("Forgot run %s\n", ID(*id));
+    }
+    vec_free(&ids);
+    return status_of(ok);
+}
