@@ -67,12 +67,18 @@ sources = \
 	src/eventlog/task_scanner.c \
 	src/eventlog/text_file.c \
 	src/eventlog/text_file.h \
+	src/eventlog/watch.c \
+	src/eventlog/watch.h \
 	src/store/db.c \
 	src/store/db.h \
+	src/store/follow.c \
 	src/store/follow.h \
 	src/store/import.c \
 	src/store/import.h \
 	src/store/migrate.c \
+	src/store/percentile.c \
+	src/store/percentile.h \
+	src/store/query.c \
 	src/store/query.h \
 	src/store/records.c \
 	src/store/records.h \

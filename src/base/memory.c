@@ -118,6 +118,15 @@ char *arena_printf(struct arena *arena, const char *format, ...)
     return text;
 }
 
+void arena_absorb(struct arena *arena, struct arena *other)
+{
+    struct arena_chunk **oldest = &arena->chunk;
+    while (*oldest)
+        oldest = &(*oldest)->previous;
+    *oldest = other->chunk;
+    other->chunk = NULL;
+}
+
 void arena_free(struct arena *arena)
 {
     while (arena->chunk) {

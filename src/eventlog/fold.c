@@ -57,6 +57,19 @@ struct run *fold_release(struct fold *fold)
     return run;
 }
 
+void fold_take_place_of(struct fold *fold, struct run *earlier)
+{
+    struct run later = *fold->run;
+    later.info.id = earlier->info.id;
+    later.info.label = earlier->info.label;
+    later.info.note = earlier->info.note;
+    arena_absorb(&later.arena, &earlier->arena);
+    *fold->run = *earlier;
+    run_free(fold->run);
+    *earlier = later;
+    fold->run = earlier;
+}
+
 const char *fold_text(struct fold *fold, const char *text)
 {
     if (!text)

@@ -11,6 +11,7 @@ NEVER_NULL struct fold *fold_new(void);
 void fold_free(struct fold *fold);
 struct run *fold_run(const struct fold *fold);
 struct run *fold_release(struct fold *fold);
+void fold_take_place_of(struct fold *fold, struct run *earlier);
 
 /* Whether this line opens another application's log, as when two were joined with cat. */
 bool fold_is_next_run(const struct fold *fold, const struct line *line);

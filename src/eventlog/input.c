@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #ifdef __APPLE__
@@ -93,15 +92,21 @@ static bool add_pipe(struct input *input, const char *name, int descriptor, stru
     return true;
 }
 
+uint64_t file_stamp(const char *path, const struct stat *status)
+{
+    uint64_t stamp = hash_string(path);
+    int64_t marks[] = {status->st_size, status->st_mtim.tv_sec, status->st_mtim.tv_nsec, (int64_t)status->st_ino};
+    EACH_OF (mark, marks)
+        stamp = hash_pair(stamp, (uint64_t)*mark);
+    return stamp;
+}
+
 static bool add_file(struct input *input, const char *path, const struct stat *status, struct error *err)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return fail(err, "%s: %s", path, strerror(errno));
-    struct part file = {.path = path, .bytes = status->st_size, .stamp = hash_string(path)};
-    int64_t marks[] = {status->st_size, status->st_mtim.tv_sec, status->st_mtim.tv_nsec, (int64_t)status->st_ino};
-    EACH_OF (mark, marks)
-        file.stamp = hash_pair(file.stamp, (uint64_t)*mark);
+    struct part file = {.path = path, .bytes = status->st_size, .stamp = file_stamp(path, status)};
 
     struct stream_state state = {0};
     struct stream *head = stream_decode(stream_of_descriptor(descriptor, &state));

@@ -4,6 +4,8 @@
 #include "base/progress.h"
 #include "eventlog/bundle.h"
 
+#include <sys/stat.h>
+
 /* A file, an archive's entry, or bytes that can be read only once. */
 struct part {
     const char *path; /* for an entry, "archive/entry" */
@@ -43,6 +45,8 @@ void input_free(struct input *input);
 
 /* The part's decoded text. On failure it is empty, and `state` says why. */
 NEVER_NULL struct stream *part_open(struct part *part, struct stream_state *state);
+/* Changes whenever the file does. */
+uint64_t file_stamp(const char *path, const struct stat *status);
 /* Changes whenever one of the log's files does. 0 if that cannot be told. */
 uint64_t log_stamp(const struct log *log);
 

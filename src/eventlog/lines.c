@@ -68,13 +68,14 @@ bool lines_next(struct lines *lines, struct buffer *text, size_t size)
     return text->n > 0;
 }
 
-void lines_relist(struct lines *lines, struct log *log)
+bool lines_resume(struct lines *lines, struct log *log)
 {
     /* Compaction removes early parts, so a part is found again by its number where it has one. */
     lines->log = log;
     lines->part = MIN(lines->part, log->parts.n - 1);
     while (lines->part > 0 && known(lines->part_number) && log->parts.at[lines->part].number > lines->part_number)
         lines->part--;
+    return lines->stream && stream_reopen(lines->stream, log->parts.at[lines->part].path);
 }
 
 void lines_close(struct lines *lines)

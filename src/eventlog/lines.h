@@ -17,5 +17,5 @@ struct lines {
 /* Fills `text`, which must be empty, with about `size` bytes. False when there is nothing more for now, or when
  * reading failed, which lines->state then says. A last line with no line end is handed over only if it is whole. */
 bool lines_next(struct lines *lines, struct buffer *text, size_t size);
-void lines_relist(struct lines *lines, struct log *log);
+bool lines_resume(struct lines *lines, struct log *log);
 void lines_close(struct lines *lines);

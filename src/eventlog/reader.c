@@ -14,6 +14,7 @@ struct reader {
     struct lines lines;
     struct fold *fold;
     bool saw_event, saw_log_level, saw_utf16;
+    bool compacted; /* when reading began: nothing is lost to a later compaction */
     int64_t counted_damaged_blocks;
 };
 
@@ -23,6 +24,7 @@ struct reader *reader_new(struct log *log)
     reader->lines.log = log;
     reader->lines.part_number = NONE;
     reader->fold = fold_new();
+    reader->compacted = log->compacted;
     return reader;
 }
 
@@ -35,9 +37,14 @@ void reader_free(struct reader *reader)
     free(reader);
 }
 
-void reader_relist(struct reader *reader, struct log *log)
+bool reader_resume(struct reader *reader, struct log *log)
 {
-    lines_relist(&reader->lines, log);
+    return lines_resume(&reader->lines, log);
+}
+
+void reader_take_place_of(struct reader *reader, struct run *earlier)
+{
+    fold_take_place_of(reader->fold, earlier);
 }
 
 struct run *reader_run(const struct reader *reader)
@@ -89,7 +96,7 @@ static void settle(struct reader *reader)
     fold_settle(reader->fold);
     run->info.source = run_keep_text(run, slice_of(log->path));
     run->info.missing_parts = log->missing_parts;
-    run->info.compacted = log->compacted;
+    run->info.compacted = reader->compacted;
 }
 
 static bool start_next_run(struct reader *reader, const struct reader_hooks *hooks, struct error *err)
@@ -112,8 +119,8 @@ static bool apply(struct reader *reader, const struct block *block, const struct
         if (fold_is_next_run(reader->fold, line) && !start_next_run(reader, hooks, err))
             return false;
         fold_line(reader->fold, block, line);
-        if (hooks->after_line && !hooks->after_line(hooks->context, reader_run(reader), err))
-            return false;
+        if (hooks->after_line)
+            hooks->after_line(hooks->context, reader_run(reader));
     }
     if (reader_run(reader)->info.damaged_lines > MOST_DAMAGED_LINES)
         return fail(err, "it has over the limit of %s lines that are not events", NUMBER(MOST_DAMAGED_LINES));
@@ -148,12 +155,11 @@ bool reader_read(struct reader *reader, const struct reader_hooks *hooks, struct
         *err = lines->state.error;
         ok = false;
     }
-    if (!ok || (!reader->saw_event && !refuse(reader, err)))
-        return false;
+    ok = ok && (reader->saw_event || refuse(reader, err));
     settle(reader);
     struct run_info *info = &reader_run(reader)->info;
     info->cut_off = lines->rest.n > 0;
     info->damaged_blocks += lines->state.damaged_blocks - reader->counted_damaged_blocks;
     reader->counted_damaged_blocks = lines->state.damaged_blocks;
-    return true;
+    return ok;
 }

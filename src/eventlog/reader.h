@@ -8,7 +8,7 @@
 /* Any of these may be NULL. Returning false stops the read, with the error that the hook gave. */
 struct reader_hooks {
     void *context;
-    bool (*after_line)(void *context, const struct run *run, struct error *err);
+    void (*after_line)(void *context, const struct run *run);
     bool (*after_block)(void *context, const struct run *run, struct error *err);
     /* Takes a finished run that another follows in the same text. */
     bool (*run_ended)(void *context, struct run *run, struct error *err);
@@ -22,10 +22,13 @@ struct reader;
 NEVER_NULL struct reader *reader_new(struct log *log);
 void reader_free(struct reader *reader);
 /* Reads all that there is now. Text that is not an event log is an error, which says what it looks like.
- * A log with no whole event yet is an error too, and the only one after which reading may be tried again. */
+ * After an error the run is whole as far as it goes, and reading cannot go on. */
 bool reader_read(struct reader *reader, const struct reader_hooks *hooks, struct error *err);
-/* Carries on with a later listing of the same log, which may have gained parts. The earlier one may then go. */
-void reader_relist(struct reader *reader, struct log *log);
+/* Prepares to read on in a later listing of the same log, after which the earlier listing may go.
+ * False if the files no longer hold what was read. The reader can then only give up its run. */
+bool reader_resume(struct reader *reader, struct log *log);
+/* Moves the run to the address of an earlier reading of it, whose texts stay valid and whose id and names it takes. */
+void reader_take_place_of(struct reader *reader, struct run *earlier);
 /* Owned by the reader unless released, after which the reader can only be freed. */
 struct run *reader_run(const struct reader *reader);
 struct run *reader_release(struct reader *reader);

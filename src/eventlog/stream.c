@@ -1,9 +1,10 @@
 #include "eventlog/stream.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
-enum { READ_AHEAD = 32 * 1024 };
+enum { READ_AHEAD = 32 * 1024, LAST_BYTES = 4096 };
 
 struct stream *stream_new(const struct stream_ops *ops, void *context, struct stream_state *state)
 {
@@ -12,31 +13,65 @@ struct stream *stream_new(const struct stream_ops *ops, void *context, struct st
     return stream;
 }
 
+struct open_file {
+    int descriptor;
+    off_t offset;
+    char last[LAST_BYTES]; /* those before the offset, by which a copy of the file is recognised */
+    size_t last_count;
+};
+
 static size_t read_descriptor(struct stream *stream, char *into, size_t room)
 {
-    ssize_t count = read(*(int *)stream->context, into, room);
+    struct open_file *file = stream->context;
+    ssize_t count = read(file->descriptor, into, room);
     if (count < 0) {
         /* Only the signals that mean "stop" interrupt a read. */
         errno == EINTR ? fail_cancelled(&stream->state->error) : fail(&stream->state->error, "%s", strerror(errno));
         stream->state->failed = true;
-        return 0;
     }
+    if (count <= 0)
+        return 0;
+    size_t added = MIN((size_t)count, LAST_BYTES);
+    size_t kept = MIN(file->last_count, LAST_BYTES - added);
+    memmove(file->last, file->last + file->last_count - kept, kept);
+    memcpy(file->last + kept, into + count - added, added);
+    file->last_count = kept + added;
+    file->offset += count;
     stream->state->file_bytes += count;
     return (size_t)count;
 }
 
 static void close_descriptor(void *context)
 {
-    close(*(int *)context);
+    close(((struct open_file *)context)->descriptor);
     free(context);
 }
 
+static const struct stream_ops descriptor_ops = {read_descriptor, close_descriptor};
+
 struct stream *stream_of_descriptor(int descriptor, struct stream_state *state)
 {
-    static const struct stream_ops ops = {read_descriptor, close_descriptor};
-    int *kept = xcalloc(1, sizeof *kept);
-    *kept = descriptor;
-    return stream_new(&ops, kept, state);
+    struct open_file *file = xcalloc(1, sizeof *file);
+    file->descriptor = descriptor;
+    return stream_new(&descriptor_ops, file, state);
+}
+
+bool stream_reopen(struct stream *stream, const char *path)
+{
+    while (stream->source)
+        stream = stream->source;
+    int descriptor = stream->ops == &descriptor_ops ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        return false;
+    struct open_file *file = stream->context;
+    char found[LAST_BYTES];
+    bool same = lseek(descriptor, file->offset - (off_t)file->last_count, SEEK_SET) >= 0 &&
+                read(descriptor, found, file->last_count) == (ssize_t)file->last_count &&
+                memcmp(found, file->last, file->last_count) == 0;
+    close(same ? file->descriptor : descriptor);
+    if (same)
+        file->descriptor = descriptor;
+    return same;
 }
 
 static size_t read_memory(struct stream *stream, char *into, size_t room)

@@ -43,6 +43,8 @@ struct stream {
 NEVER_NULL struct stream *stream_new(const struct stream_ops *ops, void *context, struct stream_state *state);
 /* Takes over the descriptor. */
 NEVER_NULL struct stream *stream_of_descriptor(int descriptor, struct stream_state *state);
+/* Carries on in the file at `path`, if the bytes last read are in the same place there, as in a longer copy. */
+bool stream_reopen(struct stream *stream, const char *path);
 /* `bytes` must outlive the stream. */
 NEVER_NULL struct stream *stream_of_memory(struct slice bytes, struct stream_state *state);
 void stream_close(struct stream *stream);

@@ -1,6 +1,7 @@
 #include "store/db.h"
 
 #include "base/files.h"
+#include "store/percentile.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -155,8 +156,10 @@ struct store *store_open(const char *path, bool *unwritable, struct error *err)
     store->path = xstrdup(path);
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     bool ok = sqlite3_open_v2(path, &store->db, flags, NULL) == SQLITE_OK || db_fail(store, err);
-    if (ok)
+    if (ok) {
         sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
+        add_percentile_functions(store->db);
+    }
     if (ok && db_migrate(store, err)) {
         /* A full disk must not keep anyone from reading, and the next open sweeps again. */
         struct error ignored;

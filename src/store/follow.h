@@ -8,10 +8,11 @@
 struct follower;
 
 /* Whether `path` is one log, in no archive or pipe, that is named as unfinished or was written in the last minutes.
- * The log is not read, so it may prove to have ended. To follow a stored run, pass its info.source. */
+ * The log is not read, so it may prove to have ended: the first poll then says so. To follow a stored run, pass its
+ * info.source. */
 bool is_worth_following(const char *path);
 
-/* Reads what there is and stores it, so that the run has its id, label and note from the start. */
+/* Imports what there is, so that the run has its id, label and note from the start. A known log is not read again. */
 struct follower *follow_open(struct store *store, const char *path, const struct progress *progress, struct error *err);
 
 enum follow_news {

@@ -9,8 +9,9 @@ struct importer {
     const struct progress *progress;
     struct imported *imported;
     struct writer *writer;
-    const struct input *input;
-    size_t log_index;
+    size_t log_index, log_count;
+    size_t runs_in_log;
+    struct map noted;
     int64_t newest_ms;
     bool store_failed; /* as opposed to one log being bad, which does not stop the others */
 };
@@ -19,19 +20,18 @@ static void note_run(struct importer *importer, int64_t id)
 {
     int64_t start_ms = db_number(importer->store, "SELECT start_ms FROM runs WHERE id = ?", "i", id);
     struct imported *imported = importer->imported;
-    if (!ids_have((struct ids){imported->run_ids.at, imported->run_ids.n}, id))
+    if (map_get(&importer->noted, (uint64_t)id) == NOT_FOUND)
         vec_push(&imported->run_ids, id);
+    map_put(&importer->noted, (uint64_t)id, 0);
     if (start_ms >= importer->newest_ms) {
         importer->newest_ms = start_ms;
         imported->newest_id = id;
     }
 }
 
-static bool after_line(void *context, const struct run *run, struct error *err)
+static void after_line(void *context, const struct run *run)
 {
-    (void)err;
     writer_watch(((struct importer *)context)->writer, run);
-    return true;
 }
 
 static bool after_block(void *context, const struct run *run, struct error *err)
@@ -41,28 +41,32 @@ static bool after_block(void *context, const struct run *run, struct error *err)
     return !importer->store_failed;
 }
 
-static bool run_ended(void *context, struct run *run, struct error *err)
+static bool publish(struct importer *importer, struct run *run, struct error *err)
 {
-    struct importer *importer = context;
-    struct imported *imported = importer->imported;
     bool is_new = false;
     importer->store_failed = !writer_publish(importer->writer, run, &is_new, err);
     writer_free(importer->writer);
     importer->writer = writer_new(importer->store);
-    if (!importer->store_failed) {
-        note_run(importer, run->info.id);
-        imported->new_runs += is_new;
-    }
-    run_free(imported->newest);
-    imported->newest = run;
-    return !importer->store_failed;
+    if (importer->store_failed)
+        return false;
+    note_run(importer, run->info.id);
+    importer->imported->new_runs += is_new;
+    importer->runs_in_log++;
+    return true;
+}
+
+static bool run_ended(void *context, struct run *run, struct error *err)
+{
+    bool ok = publish(context, run, err);
+    run_free(run);
+    return ok;
 }
 
 /* Among many logs, progress counts logs rather than bytes. */
 static bool report_progress(void *context, const char *what, int64_t done, int64_t total)
 {
     const struct importer *importer = context;
-    size_t logs = importer->input->logs.n;
+    size_t logs = importer->log_count;
     if (logs == 1)
         return progress_step(importer->progress, what, done, total);
     char *step = xprintf("log %zu of %zu: %s", importer->log_index + 1, logs, what);
@@ -71,53 +75,81 @@ static bool report_progress(void *context, const char *what, int64_t done, int64
     return go_on;
 }
 
-static bool recall(struct importer *importer, uint64_t stamp)
+/* The run that these very files were read into, unless by an older sparktop; else NONE. */
+static int64_t recall(struct store *store, const struct log *log)
 {
-    struct error ignored;
-    sqlite3_stmt *row = db_prepare(importer->store, &ignored,
-                                   "SELECT run.id, importer >= ? FROM stamp JOIN run ON run.id = stamp.run "
-                                   "JOIN import ON import.id = run.import WHERE stamp = ?",
-                                   "ii", IMPORTER_VERSION, (int64_t)stamp);
-    bool ok = true;
-    bool found = false;
-    while (db_next(importer->store, row, &ok, &ignored)) {
-        found = true;
-        ok = db_column_number(row, 1) == 1;
-        if (ok)
-            note_run(importer, db_column_number(row, 0));
+    return db_number(store,
+                     "SELECT run.id FROM stamp JOIN run ON run.id = stamp.run JOIN import ON import.id = run.import "
+                     "WHERE stamp = ? AND importer >= ?",
+                     "ii", (int64_t)log_stamp(log), IMPORTER_VERSION);
+}
+
+bool store_remember(struct store *store, const struct log *log, int64_t run_id, struct error *err)
+{
+    int64_t stamp = (int64_t)log_stamp(log);
+    if (!stamp || recall(store, log) == run_id)
+        return true;
+    bool ok =
+        db_begin(store, err) &&
+        db_run(store, err, "INSERT OR IGNORE INTO stamp SELECT ?, id FROM run WHERE id = ?", "ii", stamp, run_id) &&
+        db_run(store, err, "UPDATE import SET source = ? WHERE id = (SELECT import FROM run WHERE id = ?)", "ti",
+               log->path, run_id);
+    return db_end(store, ok, err);
+}
+
+/* Returns the reader, whose run is now in the store. */
+static struct reader *read_log(struct importer *importer, struct log *log, struct error *err)
+{
+    struct progress progress = {report_progress, importer};
+    struct reader_hooks hooks = {importer, after_line, after_block, run_ended, &progress, false};
+    struct reader *reader = reader_new(log);
+    importer->runs_in_log = 0;
+    importer->writer = writer_new(importer->store);
+    bool ok = reader_read(reader, &hooks, err) && publish(importer, reader_run(reader), err);
+    writer_free(importer->writer);
+    /* A stamp stands for one run, so the rare file that holds several is read each time. */
+    if (ok && importer->runs_in_log == 1) {
+        ok = store_remember(importer->store, log, reader_run(reader)->info.id, err);
+        importer->store_failed = !ok;
     }
-    return ok && found;
+    if (ok)
+        return reader;
+    reader_free(reader);
+    if (!importer->store_failed)
+        fail_within(err, log->path);
+    return NULL;
+}
+
+struct run *store_import_log(struct store *store, struct log *log, const struct progress *progress,
+                             struct reader **reader, struct error *err)
+{
+    *reader = NULL;
+    int64_t id = recall(store, log);
+    if (known(id))
+        return store_load(store, id, err);
+    struct imported imported = {0};
+    struct importer importer = {store, progress, &imported, .log_count = 1, .newest_ms = NONE};
+    *reader = read_log(&importer, log, err);
+    map_free(&importer.noted);
+    imported_free(&imported);
+    return *reader ? reader_run(*reader) : NULL;
 }
 
 static bool import_log(struct importer *importer, struct log *log, struct error *err)
 {
     struct imported *imported = importer->imported;
-    uint64_t stamp = log_stamp(log);
     if (!report_progress(importer, base_name(log->path), 0, NONE))
         return fail_cancelled(err);
-    if (stamp && recall(importer, stamp))
+    int64_t id = recall(importer->store, log);
+    if (known(id)) {
+        note_run(importer, id);
         return true;
-    run_free(imported->newest);
-    imported->newest = NULL;
-
-    struct progress progress = {report_progress, importer};
-    struct reader_hooks hooks = {importer, after_line, after_block, run_ended, &progress, false};
-    struct reader *reader = reader_new(log);
-    size_t runs_before = imported->run_ids.n;
-    importer->writer = writer_new(importer->store);
-    bool ok = reader_read(reader, &hooks, err);
-    struct run *run = ok ? reader_release(reader) : NULL;
-    reader_free(reader);
-    ok = ok && run_ended(importer, run, err);
-    writer_free(importer->writer);
-
-    /* A stamp stands for one run, so the rare file that holds several is read each time. */
-    if (ok && stamp && imported->run_ids.n <= runs_before + 1) {
-        ok = db_run(importer->store, err, "INSERT OR IGNORE INTO stamp VALUES (?, ?)", "ii", (int64_t)stamp,
-                    run->info.id);
-        importer->store_failed = !ok;
     }
-    return ok || (!importer->store_failed && fail_within(err, log->path));
+    run_free(imported->newest);
+    struct reader *reader = read_log(importer, log, err);
+    imported->newest = reader ? reader_release(reader) : NULL;
+    reader_free(reader);
+    return imported->newest != NULL;
 }
 
 static bool explain_no_runs(const struct importer *importer, const char *path, struct error *err)
@@ -138,7 +170,7 @@ bool store_import(struct store *store, const char *path, const struct progress *
     struct input *input = input_open(path, progress, err);
     if (!input)
         return false;
-    struct importer importer = {store, progress, imported, NULL, input, 0, NONE, false};
+    struct importer importer = {store, progress, imported, .log_count = input->logs.n, .newest_ms = NONE};
     bool ok = true;
     for (; ok && importer.log_index < input->logs.n; importer.log_index++) {
         if (import_log(&importer, &input->logs.at[importer.log_index], err))
@@ -149,6 +181,7 @@ bool store_import(struct store *store, const char *path, const struct progress *
     }
     buffer_put(&imported->problems, buffer_text(&input->problems));
     input_free(input);
+    map_free(&importer.noted);
     if (imported->newest && imported->newest->info.id != imported->newest_id) {
         run_free(imported->newest);
         imported->newest = NULL;

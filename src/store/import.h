@@ -17,5 +17,15 @@ bool store_import(struct store *store, const char *path, const struct progress *
                   struct error *err);
 void imported_free(struct imported *imported);
 
+struct log;
+struct reader;
+
+/* Imports one log and returns its run. If the log had to be read, `*reader` owns the run and can read on;
+ * if the store knew it, `*reader` is NULL and the caller owns the run. */
+struct run *store_import_log(struct store *store, struct log *log, const struct progress *progress,
+                             struct reader **reader, struct error *err);
+/* Notes that these files, as they were when listed, hold that run. */
+bool store_remember(struct store *store, const struct log *log, int64_t run_id, struct error *err);
+
 /* Whether the run was read by an older sparktop, which may have kept less than this one would. */
 bool store_is_stale(struct store *store, int64_t run_id);

@@ -9,7 +9,6 @@ enum { TASKS_PER_STATEMENT = 16, TASK_COLUMNS = TASK_FIELD_COUNT + 2, TASKS_PER_
 /* A stored run of the same application, of which this log may be a longer copy. */
 struct earlier {
     int64_t run_id, line_count, text_hash;
-    bool continued;
 };
 
 struct task_row {
@@ -25,13 +24,14 @@ struct writer {
     sqlite3_stmt *insert_one, *insert_many;
     VEC(struct earlier) earlier;
     bool looked_for_earlier;
+    int64_t continued_id; /* the stored run that this one has proved to start with, or NONE */
 };
 
 struct writer *writer_new(struct store *store)
 {
     struct writer *writer = xcalloc(1, sizeof *writer);
     writer->store = store;
-    writer->import = NONE;
+    writer->import = writer->continued_id = NONE;
     return writer;
 }
 
@@ -65,12 +65,18 @@ void writer_watch(struct writer *writer, const struct run *run)
         sqlite3_stmt *row = db_prepare(writer->store, &ignored, "SELECT run.id, line_count, text_hash" SAME_APPLICATION,
                                        "tti", info->app_id, info->app_attempt, info->start_ms);
         while (db_next(writer->store, row, &ok, &ignored))
-            vec_push(&writer->earlier, (struct earlier){db_column_number(row, 0), db_column_number(row, 1),
-                                                        db_column_number(row, 2), false});
+            vec_push(&writer->earlier,
+                     (struct earlier){db_column_number(row, 0), db_column_number(row, 1), db_column_number(row, 2)});
         writer->looked_for_earlier = true;
     }
     EACH (earlier, writer->earlier)
-        earlier->continued |= earlier->line_count == info->line_count && earlier->text_hash == info->text_hash;
+        if (earlier->line_count == info->line_count && earlier->text_hash == info->text_hash)
+            writer->continued_id = earlier->run_id;
+}
+
+void writer_continue(struct writer *writer, int64_t run_id)
+{
+    writer->continued_id = run_id;
 }
 
 /* "INSERT INTO table (first, columns) VALUES (?, ...), ..." */
@@ -218,16 +224,15 @@ static bool attach(struct writer *writer, struct run_info *info, struct error *e
 {
     struct store *store = writer->store;
     info->id = run_with_same_text(writer, info, 0);
-    EACH (earlier, writer->earlier)
-        if (earlier->continued && !known(info->id))
-            info->id = db_number(store,
-                                 "SELECT run.id FROM run JOIN import ON import.id = run.import "
-                                 "WHERE run.id = ? AND text_hash = ?",
-                                 "ii", earlier->run_id, earlier->text_hash);
+    if (!known(info->id))
+        info->id = db_number(store, "SELECT id FROM run WHERE id = ?", "i", writer->continued_id);
     if (!write_info(writer, info, err))
         return false;
     if (known(info->id))
-        return db_run(store, err, "UPDATE run SET import = ? WHERE id = ?", "ii", writer->import, info->id);
+        return db_run(
+            store, err,
+            "UPDATE run SET import = ? WHERE id = ? AND (SELECT line_count FROM import WHERE id = run.import) <= ?",
+            "iii", writer->import, info->id, info->line_count);
     bool ok = db_run(store, err, "INSERT INTO run (import) VALUES (?)", "i", writer->import);
     info->id = sqlite3_last_insert_rowid(store->db);
     return ok;

@@ -12,6 +12,8 @@ void writer_free(struct writer *writer);
 
 /* Call after each line: it notices when the text so far is that of a stored run, which this one then continues. */
 void writer_watch(struct writer *writer, const struct run *run);
+/* Says that this is a later state of that stored run. If another sparktop has stored a still later one, it stays. */
+void writer_continue(struct writer *writer, int64_t run_id);
 /* Writes the tasks that have ended since the last call, once there are enough for a transaction. */
 bool writer_keep_up(struct writer *writer, const struct run *run, struct error *err);
 /* Writes the rest of a settled run, and sets its id, label and note. `*is_new` is false if the store already
