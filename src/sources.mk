@@ -88,6 +88,23 @@ sources = \
 	src/store/store.h \
 	src/store/writer.c \
 	src/store/writer.h \
+	src/analysis/account.h \
+	src/analysis/caches.h \
+	src/analysis/failures.h \
+	src/analysis/operators.h \
+	src/analysis/plan.h \
+	src/analysis/queries.h \
+	src/analysis/replay.h \
+	src/analysis/scope.h \
+	src/analysis/settings.h \
+	src/analysis/signatures.h \
+	src/analysis/spread.h \
+	src/analysis/stages.h \
+	src/analysis/streams.h \
+	src/analysis/study.h \
+	src/analysis/usage.h \
+	src/rules/rules.h \
+	src/rules/thresholds.h \
 	src/tables/chart.h \
 	src/tables/doc.h \
 	src/tables/layout.h \

@@ -1,0 +1,62 @@
+/* account.h - where the wall-clock time went. help/time.md gives the rules. */
+#pragma once
+
+#include "model/run.h"
+#include "stats/spans.h"
+
+/* Where several hold at once, the first wins. */
+enum time_part {
+    TIME_START_UP,
+    TIME_SHUTDOWN,
+    TIME_DRIVER,
+    TIME_NO_EXECUTORS,
+    TIME_FAILURES,
+    TIME_FULL_USE,
+    TIME_TAILS,
+    TIME_NARROW,
+    TIME_SCHEDULING,
+    TIME_PART_COUNT
+};
+
+struct time_part_info {
+    const char *label; /* also in JSON */
+    const char *help;
+};
+
+extern const struct time_part_info time_parts[TIME_PART_COUNT];
+
+/* From `at_ms` until the next step, so many of the scope's tasks were running, and the run had so many slots. */
+struct load_step {
+    int64_t at_ms;
+    int32_t busy, slots;
+};
+
+/* A stretch between two jobs with none running. */
+struct gap {
+    struct span span;
+    const struct job *before, *after; /* `after` is NULL between the last job and the end of the run */
+};
+
+struct account {
+    span_vec windows;    /* the epoch intervals of the scope */
+    int64_t duration_ms; /* their length, which the parts add up to exactly */
+    int64_t ms[TIME_PART_COUNT];
+    int64_t active_ms;    /* with a job running */
+    int64_t busy_slot_ms; /* tasks x time */
+    int64_t slot_ms;      /* slots x time */
+    int64_t core_ms;      /* executor cores x time: what the run was given */
+    int64_t most_slots, most_executors;
+    VEC(struct load_step) load;
+    VEC(struct gap) gaps;
+};
+
+struct study;
+
+/* For study_new. Also sets each stage's wall_ms and slots. */
+void account_build(struct study *study);
+void account_free(struct account *account);
+
+/* The mean number of busy tasks and of slots in each of `count` equal parts of `window`. Linear in the steps there. */
+void account_sample(const struct account *account, struct span window, size_t count, double *busy, double *slots);
+/* The mean number of slots with no task during `window`. */
+double account_idle_slots(const struct account *account, struct span window);

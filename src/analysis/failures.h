@@ -1,0 +1,52 @@
+/* failures.h - what went wrong in the scope: errors by root exception, and the chain from first cause to abort. */
+#pragma once
+
+#include "analysis/signatures.h"
+#include "analysis/study.h"
+
+/* Failed task attempts with one root exception. */
+struct error_group {
+    const char *title; /* the root exception, as first seen */
+    enum fault fault;
+    int64_t attempts, partitions, hosts;
+    int64_t lost_ms;           /* task time */
+    int64_t first_ms;          /* when the first of them ended */
+    const struct stage *stage; /* and where it is */
+    size_t row;
+    const struct failure *failure;
+    struct ids stages;   /* indices into run.stages */
+    bool fatal;          /* a job was aborted by it */
+    const char *pattern; /* whether it follows the data or a machine, as a sentence; NULL if neither shows */
+};
+
+struct chain_link {
+    int64_t at_ms; /* epoch */
+    const char *text;
+    const struct stage *stage; /* each may be NULL */
+    const struct executor *executor;
+    const struct job *job;
+};
+
+enum rerun { RERUN_UNKNOWN, RERUN_LIKELY_HELPS, RERUN_FAILS_AGAIN };
+
+struct failures {
+    struct {
+        struct error_group *at;
+        size_t n;
+    } groups; /* earliest first */
+    struct {
+        struct chain_link *at;
+        size_t n;
+    } chain;           /* in order of time; empty unless the scope ended in failure */
+    const char *cause; /* the first cause, in a sentence; NULL unless the scope ended in failure */
+    enum fault fault;  /* of that cause */
+    enum rerun rerun;
+    const char *rerun_advice;     /* a sentence */
+    const struct job *failed_job; /* the last that failed, cancelled ones aside; or NULL */
+};
+
+/* In the study's arena. Linear in the tasks of stages that had failures. */
+struct failures study_failures(const struct study *study);
+enum fault failure_fault(const struct failure *failure);
+/* The root exception, or else the reason that Spark gave. */
+struct slice failure_title(const struct failure *failure);

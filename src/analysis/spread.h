@@ -1,0 +1,32 @@
+/* spread.h - how evenly a stage's work fell on its successful tasks. Linear in them. */
+#pragma once
+
+#include "analysis/study.h"
+
+struct task_size {
+    int64_t ms, bytes, records; /* bytes and records taken in */
+};
+
+struct spread {
+    int64_t tasks, non_empty; /* if no task recorded any input, all count as non-empty */
+    size_t slowest, largest;  /* rows of stage.tasks; NOT_FOUND without a successful task */
+    struct task_size of_slowest, of_largest;
+    struct task_size typical; /* medians of the non-empty tasks other than the slowest; NONE if there are none */
+    struct task_size total;
+    double largest_share; /* of the records, or of the bytes where that is greater */
+};
+
+struct spread stage_spread(const struct stage *stage);
+/* How many times the typical task's data this one took in, by bytes or records, whichever is more. 0 if unknown. */
+double spread_data_factor(const struct spread *spread, struct task_size task);
+struct task_size task_size_of(const struct tasks *tasks, size_t row);
+
+/* The columns by which the stage's input was shuffled, and the table that its larger input came from. */
+struct shuffle_key {
+    const char *columns;     /* "user_id, day"; NULL where the log has no plan */
+    const char *table;       /* NULL unless one table feeds that side */
+    const char *query;       /* SQL that lists the commonest keys there; NULL unless the table has those columns */
+    const struct node *user; /* the join, aggregate or window that needed the shuffle, or NULL */
+};
+
+struct shuffle_key stage_shuffle_key(const struct study *study, const struct stage *stage);

@@ -1,0 +1,67 @@
+/* study.h - a run, narrowed to a scope, with what every rule and view needs worked out once.
+ * Building one is linear in the run's tasks. It borrows the run, so build it again when a live run has grown.
+ * Text that analysis functions return lives in the study's arena. */
+#pragma once
+
+#include "analysis/account.h"
+#include "analysis/scope.h"
+
+enum job_kind { KIND_BATCH, KIND_INTERACTIVE, KIND_STREAMING, KIND_COUNT };
+enum language { LANGUAGE_JVM, LANGUAGE_PYTHON };
+
+extern const char *const job_kind_names[KIND_COUNT];
+
+/* What is derived about one stage attempt. stages.h has more, on demand. */
+struct stage_facts {
+    bool in_scope;      /* it ran, for a job of the scope */
+    bool outside_jvm;   /* Python, Photon or a GPU does the work, so the JVM's CPU time says nothing */
+    struct span span;   /* while it ran; to the end of the log if it never ended; empty if it never ran */
+    int64_t wall_ms;    /* its share of the wall clock: a moment is divided among the stages that had tasks in it */
+    int64_t slots;      /* the most task slots that the run had meanwhile */
+    int64_t query_id;   /* NONE for RDD work */
+    struct ids nodes;   /* indices into run.nodes of the final plan's operators that ran in it, sources first */
+    struct ids parents; /* indices into run.stages of the stages that really wrote the shuffles it read */
+    const char *name;   /* ask stage_name */
+};
+
+struct study {
+    const struct run *run;
+    struct scope scope;
+    int version; /* 305 is Spark 3.5; 0 if the log does not say */
+    enum job_kind kind;
+    enum language language;
+    bool local; /* local[N]: the driver runs the tasks, and executor settings do nothing */
+
+    struct stage_facts *stages; /* parallel to run.stages */
+    struct ids *node_stages;    /* parallel to run.nodes: indices into run.stages; a shuffle has its writer first */
+    struct account account;
+    VEC(const char *) warnings; /* each way in which the log is incomplete, as a sentence */
+
+    struct arena *arena;
+    struct replay *replay; /* replay.c's own */
+};
+
+/* `scope` may be NULL for the whole run. Check it with scope_check first. */
+NEVER_NULL struct study *study_new(const struct run *run, const struct scope *scope);
+void study_free(struct study *study);
+
+/* The time that shares are of: the scope's duration, or for notebooks and streams the part of it with a job. */
+int64_t study_basis_ms(const struct study *study);
+/* "complete", "failed" or "incomplete". A failed run's last job or query failed, or its exit code says so. */
+const char *run_outcome(const struct run *run);
+bool run_failed(const struct run *run);
+
+static inline size_t stage_index(const struct study *study, const struct stage *stage)
+{
+    return (size_t)(stage - study->run->stages.at);
+}
+
+static inline const struct stage_facts *facts_of(const struct study *study, const struct stage *stage)
+{
+    return &study->stages[stage_index(study, stage)];
+}
+
+/* Points `stage` at each stage attempt that ran in the scope. */
+#define EACH_STAGE(stage, study)                                                                                       \
+    EACH (stage, (study)->run->stages)                                                                                 \
+        if (facts_of(study, stage)->in_scope)

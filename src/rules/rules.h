@@ -1,0 +1,126 @@
+/* rules.h - the diagnosis of a study: its findings, their fixes, and what the log could not tell.
+ * All of it lives in the study's arena. */
+#pragma once
+
+#include "analysis/failures.h"
+#include "rules/thresholds.h"
+
+struct inquiry;
+
+struct rule {
+    const char *name; /* public; its help page is help/rules/NAME.md */
+    int step;         /* of the guide, from 1 to 6 */
+    const char *title;
+    void (*check)(struct inquiry *inquiry);
+};
+
+extern const struct rule rules[];
+extern const size_t rule_count;
+
+const struct rule *rule_named(const char *name);
+
+enum severity { SEVERITY_INFO, SEVERITY_WARNING, SEVERITY_CRITICAL, SEVERITY_COUNT };
+/* In order of return on effort. */
+enum fix_level { FIX_DATA, FIX_OPERATOR, FIX_RESOURCES, FIX_LOW_LEVEL, FIX_LEVEL_COUNT };
+
+extern const char *const severity_names[SEVERITY_COUNT];
+extern const char *const fix_level_names[FIX_LEVEL_COUNT];
+
+enum { MOST_FIXES = 6, MOST_FIX_SETTINGS = 4, MOST_EVIDENCE = 8 };
+
+struct conf {
+    const char *key, *value;
+};
+
+struct confs {
+    struct conf *at;
+    size_t n;
+};
+
+struct fix {
+    const char *id; /* stable, and unique within its rule: "hint", "threshold" */
+    enum fix_level level;
+    const char *text; /* what to do and why, in a sentence or two */
+    /* In the job's language; or NULL. DataFrames go by their tables' names, else df, large or small; an RDD of pairs
+     * is `pairs`. */
+    const char *code;
+    struct {
+        struct conf at[MOST_FIX_SETTINGS];
+        size_t n;
+    } settings;          /* each exists in this Spark version, and is not already in force */
+    const char *caution; /* how it can change the output, or NULL. Never preselect a fix that has one */
+};
+
+struct evidence {
+    const char *label, *text;
+};
+
+struct finding {
+    const struct rule *rule;
+    enum severity severity;
+    const char *summary;   /* one sentence with the figures */
+    const char *advice;    /* the first fix in a few words: "Broadcast products" */
+    const char *where;     /* for a column: "join on user_id, stage 2" */
+    const char *figure;    /* for a column: "800 GB against 50 MB" */
+    const char *subject;   /* what it is about, in words that are the same in another run; may be empty */
+    const char *call_site; /* or NULL */
+    const char *unknown;   /* what the log cannot tell about it, or NULL */
+    struct {
+        struct evidence at[MOST_EVIDENCE];
+        size_t n;
+    } evidence;
+
+    /* What lies behind it. Any may be NULL; `row` is a task of `stage`, or NOT_FOUND. */
+    const struct stage *stage;
+    size_t row;
+    const struct node *node;
+    const struct job *job;
+    struct ids stage_ids; /* Spark's ids of all the stages involved, ascending */
+    int64_t repeats;      /* how many alike were folded into this one; at least 1 */
+
+    int64_t cost_ms;   /* the wall-clock time that it touches */
+    int64_t saving_ms; /* NONE where there is no honest estimate. Savings overlap: never add them */
+    const char *basis; /* how the saving was worked out, or NULL */
+    bool fatal;        /* it failed a job */
+    int64_t cause;     /* index of the finding that this is a symptom of, and follows; or NONE */
+    struct {
+        struct fix at[MOST_FIXES];
+        size_t n;
+    } fixes; /* cheapest first */
+};
+
+/* Something that rules could not judge. */
+struct blind_spot {
+    int step;
+    const char *text;    /* a sentence */
+    const char *setting; /* "key=value" that would record it, or NULL */
+};
+
+struct diagnosis {
+    const char *headline; /* why it was slow or failed and what to change first; or that it is healthy */
+    bool healthy;         /* it ran jobs, did not fail, and has no finding above info */
+    struct {
+        struct finding *at;
+        size_t n;
+    } findings; /* most valuable first */
+    struct {
+        struct blind_spot *at;
+        size_t n;
+    } blind_spots;
+    struct failures failures;
+    struct confs settings; /* the advice that is safe to take together; see advice_merge */
+};
+
+NEVER_NULL struct diagnosis *diagnose(const struct study *study, const struct thresholds *thresholds);
+
+/* advice.c */
+
+/* One consistent set from these fixes, in the study's arena. Where two set one key, the earlier fix wins whole. */
+struct confs advice_merge(const struct study *study, const struct fix *const *fixes, size_t count);
+/* A line for each: spark-submit flags, quoted for a shell and joined by backslashes, or spark-defaults.conf. */
+void advice_add_flags(struct buffer *out, struct confs settings);
+void advice_add_defaults(struct buffer *out, struct confs settings);
+
+/* Whether `gate` is "critical", "warning" or a rule's name; and whether any finding is that severe or of that rule. */
+bool gate_is_valid(const char *gate);
+bool gate_trips(const struct diagnosis *diagnosis, const char *gate);
