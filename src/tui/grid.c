@@ -1,0 +1,97 @@
+#include "tui/grid.h"
+
+enum { FIRST_BLOCK = 0x2580, LAST_BLOCK = 0x259F };
+
+void grid_reset(struct grid *grid, int width, int height)
+{
+    grid->width = MAX(width, 0);
+    grid->height = MAX(height, 0);
+    grid->cells = xrealloc(grid->cells, (size_t)grid->width * (size_t)grid->height, sizeof *grid->cells);
+    grid->caret_y = -1;
+    for (int y = 0; y < height; y++)
+        grid_clear_row(grid, y);
+}
+
+void grid_free(struct grid *grid)
+{
+    free(grid->cells);
+    *grid = (struct grid){0};
+}
+
+void grid_clear_row(struct grid *grid, int y)
+{
+    for (int x = 0; y >= 0 && y < grid->height && x < grid->width; x++)
+        *grid_at(grid, x, y) = (struct grid_cell){.glyph = ' '};
+}
+
+/* Returns the cells that it took. */
+static int put_glyph(struct grid *grid, int x, int y, wchar_t c, enum role role)
+{
+    int width = glyph_width(c);
+    wchar_t shown = grid->charset == CHARSET_UNICODE ? c : ascii_stand_in(c);
+    bool lost = grid->charset == CHARSET_ASCII && shown > '~';
+    if (width == 0 && x > 0 && !lost)
+        grid_at(grid, x > 1 && !grid_at(grid, x - 1, y)->glyph ? x - 2 : x - 1, y)->mark = c;
+    for (int i = 0; i < width; i++) {
+        *grid_at(grid, x + i, y) = (struct grid_cell){
+            .glyph = lost ? '?' : i ? 0 : shown,
+            .role = role,
+            .drawn = c >= FIRST_BLOCK && c <= LAST_BLOCK,
+        };
+    }
+    return width;
+}
+
+void grid_put(struct grid *grid, int x, int y, const struct line *line)
+{
+    if (y < 0 || y >= grid->height || x < 0 || x >= grid->width)
+        return;
+    bool cut = x + line->width > grid->width;
+    int end = grid->width - cut;
+    EACH (piece, *line) {
+        for (struct slice rest = slice_of(piece->text); rest.n;) {
+            wchar_t c = glyph_next(&rest);
+            if (x + glyph_width(c) > end) {
+                put_glyph(grid, x, y, ELLIPSIS, piece->role);
+                return;
+            }
+            x += put_glyph(grid, x, y, c, piece->role);
+        }
+    }
+}
+
+void grid_highlight(struct grid *grid, int y, enum role backdrop)
+{
+    if (y < 0 || y >= grid->height)
+        return;
+    for (int x = 0; x < grid->width;) {
+        /* The blanks around a bar are part of it, but for one beside any text. */
+        int end = x;
+        bool is_bar = false;
+        for (; end < grid->width && (grid_at(grid, end, y)->drawn || grid_at(grid, end, y)->glyph == ' '); end++)
+            is_bar |= grid_at(grid, end, y)->drawn;
+        end = MAX(end, x + 1);
+        for (int first = x; x < end; x++) {
+            bool beside_text = x == first || (x == end - 1 && end < grid->width);
+            if (!is_bar || (beside_text && !grid_at(grid, x, y)->drawn))
+                grid_at(grid, x, y)->backdrop = backdrop;
+        }
+    }
+}
+
+void grid_dump(const struct grid *grid, struct buffer *text)
+{
+    for (int y = 0; y < grid->height; y++) {
+        int end = grid->width;
+        while (end > 0 && grid_at(grid, end - 1, y)->glyph == ' ')
+            end--;
+        for (int x = 0; x < end; x++) {
+            const struct grid_cell *cell = grid_at(grid, x, y);
+            if (cell->glyph)
+                buffer_add_glyph(text, cell->glyph);
+            if (cell->mark)
+                buffer_add_glyph(text, cell->mark);
+        }
+        buffer_put(text, "\n");
+    }
+}
