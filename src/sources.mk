@@ -75,6 +75,8 @@ sources = \
 	src/store/follow.h \
 	src/store/import.c \
 	src/store/import.h \
+	src/store/inserter.c \
+	src/store/inserter.h \
 	src/store/migrate.c \
 	src/store/percentile.c \
 	src/store/percentile.h \
@@ -85,6 +87,7 @@ sources = \
 	src/store/resolve.c \
 	src/store/resolve.h \
 	src/store/runs.c \
+	src/store/settings.c \
 	src/store/store.h \
 	src/store/writer.c \
 	src/store/writer.h \

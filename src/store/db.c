@@ -84,6 +84,13 @@ sqlite3_stmt *db_prepare(struct store *store, struct error *err, const char *sql
     return statement;
 }
 
+bool db_execute(struct store *store, sqlite3_stmt *statement, struct error *err)
+{
+    bool ok = sqlite3_step(statement) == SQLITE_DONE || db_fail(store, err);
+    sqlite3_reset(statement);
+    return ok;
+}
+
 bool db_next(struct store *store, sqlite3_stmt *statement, bool *ok, struct error *err)
 {
     int status = statement && *ok ? sqlite3_step(statement) : SQLITE_DONE;

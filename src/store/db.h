@@ -23,6 +23,8 @@ bool db_run(struct store *store, struct error *err, const char *sql, const char 
 /* The first column of the first row; NONE if there is none, or on any error. */
 int64_t db_number(struct store *store, const char *sql, const char *types, ...);
 
+/* Runs a statement that yields no rows, and leaves it ready for new values. */
+bool db_execute(struct store *store, sqlite3_stmt *statement, struct error *err);
 /* Steps to the next row. At the end or on an error it finalizes `*statement`, and an error clears `*ok`.
  * A NULL statement counts as an error that has already been described. */
 bool db_next(struct store *store, sqlite3_stmt *statement, bool *ok, struct error *err);

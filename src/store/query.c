@@ -21,7 +21,11 @@ static const char *inner_table_named(const char *name)
     for (size_t i = 0; i < fact_record_count; i++)
         if (text_is(fact_records[i].table, name))
             return fact_records[i].table;
-    return text_is(name, "task") ? "task" : NULL;
+    static const char *const others[] = {"task", "setting"};
+    EACH_OF (other, others)
+        if (text_is(*other, name))
+            return *other;
+    return NULL;
 }
 
 /* SQLite calls these statements read-only, though they change the connection, and a PRAGMA acts while it is compiled.

@@ -1,23 +1,16 @@
 #include "store/records.h"
 
-#define NUMBER_AS(type, member, column)                                                                                \
-    {                                                                                                                  \
-        column, FIELD_NUMBER, offsetof(struct type, member), NULL, 0                                                   \
-    }
-#define TEXT_AS(type, member, column)                                                                                  \
-    {                                                                                                                  \
-        column, FIELD_TEXT, offsetof(struct type, member), NULL, 0                                                     \
-    }
+/* clang-format off */
+#define NUMBER_AS(type, member, column) {column, FIELD_NUMBER, offsetof(struct type, member), NULL, 0}
+#define TEXT_AS(type, member, column) {column, FIELD_TEXT, offsetof(struct type, member), NULL, 0}
 #define NUM(type, member) NUMBER_AS(type, member, #member)
 #define TEXT(type, member) TEXT_AS(type, member, #member)
-#define IDS(type, member)                                                                                              \
-    {                                                                                                                  \
-#member, FIELD_IDS, offsetof(struct type, member), NULL, 0                                                     \
-    }
-#define NAMED(type, member, names)                                                                                     \
-    {                                                                                                                  \
-#member, FIELD_NAME, offsetof(struct type, member), names, COUNT(names)                                        \
-    }
+#define SHARED(type, member) {#member, FIELD_SHARED_TEXT, offsetof(struct type, member), NULL, 0}
+#define IDS(type, member) {#member, FIELD_IDS, offsetof(struct type, member), NULL, 0}
+#define NAMED(type, member, names) {#member, FIELD_NAME, offsetof(struct type, member), names, COUNT(names)}
+#define RECORD(table, fields, type, member, totals) \
+    {table, fields, COUNT(fields), sizeof(struct type), offsetof(struct run, member), totals}
+/* clang-format on */
 
 static const struct field info_fields[] = {TEXT(run_info, source),        TEXT(run_info, app_id),
                                            TEXT(run_info, app_attempt),   TEXT(run_info, name),
@@ -32,13 +25,13 @@ static const struct field info_fields[] = {TEXT(run_info, source),        TEXT(r
                                            NUM(run_info, missing_parts),  NUM(run_info, cut_plans),
                                            NUM(run_info, cut_off),        NUM(run_info, compacted)};
 
-static const struct field job_fields[] = {NUM(job, id),          NAMED(job, status, job_status_names),
-                                          NUM(job, submit_ms),   NUM(job, end_ms),
-                                          NUM(job, query_id),    NUM(job, batch_id),
-                                          NUM(job, setting_set), TEXT(job, description),
-                                          TEXT(job, call_site),  TEXT_AS(job, group, "job_group"),
-                                          TEXT(job, tags),       TEXT(job, stream_id),
-                                          TEXT(job, failure),    IDS(job, stage_ids)};
+static const struct field job_fields[] = {NUM(job, id),           NAMED(job, status, job_status_names),
+                                          NUM(job, submit_ms),    NUM(job, end_ms),
+                                          NUM(job, query_id),     NUM(job, batch_id),
+                                          NUM(job, setting_set),  SHARED(job, description),
+                                          SHARED(job, call_site), TEXT_AS(job, group, "job_group"),
+                                          TEXT(job, tags),        TEXT(job, stream_id),
+                                          TEXT(job, failure),     IDS(job, stage_ids)};
 
 static const struct field stage_fields[] = {NUM(stage, id),
                                             NUM(stage, attempt),
@@ -48,8 +41,8 @@ static const struct field stage_fields[] = {NUM(stage, id),
                                             NUM(stage, job_id),
                                             NUM(stage, planned_tasks),
                                             NUM(stage, writes_shuffle),
-                                            TEXT(stage, name),
-                                            TEXT(stage, details),
+                                            SHARED(stage, name),
+                                            SHARED(stage, details),
                                             TEXT(stage, failure),
                                             IDS(stage, parent_ids),
                                             IDS(stage, rdd_ids)};
@@ -65,28 +58,32 @@ static const struct field query_fields[] = {
     NUM(query, id),           NUM(query, root_id),    NAMED(query, status, job_status_names),
     NUM(query, start_ms),     NUM(query, end_ms),     NUM(query, setting_set),
     NUM(query, plan_updates), NUM(query, first_plan), NUM(query, first_plan_size),
-    NUM(query, plan),         NUM(query, plan_size),  TEXT(query, description),
-    TEXT(query, details),     TEXT(query, failure),   IDS(query, job_ids)};
+    NUM(query, plan),         NUM(query, plan_size),  SHARED(query, description),
+    SHARED(query, details),   TEXT(query, failure),   IDS(query, job_ids)};
 
 static const struct field node_fields[] = {NUM(node, query_id), NUM(node, parent),       NUM(node, size),
-                                           NUM(node, metric),   NUM(node, metric_count), TEXT(node, name),
-                                           TEXT(node, text),    TEXT(node, metadata)};
+                                           NUM(node, metric),   NUM(node, metric_count), SHARED(node, name),
+                                           SHARED(node, text),  SHARED(node, metadata)};
 
-static const struct field metric_fields[] = {NUM(metric, node),  NUM(metric, accumulator), TEXT(metric, name),
-                                             TEXT(metric, type), NUM(metric, total),       NUM(metric, largest),
-                                             NUM(metric, count), IDS(metric, stage_ids)};
+static const struct field metric_fields[] = {NUM(metric, node),    NUM(metric, accumulator), SHARED(metric, name),
+                                             SHARED(metric, type), NUM(metric, total),       NUM(metric, largest),
+                                             NUM(metric, count),   IDS(metric, stage_ids)};
 
-static const struct field rdd_fields[] = {
-    NUM(rdd, id),    NUM(rdd, partitions), NUM(rdd, scope_id),   NUM(rdd, cached_from_stage), NUM(rdd, unpersist_ms),
-    TEXT(rdd, name), TEXT(rdd, scope),     TEXT(rdd, call_site), TEXT(rdd, storage_level),    IDS(rdd, parent_ids)};
+static const struct field rdd_fields[] = {NUM(rdd, id),
+                                          NUM(rdd, partitions),
+                                          NUM(rdd, scope_id),
+                                          NUM(rdd, cached_from_stage),
+                                          NUM(rdd, unpersist_ms),
+                                          SHARED(rdd, name),
+                                          SHARED(rdd, scope),
+                                          SHARED(rdd, call_site),
+                                          TEXT(rdd, storage_level),
+                                          IDS(rdd, parent_ids)};
 
 static const struct field block_fields[] = {
     NUM(block_update, rdd_id),     NUMBER_AS(block_update, partition, "partition_id"),
     NUM(block_update, time_ms),    NUM(block_update, memory_bytes),
     NUM(block_update, disk_bytes), TEXT(block_update, executor_id)};
-
-static const struct field setting_fields[] = {NUMBER_AS(setting, set, "setting_set"), TEXT(setting, section),
-                                              TEXT_AS(setting, key, "name"), TEXT(setting, value)};
 
 static const struct field failure_fields[] = {
     TEXT(failure, reason),      TEXT(failure, class_name), TEXT(failure, message),     TEXT(failure, stack),
@@ -105,11 +102,6 @@ static const struct field batch_fields[] = {
     NUM(batch, processing_rate),   NUM(batch, state_rows),   NUM(batch, state_bytes),
     NUM(batch, state_rows_removed)};
 
-#define RECORD(table, fields, type, member, totals)                                                                    \
-    {                                                                                                                  \
-        table, fields, COUNT(fields), sizeof(struct type), offsetof(struct run, member), totals                        \
-    }
-
 const struct record info_record = RECORD("import", info_fields, run_info, info, 0);
 
 const struct record fact_records[] = {
@@ -122,7 +114,6 @@ const struct record fact_records[] = {
     RECORD("metric", metric_fields, metric, metrics, 0),
     RECORD("rdd", rdd_fields, rdd, rdds, 0),
     RECORD("block_update", block_fields, block_update, block_updates, 0),
-    RECORD("setting", setting_fields, setting, settings, 0),
     RECORD("failure", failure_fields, failure, failures, 0),
     RECORD("stream", stream_fields, stream_query, streams, 0),
     RECORD("batch", batch_fields, batch, batches, 0),
@@ -170,54 +161,88 @@ void record_set_items(const struct record *record, struct run *run, struct any_v
     memcpy((char *)run + record->vec_offset, &items, sizeof items);
 }
 
-/* Lists of ids are JSON arrays, which SQL can open with json_each. */
+int64_t share_text(struct shared_texts *shared, const char *text)
+{
+    if (!text)
+        return NONE;
+    size_t index = map_get(&shared->at, (uintptr_t)text);
+    if (index == NOT_FOUND) {
+        index = shared->all.n;
+        map_put(&shared->at, (uintptr_t)text, index);
+        vec_push(&shared->all, text);
+    }
+    return (int64_t)index;
+}
+
+void shared_texts_free(struct shared_texts *shared)
+{
+    vec_free(&shared->all);
+    map_free(&shared->at);
+}
+
+/* Lists of ids are JSON arrays, which SQL can open with json_each. Ids are never negative. */
 static void bind_ids(sqlite3_stmt *statement, int position, struct ids ids)
 {
-    struct buffer text = {0};
-    buffer_put(&text, "[");
-    EACH (id, ids) {
-        buffer_put(&text, id == ids.at ? "" : ",");
-        buffer_put(&text, ID(*id));
+    size_t room = ids.n * sizeof ",9223372036854775807" + 2;
+    char *text = xrealloc(NULL, room, 1);
+    char *start = text + room;
+    *--start = ']';
+    for (size_t i = ids.n; i-- > 0;) {
+        uint64_t rest = (uint64_t)ids.at[i];
+        do
+            *--start = (char)('0' + rest % 10);
+        while (rest /= 10);
+        if (i)
+            *--start = ',';
     }
-    buffer_put(&text, "]");
-    sqlite3_bind_text64(statement, position, text.at, text.n, free, SQLITE_UTF8);
+    *--start = '[';
+    sqlite3_bind_text64(statement, position, start, (size_t)(text + room - start), SQLITE_TRANSIENT, SQLITE_UTF8);
+    free(text);
 }
 
-static struct ids read_ids(const char *text, struct run *owner)
+static struct ids read_ids(struct slice text, struct run *owner)
 {
-    int_vec ids = {0};
-    for (char *end = NULL; text && *text && is_digit(text[1]); text = end)
-        vec_push(&ids, strtoll(text + 1, &end, 10));
-    struct ids kept = run_keep_ids(owner, &ids);
-    vec_free(&ids);
-    return kept;
+    if (text.n <= strlen("[]"))
+        return (struct ids){0};
+    size_t count = 1;
+    for (size_t i = 0; i < text.n; i++)
+        count += text.at[i] == ',';
+    int64_t *ids = arena_alloc(&owner->arena, count, sizeof *ids);
+    for (size_t i = 0, id = 0; i < text.n; i++) {
+        id += text.at[i] == ',';
+        if (is_digit(text.at[i]) && ids[id] < LARGEST_SUM)
+            ids[id] = ids[id] * 10 + (text.at[i] - '0');
+    }
+    return (struct ids){ids, count};
 }
 
-void bind_fields(sqlite3_stmt *statement, int first, const field_vec *fields, const void *item)
+void bind_field(sqlite3_stmt *statement, int position, const struct field *field, const void *item)
 {
-    EACH (field, *fields) {
-        const void *member = (const char *)item + field->offset;
-        int position = first + (int)(field - fields->at);
-        struct buffer packed = {0};
-        switch (field->kind) {
-        case FIELD_NUMBER:
-            db_bind_number(statement, position, *(const int64_t *)member);
-            break;
-        case FIELD_TEXT:
-            sqlite3_bind_text(statement, position, *(const char *const *)member, -1, SQLITE_STATIC);
-            break;
-        case FIELD_NAME:
-            sqlite3_bind_text(statement, position, field->names[*(const int64_t *)member], -1, SQLITE_STATIC);
-            break;
-        case FIELD_IDS:
-            bind_ids(statement, position, *(const struct ids *)member);
-            break;
-        case FIELD_TASKS:
-            tasks_pack(member, &packed);
-            sqlite3_bind_blob64(statement, position, packed.at, packed.n, free);
-            break;
-        }
+    const void *member = (const char *)item + field->offset;
+    struct buffer packed = {0};
+    switch (field->kind) {
+    case FIELD_TEXT:
+        sqlite3_bind_text(statement, position, *(const char *const *)member, -1, SQLITE_STATIC);
+        break;
+    case FIELD_NAME:
+        sqlite3_bind_text(statement, position, field->names[*(const int64_t *)member], -1, SQLITE_STATIC);
+        break;
+    case FIELD_IDS:
+        bind_ids(statement, position, *(const struct ids *)member);
+        break;
+    case FIELD_TASKS:
+        tasks_pack(member, &packed);
+        sqlite3_bind_blob64(statement, position, packed.at, packed.n, free);
+        break;
+    default:
+        db_bind_number(statement, position, *(const int64_t *)member);
     }
+}
+
+static bool read_shared(const struct shared_texts *shared, int64_t place, const char **text)
+{
+    *text = (uint64_t)place < shared->all.n ? shared->all.at[place] : NULL;
+    return *text || !known(place);
 }
 
 static bool read_name(const struct field *field, struct slice name, int64_t *value)
@@ -229,7 +254,8 @@ static bool read_name(const struct field *field, struct slice name, int64_t *val
     return false;
 }
 
-bool read_fields(sqlite3_stmt *statement, int first, const field_vec *fields, void *item, struct run *owner)
+bool read_fields(sqlite3_stmt *statement, int first, const field_vec *fields, void *item, struct run *owner,
+                 const struct shared_texts *shared)
 {
     bool ok = true;
     EACH (field, *fields) {
@@ -243,11 +269,14 @@ bool read_fields(sqlite3_stmt *statement, int first, const field_vec *fields, vo
         case FIELD_TEXT:
             *(const char **)member = run_keep_text(owner, db_column_text(statement, column));
             break;
+        case FIELD_SHARED_TEXT:
+            ok &= read_shared(shared, db_column_number(statement, column), member);
+            break;
         case FIELD_NAME:
             ok &= read_name(field, db_column_text(statement, column), member);
             break;
         case FIELD_IDS:
-            *(struct ids *)member = read_ids(db_column_text(statement, column).at, owner);
+            *(struct ids *)member = read_ids(db_column_text(statement, column), owner);
             break;
         case FIELD_TASKS:
             packed.at = sqlite3_column_blob(statement, column);

@@ -6,7 +6,14 @@
 /* Raise this when the reader learns something new, so that logs which still exist are read again. */
 #define IMPORTER_VERSION INT64_C(1)
 
-enum field_kind { FIELD_NUMBER, FIELD_TEXT, FIELD_IDS, FIELD_NAME /* an enum, kept as its name */, FIELD_TASKS };
+enum field_kind {
+    FIELD_NUMBER,
+    FIELD_TEXT,
+    FIELD_SHARED_TEXT, /* one that many items repeat: the column holds its place among the import's texts */
+    FIELD_IDS,
+    FIELD_NAME, /* an enum, kept as its name */
+    FIELD_TASKS,
+};
 
 struct field {
     const char *column;
@@ -35,9 +42,27 @@ typedef VEC(struct field) field_vec;
 field_vec record_fields(const struct record *record);
 /* Adds "a, b, c". */
 void add_column_names(struct buffer *sql, const field_vec *fields);
-void bind_fields(sqlite3_stmt *statement, int first, const field_vec *fields, const void *item);
+
+/* The rows of the table `text`, in order. Empty when zeroed. */
+struct shared_texts {
+    VEC(const char *) all;
+    struct map at; /* by address, which equal texts of a run share */
+};
+
+/* The text's place in `all`; NONE for NULL. */
+int64_t share_text(struct shared_texts *shared, const char *text);
+void shared_texts_free(struct shared_texts *shared);
+
+/* For any kind but FIELD_SHARED_TEXT. */
+void bind_field(sqlite3_stmt *statement, int position, const struct field *field, const void *item);
 /* Text is kept by `owner`. False if a value is malformed. */
-bool read_fields(sqlite3_stmt *statement, int first, const field_vec *fields, void *item, struct run *owner);
+bool read_fields(sqlite3_stmt *statement, int first, const field_vec *fields, void *item, struct run *owner,
+                 const struct shared_texts *shared);
+
+/* In settings.c. Each is called inside a transaction. */
+bool save_settings(struct store *store, int64_t import, const struct run *run, struct error *err);
+bool load_settings(struct store *store, int64_t import, struct run *run, struct error *err);
+bool delete_settings(struct store *store, int64_t import, struct error *err);
 
 /* Every array of a run has this layout, whatever its items. */
 struct any_vec {

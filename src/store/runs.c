@@ -26,7 +26,7 @@ static struct run_info read_info(sqlite3_stmt *row, const field_vec *fields, str
         .label = run_keep_text(owner, db_column_text(row, 1)),
         .note = run_keep_text(owner, db_column_text(row, 2)),
     };
-    read_fields(row, 4, fields, &info, owner);
+    read_fields(row, 4, fields, &info, owner, &(struct shared_texts){0});
     return info;
 }
 
@@ -62,8 +62,19 @@ static bool fail_damaged(struct store *store, const struct run *run, struct erro
                 store->path);
 }
 
-static bool load_facts(struct store *store, const struct record *record, int64_t import, struct run *run,
+static bool load_texts(struct store *store, int64_t import, struct run *run, struct shared_texts *shared,
                        struct error *err)
+{
+    sqlite3_stmt *row = db_prepare(store, err, "SELECT text FROM text WHERE key >= ? AND key < ? ORDER BY key", "ii",
+                                   import, import + KEYS_PER_IMPORT);
+    bool ok = true;
+    while (db_next(store, row, &ok, err))
+        vec_push(&shared->all, run_keep_text(run, db_column_text(row, 0)));
+    return ok;
+}
+
+static bool load_facts(struct store *store, const struct record *record, int64_t import, struct run *run,
+                       const struct shared_texts *shared, struct error *err)
 {
     field_vec fields = record_fields(record);
     struct buffer sql = {0};
@@ -79,7 +90,8 @@ static bool load_facts(struct store *store, const struct record *record, int64_t
             items.at = grow_array(items.at, &items.room, ++items.n, record->item_size);
             memset(items.at + i * record->item_size, 0, record->item_size);
         }
-        ok = read_fields(row, 0, &fields, items.at + i * record->item_size, run) || fail_damaged(store, run, err);
+        ok = read_fields(row, 0, &fields, items.at + i * record->item_size, run, shared) ||
+             fail_damaged(store, run, err);
     }
     record_set_items(record, run, items);
     vec_free(&sql);
@@ -105,6 +117,8 @@ static bool is_consistent(const struct run *run)
               within(node->metric, node->metric_count, run->metrics.n) &&
               (!known(node->parent) || within(node->parent, 1, (size_t)index));
     }
+    EACH (metric, run->metrics)
+        ok &= metric->name && within(metric->node, 1, run->nodes.n);
     EACH (executor, run->executors)
         ok &= executor->id && executor->task_cpus > 0;
     EACH (setting, run->settings)
@@ -125,8 +139,11 @@ struct run *store_load(struct store *store, int64_t id, struct error *err)
     }
     vec_free(&fields);
     ok = ok && (known(import) || fail(err, "there is no run %s in the store; `sparktop runs` lists them", ID(id)));
+    struct shared_texts shared = {0};
+    ok = ok && load_texts(store, import, run, &shared, err) && load_settings(store, import, run, err);
     for (size_t i = 0; ok && i < fact_record_count; i++)
-        ok = load_facts(store, &fact_records[i], import, run, err);
+        ok = load_facts(store, &fact_records[i], import, run, &shared, err);
+    shared_texts_free(&shared);
     if (!db_end(store, ok && (is_consistent(run) || fail_damaged(store, run, err)), err)) {
         run_free(run);
         return NULL;
@@ -173,7 +190,8 @@ static bool delete_import(struct store *store, int64_t import, int64_t pid, stru
               db_run(store, err, "DELETE FROM import WHERE id = ? AND pid IS ? AND id NOT IN (SELECT import FROM run)",
                      "ii", import, pid);
     if (ok && sqlite3_changes(store->db) > 0) {
-        ok = delete_keys(store, "task", import, err);
+        ok = delete_keys(store, "task", import, err) && delete_keys(store, "text", import, err) &&
+             delete_settings(store, import, err);
         for (size_t i = 0; ok && i < fact_record_count; i++)
             ok = delete_keys(store, fact_records[i].table, import, err);
     }

@@ -1,10 +1,10 @@
 #include "store/writer.h"
 
-#include "store/records.h"
+#include "store/inserter.h"
 
 #include <unistd.h>
 
-enum { TASKS_PER_STATEMENT = 16, TASK_COLUMNS = TASK_FIELD_COUNT + 2, TASKS_PER_TRANSACTION = 1024 };
+enum { TASKS_PER_TRANSACTION = 1024, ITEMS_PER_TRANSACTION = 16384 };
 
 /* A stored run of the same application, of which this log may be a longer copy. */
 struct earlier {
@@ -12,7 +12,8 @@ struct earlier {
 };
 
 struct task_row {
-    size_t stage, row;
+    int64_t stage; /* an index into run.stages */
+    struct task task;
 };
 
 struct writer {
@@ -21,7 +22,7 @@ struct writer {
     int64_t next_task_key;
     int64_t tasks_written;
     int_vec rows_written; /* for each stage */
-    sqlite3_stmt *insert_one, *insert_many;
+    struct inserter tasks;
     VEC(struct earlier) earlier;
     bool looked_for_earlier;
     int64_t continued_id; /* the stored run that this one has proved to start with, or NONE */
@@ -32,6 +33,12 @@ struct writer *writer_new(struct store *store)
     struct writer *writer = xcalloc(1, sizeof *writer);
     writer->store = store;
     writer->import = writer->continued_id = NONE;
+    writer->tasks = (struct inserter){.store = store, .table = "task", .item_size = sizeof(struct task_row)};
+    vec_push(&writer->tasks.fields, (struct field){.column = "stage"});
+    for (size_t i = 0; i < TASK_FIELD_COUNT; i++)
+        vec_push(&writer->tasks.fields,
+                 (struct field){.column = task_fields[i].key,
+                                .offset = offsetof(struct task_row, task) + i * sizeof(int64_t)});
     return writer;
 }
 
@@ -39,8 +46,7 @@ void writer_free(struct writer *writer)
 {
     if (!writer)
         return;
-    sqlite3_finalize(writer->insert_one);
-    sqlite3_finalize(writer->insert_many);
+    inserter_free(&writer->tasks);
     /* If this fails, the next sparktop to open the store finds this process gone, and sweeps. */
     struct error ignored;
     if (known(writer->import) &&
@@ -79,30 +85,6 @@ void writer_continue(struct writer *writer, int64_t run_id)
     writer->continued_id = run_id;
 }
 
-/* "INSERT INTO table (first, columns) VALUES (?, ...), ..." */
-static sqlite3_stmt *prepare_insert(struct store *store, const char *table, const char *first, const field_vec *fields,
-                                    int rows, struct error *err)
-{
-    struct buffer sql = {0};
-    buffer_printf(&sql, "INSERT INTO %s (%s, ", table, first);
-    add_column_names(&sql, fields);
-    for (int row = 0; row < rows; row++) {
-        buffer_put(&sql, row ? "), (?" : ") VALUES (?");
-        buffer_repeat(&sql, ", ?", (int)fields->n);
-    }
-    buffer_put(&sql, ")");
-    sqlite3_stmt *statement = db_prepare(store, err, sql.at, "");
-    vec_free(&sql);
-    return statement;
-}
-
-static bool execute(struct store *store, sqlite3_stmt *statement, struct error *err)
-{
-    bool ok = sqlite3_step(statement) == SQLITE_DONE || db_fail(store, err);
-    sqlite3_reset(statement);
-    return ok;
-}
-
 static bool claim_import(struct writer *writer, struct error *err)
 {
     struct store *store = writer->store;
@@ -113,15 +95,7 @@ static bool claim_import(struct writer *writer, struct error *err)
                 "iiti", KEYS_PER_IMPORT, (int64_t)getpid(), host_name(host, sizeof host), IMPORTER_VERSION))
         return false;
     writer->import = writer->next_task_key = sqlite3_last_insert_rowid(store->db);
-
-    field_vec fields = {0};
-    vec_push(&fields, (struct field){.column = "stage"});
-    EACH_OF (field, task_fields)
-        vec_push(&fields, (struct field){.column = field->key});
-    writer->insert_one = prepare_insert(store, "task", "key", &fields, 1, err);
-    writer->insert_many = prepare_insert(store, "task", "key", &fields, TASKS_PER_STATEMENT, err);
-    vec_free(&fields);
-    return writer->insert_one && writer->insert_many;
+    return true;
 }
 
 static bool begin(struct writer *writer, struct error *err)
@@ -129,42 +103,30 @@ static bool begin(struct writer *writer, struct error *err)
     return db_begin(writer->store, err) && (known(writer->import) || claim_import(writer, err));
 }
 
-static bool insert_tasks(struct writer *writer, const struct run *run, const struct task_row *rows, size_t count,
-                         struct error *err)
+static bool insert_tasks(struct writer *writer, const struct task_row *rows, size_t count, struct error *err)
 {
-    sqlite3_stmt *statement = count == 1 ? writer->insert_one : writer->insert_many;
-    int position = 1;
-    for (size_t i = 0; i < count; i++) {
-        struct task task = task_at(&run->stages.at[rows[i].stage].tasks, rows[i].row);
-        sqlite3_bind_int64(statement, position++, writer->next_task_key++);
-        sqlite3_bind_int64(statement, position++, (int64_t)rows[i].stage);
-        EACH_OF (value, task.field)
-            db_bind_number(statement, position++, *value);
-    }
-    return execute(writer->store, statement, err);
+    int64_t key = writer->next_task_key;
+    writer->next_task_key += (int64_t)count;
+    return insert_items(&writer->tasks, key, rows, count, err);
 }
 
 static bool write_new_tasks(struct writer *writer, const struct run *run, struct error *err)
 {
-    struct task_row rows[TASKS_PER_STATEMENT];
+    struct task_row rows[ROWS_PER_STATEMENT];
     size_t count = 0;
-    bool ok = true;
     while (writer->rows_written.n < run->stages.n)
         vec_push(&writer->rows_written, 0);
     for (size_t stage = 0; stage < run->stages.n; stage++) {
-        for (int64_t *row = &writer->rows_written.at[stage]; ok && (size_t)*row < run->stages.at[stage].tasks.n;
-             ++*row) {
-            rows[count++] = (struct task_row){stage, (size_t)*row};
-            if (count == TASKS_PER_STATEMENT) {
-                ok = insert_tasks(writer, run, rows, count, err);
-                count = 0;
-            }
+        const struct tasks *tasks = &run->stages.at[stage].tasks;
+        for (int64_t *row = &writer->rows_written.at[stage]; (size_t)*row < tasks->n; ++*row) {
+            rows[count++] = (struct task_row){(int64_t)stage, task_at(tasks, (size_t)*row)};
+            if (count == COUNT(rows) && !insert_tasks(writer, rows, count, err))
+                return false;
+            count %= COUNT(rows);
         }
     }
-    for (size_t i = 0; ok && i < count; i++)
-        ok = insert_tasks(writer, run, &rows[i], 1, err);
     writer->tasks_written = run->info.task_count;
-    return ok;
+    return insert_tasks(writer, rows, count, err);
 }
 
 bool writer_keep_up(struct writer *writer, const struct run *run, struct error *err)
@@ -175,23 +137,37 @@ bool writer_keep_up(struct writer *writer, const struct run *run, struct error *
     return db_end(writer->store, begin(writer, err) && write_new_tasks(writer, run, err), err);
 }
 
-static bool write_facts(struct writer *writer, const struct record *record, const struct run *run, struct error *err)
+/* Takes several transactions if there are many items, so that no other sparktop waits long. */
+static bool write_items(struct writer *writer, struct inserter inserter, const void *items, size_t count,
+                        struct error *err)
 {
-    struct any_vec items = record_items(record, run);
-    if (!items.n)
-        return true;
-    field_vec fields = record_fields(record);
-    bool ok = begin(writer, err);
-    sqlite3_stmt *statement = ok ? prepare_insert(writer->store, record->table, "key", &fields, 1, err) : NULL;
-    ok = statement != NULL;
-    for (size_t i = 0; ok && i < items.n; i++) {
-        sqlite3_bind_int64(statement, 1, writer->import + (int64_t)i);
-        bind_fields(statement, 2, &fields, items.at + i * record->item_size);
-        ok = execute(writer->store, statement, err);
+    bool ok = true;
+    for (size_t done = 0; ok && done < count; done += ITEMS_PER_TRANSACTION) {
+        ok = begin(writer, err) &&
+             insert_items(&inserter, writer->import + (int64_t)done, (const char *)items + done * inserter.item_size,
+                          MIN(count - done, ITEMS_PER_TRANSACTION), err);
+        ok = db_end(writer->store, ok, err);
     }
-    sqlite3_finalize(statement);
-    vec_free(&fields);
-    return db_end(writer->store, ok, err);
+    inserter_free(&inserter);
+    return ok;
+}
+
+static bool write_facts(struct writer *writer, const struct run *run, struct error *err)
+{
+    struct shared_texts shared = {0};
+    bool ok = true;
+    for (const struct record *record = fact_records; ok && record < fact_records + fact_record_count; record++) {
+        struct inserter inserter = {writer->store, record->table, record_fields(record), record->item_size, &shared};
+        struct any_vec items = record_items(record, run);
+        ok = write_items(writer, inserter, items.at, items.n, err);
+    }
+    if (ok) {
+        struct inserter inserter = {.store = writer->store, .table = "text", .item_size = sizeof *shared.all.at};
+        vec_push(&inserter.fields, (struct field){.column = "text", .kind = FIELD_TEXT});
+        ok = write_items(writer, inserter, (const void *)shared.all.at, shared.all.n, err);
+    }
+    shared_texts_free(&shared);
+    return ok;
 }
 
 static bool write_info(struct writer *writer, const struct run_info *info, struct error *err)
@@ -203,9 +179,9 @@ static bool write_info(struct writer *writer, const struct run_info *info, struc
         buffer_printf(&sql, ", %s = ?", field->column);
     buffer_printf(&sql, " WHERE id = %s", ID(writer->import));
     sqlite3_stmt *statement = db_prepare(writer->store, err, sql.at, "");
-    if (statement)
-        bind_fields(statement, 1, &fields, info);
-    bool ok = statement && execute(writer->store, statement, err);
+    for (size_t i = 0; statement && i < fields.n; i++)
+        bind_field(statement, (int)i + 1, &fields.at[i], info);
+    bool ok = statement && db_execute(writer->store, statement, err);
     sqlite3_finalize(statement);
     vec_free(&sql);
     vec_free(&fields);
@@ -256,9 +232,11 @@ bool writer_publish(struct writer *writer, struct run *run, bool *is_new, struct
     *is_new = !known(run->info.id);
     if (!*is_new)
         return read_names(store, run, err);
-    bool ok = db_end(store, begin(writer, err) && write_new_tasks(writer, run, err), err);
-    for (size_t i = 0; ok && i < fact_record_count; i++)
-        ok = write_facts(writer, &fact_records[i], run, err);
-    return ok && db_end(store, begin(writer, err) && attach(writer, &run->info, err), err) &&
+    return db_end(store, begin(writer, err) && write_new_tasks(writer, run, err), err) &&
+           write_facts(writer, run, err) &&
+           db_end(store,
+                  begin(writer, err) && save_settings(store, writer->import, run, err) &&
+                      attach(writer, &run->info, err),
+                  err) &&
            read_names(store, run, err);
 }

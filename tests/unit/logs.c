@@ -103,6 +103,7 @@ static bool same_member(enum field_kind kind, const void *a, const void *b)
     const char *const *texts[] = {a, b};
     switch (kind) {
     case FIELD_TEXT:
+    case FIELD_SHARED_TEXT:
         return *texts[0] == *texts[1] || text_is(*texts[0], *texts[1]);
     case FIELD_IDS:
         return ids[0]->n == ids[1]->n && (!ids[0]->n || !memcmp(ids[0]->at, ids[1]->at, ids[0]->n * sizeof(int64_t)));
@@ -130,6 +131,14 @@ static void assert_same_items(const struct record *record, const char *a, const 
 void assert_same_run(const struct run *run, const struct run *expected)
 {
     assert_same_items(&info_record, (const char *)&run->info, (const char *)&expected->info, 1);
+    ck_assert_uint_eq(run->settings.n, expected->settings.n);
+    for (size_t i = 0; i < run->settings.n; i++) {
+        const struct setting *a = &run->settings.at[i];
+        const struct setting *b = &expected->settings.at[i];
+        if (a->set != b->set || !text_is(a->section, b->section) || !text_is(a->key, b->key) ||
+            !text_is(a->value, b->value))
+            ck_abort_msg("the setting %s differs", a->key);
+    }
     for (const struct record *record = fact_records; record < fact_records + fact_record_count; record++) {
         struct any_vec items = record_items(record, run);
         if (items.n != record_items(record, expected).n)

@@ -17,6 +17,9 @@ CREATE TABLE run (id INTEGER PRIMARY KEY AUTOINCREMENT, import INTEGER NOT NULL 
 CREATE TABLE stamp (stamp INTEGER, run INTEGER REFERENCES run ON DELETE CASCADE, PRIMARY KEY (stamp, run));
 CREATE INDEX stamp_by_run ON stamp (run);
 
+-- Texts that many facts repeat. A column that records.c marks SHARED holds N, for the text with the key id + N.
+CREATE TABLE text (key INTEGER PRIMARY KEY, text);
+
 CREATE TABLE job (
     key INTEGER PRIMARY KEY, id, status, submit_ms, end_ms, query_id, batch_id, setting_set,
     description, call_site, job_group, tags, stream_id, failure, stage_ids
@@ -61,7 +64,9 @@ CREATE TABLE rdd (
     name, scope, call_site, storage_level, parent_ids
 );
 CREATE TABLE block_update (key INTEGER PRIMARY KEY, rdd_id, partition_id, time_ms, memory_bytes, disk_bytes, executor_id);
-CREATE TABLE setting (key INTEGER PRIMARY KEY, setting_set, section, name, value);
+-- One section of a set of settings. Runs share the rows of setting: a list is the hash of its names and values.
+CREATE TABLE setting_list (key INTEGER PRIMARY KEY, setting_set, section, list INTEGER);
+CREATE TABLE setting (list INTEGER, position INTEGER, name, value, PRIMARY KEY (list, position)) WITHOUT ROWID;
 CREATE TABLE failure (key INTEGER PRIMARY KEY, reason, class_name, message, stack, executor_id, host, caused_by_app);
 CREATE TABLE stream (key INTEGER PRIMARY KEY, id, name, failure, start_ms, end_ms);
 CREATE TABLE batch (

@@ -10,11 +10,15 @@ FROM run r JOIN import i ON i.id = r.import;
 CREATE VIEW jobs AS SELECT
     r.id AS run_id, j.id, j.status, j.submit_ms, j.end_ms,
     CASE WHEN j.end_ms >= j.submit_ms THEN j.end_ms - j.submit_ms END AS duration_ms,
-    j.query_id, j.description, j.call_site, j.job_group, j.stream_id, j.batch_id, j.setting_set, j.stage_ids, j.failure
+    j.query_id,
+    (SELECT text FROM text WHERE key = r.import + j.description) AS description,
+    (SELECT text FROM text WHERE key = r.import + j.call_site) AS call_site,
+    j.job_group, j.stream_id, j.batch_id, j.setting_set, j.stage_ids, j.failure
 FROM run r JOIN job j ON j.key BETWEEN r.import AND r.import + 0xFFFFFFFF;
 
 CREATE VIEW stages AS SELECT
-    r.id AS run_id, s.id, s.attempt, s.status, s.job_id, s.name, s.submit_ms, s.end_ms,
+    r.id AS run_id, s.id, s.attempt, s.status, s.job_id,
+    (SELECT text FROM text WHERE key = r.import + s.name) AS name, s.submit_ms, s.end_ms,
     CASE WHEN s.end_ms >= s.submit_ms THEN s.end_ms - s.submit_ms END AS duration_ms,
     s.planned_tasks, s.tasks_succeeded, s.tasks_failed, s.tasks_killed, s.duration_ms AS task_ms,
     s.run_ms, s.cpu_ns, s.gc_ms, s.scheduler_delay_ms, s.deserialize_ms, s.serialize_ms, s.getting_result_ms,
@@ -56,24 +60,33 @@ FROM run r JOIN executor e ON e.key BETWEEN r.import AND r.import + 0xFFFFFFFF;
 CREATE VIEW queries AS SELECT
     r.id AS run_id, q.id, q.root_id, q.status, q.start_ms, q.end_ms,
     CASE WHEN q.end_ms >= q.start_ms THEN q.end_ms - q.start_ms END AS duration_ms,
-    q.description, q.setting_set, q.job_ids, q.failure
+    (SELECT text FROM text WHERE key = r.import + q.description) AS description, q.setting_set, q.job_ids, q.failure
 FROM run r JOIN query q ON q.key BETWEEN r.import AND r.import + 0xFFFFFFFF;
 
 CREATE VIEW operators AS SELECT
-    r.id AS run_id, q.id AS query_id, n.key - r.import AS id, n.parent AS parent_id, n.name, n.text, n.metadata
+    r.id AS run_id, q.id AS query_id, n.key - r.import AS id, n.parent AS parent_id,
+    (SELECT text FROM text WHERE key = r.import + n.name) AS name,
+    (SELECT text FROM text WHERE key = r.import + n.text) AS text,
+    (SELECT text FROM text WHERE key = r.import + n.metadata) AS metadata
 FROM run r JOIN query q ON q.key BETWEEN r.import AND r.import + 0xFFFFFFFF
 JOIN node n ON n.key BETWEEN r.import + q.plan AND r.import + q.plan + q.plan_size - 1;
 
 CREATE VIEW operator_metrics AS SELECT
-    o.run_id, o.query_id, o.id AS operator_id, o.name AS operator, m.name, m.type, m.total, m.largest, m.stage_ids
+    o.run_id, o.query_id, o.id AS operator_id, o.name AS operator,
+    (SELECT text FROM text WHERE key = r.import + m.name) AS name,
+    (SELECT text FROM text WHERE key = r.import + m.type) AS type, m.total, m.largest, m.stage_ids
 FROM operators o JOIN run r ON r.id = o.run_id JOIN node n ON n.key = r.import + o.id
 JOIN metric m ON m.key BETWEEN r.import + n.metric AND r.import + n.metric + n.metric_count - 1;
 
-CREATE VIEW settings AS SELECT r.id AS run_id, s.setting_set, s.section, s.name AS key, s.value
-FROM run r JOIN setting s ON s.key BETWEEN r.import AND r.import + 0xFFFFFFFF;
+CREATE VIEW settings AS SELECT r.id AS run_id, l.setting_set, l.section, s.name AS key, s.value
+FROM run r JOIN setting_list l ON l.key BETWEEN r.import AND r.import + 0xFFFFFFFF JOIN setting s ON s.list = l.list;
 
 CREATE VIEW rdds AS SELECT
-    r.id AS run_id, d.id, d.name, d.scope, d.call_site, d.partitions, d.storage_level, d.unpersist_ms, d.parent_ids
+    r.id AS run_id, d.id,
+    (SELECT text FROM text WHERE key = r.import + d.name) AS name,
+    (SELECT text FROM text WHERE key = r.import + d.scope) AS scope,
+    (SELECT text FROM text WHERE key = r.import + d.call_site) AS call_site,
+    d.partitions, d.storage_level, d.unpersist_ms, d.parent_ids
 FROM run r JOIN rdd d ON d.key BETWEEN r.import AND r.import + 0xFFFFFFFF;
 
 CREATE VIEW block_updates AS SELECT
