@@ -123,6 +123,17 @@ sources = \
 	src/report/json_writer.h \
 	src/report/report.h \
 	src/report/write.h \
+	src/tui/grid.c \
+	src/tui/grid.h \
+	src/tui/key.h \
+	src/tui/prompt.c \
+	src/tui/prompt.h \
+	src/tui/signals.c \
+	src/tui/signals.h \
+	src/tui/terminal.c \
+	src/tui/terminal.h \
+	src/tui/theme.c \
+	src/tui/theme.h \
 	src/cli/cli.c \
 	src/cli/cli.h \
 	src/cli/commands.c \
@@ -141,5 +152,16 @@ sources = \
 
 # Files that are compiled in.
 embedded = \
+	help/spark-basics.md \
+	help/spark-experiments.md \
+	help/spark-logs.md \
+	help/spark-memory.md \
+	help/spark-partitions.md \
+	help/spark-plans.md \
+	themes/colorblind \
+	themes/dark \
+	themes/default \
+	themes/light \
+	themes/mono \
 	src/store/sql/1.sql \
 	src/store/sql/views.sql
