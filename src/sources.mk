@@ -17,6 +17,8 @@ sources = \
 	src/base/text.h \
 	src/base/units.c \
 	src/base/units.h \
+	src/stats/heap.c \
+	src/stats/heap.h \
 	src/stats/histogram.c \
 	src/stats/histogram.h \
 	src/stats/order.c \
@@ -91,20 +93,41 @@ sources = \
 	src/store/store.h \
 	src/store/writer.c \
 	src/store/writer.h \
+	src/analysis/account.c \
 	src/analysis/account.h \
+	src/analysis/caches.c \
 	src/analysis/caches.h \
+	src/analysis/chain.c \
+	src/analysis/failures.c \
 	src/analysis/failures.h \
+	src/analysis/links.c \
+	src/analysis/names.c \
+	src/analysis/operators.c \
 	src/analysis/operators.h \
+	src/analysis/plan.c \
 	src/analysis/plan.h \
+	src/analysis/plan_text.c \
+	src/analysis/queries.c \
 	src/analysis/queries.h \
+	src/analysis/replay.c \
 	src/analysis/replay.h \
+	src/analysis/replay_model.c \
+	src/analysis/replay_model.h \
+	src/analysis/scope.c \
 	src/analysis/scope.h \
+	src/analysis/settings.c \
 	src/analysis/settings.h \
+	src/analysis/signatures.c \
 	src/analysis/signatures.h \
+	src/analysis/spread.c \
 	src/analysis/spread.h \
+	src/analysis/stages.c \
 	src/analysis/stages.h \
+	src/analysis/streams.c \
 	src/analysis/streams.h \
+	src/analysis/study.c \
 	src/analysis/study.h \
+	src/analysis/usage.c \
 	src/analysis/usage.h \
 	src/rules/rules.h \
 	src/rules/thresholds.h \

@@ -50,3 +50,7 @@ struct failures study_failures(const struct study *study);
 enum fault failure_fault(const struct failure *failure);
 /* The root exception, or else the reason that Spark gave. */
 struct slice failure_title(const struct failure *failure);
+/* In chain.c, for study_failures: the chain, the cause and the rerun advice. `job` is NULL if none ended the run. */
+void trace_failure(const struct study *study, const struct job *job, struct failures *failures);
+/* Whether the executor went for a reason other than being released. */
+bool executor_was_lost(const struct executor *executor);

@@ -8,6 +8,9 @@
 /* The stage in which an operator ran, or for a shuffle the one that wrote it. NULL if it did not run in the scope. */
 const struct stage *node_stage(const struct study *study, const struct node *node);
 
+/* Its share of the wall clock; 0 for NULL. */
+int64_t stage_wall_ms(const struct study *study, const struct stage *stage);
+
 typedef VEC(const struct node *) node_vec;
 
 /* Adds the final plans' operators of one kind that ran in the scope, each once. */
@@ -15,6 +18,8 @@ void nodes_that_ran(const struct study *study, enum node_kind kind, node_vec *fo
 
 enum join_strategy { JOIN_SORT_MERGE, JOIN_SHUFFLED_HASH, JOIN_BROADCAST_HASH, JOIN_NESTED_LOOP, JOIN_CARTESIAN };
 enum side { LEFT, RIGHT, SIDES };
+
+extern const char *const join_strategy_names[];
 
 struct join_side {
     const struct node *exchange; /* the shuffle or broadcast that delivered it; NULL if it needed none */

@@ -55,7 +55,8 @@ const struct node *node_below(const struct node *node, enum node_kind kind);
 /* The one scan that feeds `node`, through shuffles too; NULL if there are several. */
 const struct node *node_source(const struct node *node);
 
-/* The total of the metrics whose name is one of the '|'-separated `names`, in any Spark version's spelling. */
+/* The total of the metrics whose name is one of the '|'-separated `names`, in any Spark version's spelling.
+ * Times are in ms. `node` may be NULL. */
 int64_t node_metric(const struct run *run, const struct node *node, const char *names);
 /* The rows that it recorded; or, for node_rows_out, failing that those of an input whose rows it passes on. */
 int64_t node_rows(const struct run *run, const struct node *node);
@@ -78,10 +79,14 @@ struct slice node_metadata(const struct node *node, const char *key);
 struct slice take_bracketed(struct slice *text);
 /* Takes the next item off a comma-separated list, keeping brackets whole. */
 bool take_item(struct slice *list, struct slice *item);
+/* A list of expressions as the user's columns: no ids, sort orders or trailing count. NULL if it is empty. */
+const char *plan_columns(struct arena *arena, struct slice list);
 /* The columns that a join (on its left), aggregate, window, sort or shuffle works by: "user_id, day". Or NULL. */
 const char *node_keys(struct arena *arena, const struct node *node);
 /* What a scan reads or a write fills: a table's name, or else the last folder of its path. Or NULL. */
 const char *node_table(struct arena *arena, const struct node *node);
+/* The table's name in a catalog or database, or NULL. */
+const char *node_catalog_table(struct arena *arena, const struct node *node);
 /* The whole path of a scan of one folder or file, or of a write. NULL if it is unknown or was cut short. */
 const char *node_path(struct arena *arena, const struct node *node);
 /* "parquet", "csv", "jdbc" and so on, for a scan. Or NULL. */

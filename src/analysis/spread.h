@@ -30,3 +30,5 @@ struct shuffle_key {
 };
 
 struct shuffle_key stage_shuffle_key(const struct study *study, const struct stage *stage);
+/* Whether a list such as "user_id, day" holds only bare names, which are safe to put in code. */
+bool is_plain_columns(const char *columns);

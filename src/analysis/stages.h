@@ -3,7 +3,7 @@
 
 #include "analysis/study.h"
 
-/* For study_new: ties stages to their queries, operators and real parents. */
+/* For study_new, in links.c: ties stages to their queries, operators and real parents. */
 void stages_link(struct study *study);
 
 /* "SortMergeJoin(user_id) > HashAggregate(day)", or for RDDs "textFile orders > groupByKey at etl.py:88". */
@@ -11,11 +11,13 @@ NEVER_NULL const char *stage_name(const struct study *study, const struct stage 
 /* The user's own "etl.py:88", or NULL where Spark recorded only its own frames. */
 const char *stage_call_site(const struct study *study, const struct stage *stage);
 const char *query_call_site(const struct study *study, const struct query *query);
+/* The same from a text such as "count at /jobs/etl.py:88". */
+const char *user_call_site(struct arena *arena, const char *text);
 /* One line: the user's description, or else what it does. */
 NEVER_NULL const char *job_name(const struct study *study, const struct job *job);
 NEVER_NULL const char *query_name(const struct study *study, const struct query *query);
 
-/* The settings that were in force for it; see run_setting and settings.h. */
+/* The settings that were in force for it, or at start-up for NULL; see run_setting and settings.h. */
 int64_t stage_setting_set(const struct study *study, const struct stage *stage);
 /* The first of its RDDs whose scope or name starts with one of the '|'-separated `names`, or NULL. */
 const struct rdd *stage_rdd(const struct study *study, const struct stage *stage, const char *names);

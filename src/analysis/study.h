@@ -50,6 +50,8 @@ int64_t study_basis_ms(const struct study *study);
 /* "complete", "failed" or "incomplete". A failed run's last job or query failed, or its exit code says so. */
 const char *run_outcome(const struct run *run);
 bool run_failed(const struct run *run);
+/* Spark also reports a job as failed when the user, AQE or a stopping stream cancelled it; this does not. */
+bool job_failed(const struct job *job);
 
 static inline size_t stage_index(const struct study *study, const struct stage *stage)
 {

@@ -51,6 +51,9 @@ NEVER_NULL void *arena_copy(struct arena *arena, const void *items, size_t count
 NEVER_NULL char *arena_text(struct arena *arena, const char *text, size_t length);
 NEVER_NULL PRINTF(2, 3) char *arena_printf(struct arena *arena, const char *format, ...);
 NEVER_NULL PRINTF(2, 0) char *arena_vprintf(struct arena *arena, const char *format, va_list values);
+/* Moves a VEC's items into an arena, as the `.at` and `.n` of `list`. */
+#define vec_finish(v, arena, list)                                                                                     \
+    ((list)->at = arena_copy(arena, (const void *)(v)->at, (v)->n, sizeof *(v)->at), (list)->n = (v)->n, vec_free(v))
 /* Takes over all that `other` holds, leaving it empty. */
 void arena_absorb(struct arena *arena, struct arena *other);
 void arena_free(struct arena *arena);

@@ -1,0 +1,288 @@
+/* One sweep over every start and end in the scope. Between two events nothing changes, so each stretch has one part. */
+#include "analysis/account.h"
+
+#include "analysis/settings.h"
+#include "stats/order.h"
+
+#include <math.h>
+
+#define FULL_USE 0.8
+
+const struct time_part_info time_parts[TIME_PART_COUNT] = {
+    [TIME_START_UP] = {"start-up", "Before the first job or query"},
+    [TIME_SHUTDOWN] = {"shutdown", "After the last job or query, with any driver code that ran then"},
+    [TIME_DRIVER] = {"driver gaps", "No job running: planning, listing files, committing, or driver code"},
+    [TIME_NO_EXECUTORS] = {"waiting for executors", "A job was ready and there was no executor"},
+    [TIME_FAILURES] = {"lost to failures", "Half or more of the running tasks failed, were killed or redid lost work"},
+    [TIME_FULL_USE] = {"full use", "At least 80% of the task slots were busy"},
+    [TIME_TAILS] = {"stage tails", "Slots were idle while a stage's last tasks finished"},
+    [TIME_NARROW] = {"narrow stages", "Slots were idle because the stage had too few tasks to fill them"},
+    [TIME_SCHEDULING] = {"scheduling", "A job was running and slots were free, yet tasks had not been launched"},
+};
+
+/* An event is a kind, whether it is an end, and the index of a stage or an executor. */
+enum kind { TASK, LOST_TASK, ALL_LAUNCHED, JOB, EXECUTOR, WINDOW, START_UP, SHUTDOWN };
+enum { KIND_BITS = 3, END_BIT = 1 << KIND_BITS, INDEX_SHIFT = KIND_BITS + 1 };
+
+struct stage_state {
+    int64_t running;
+    int64_t *draining; /* once every task is launched: the sweep's count of tail or of narrow tasks */
+    double wall_ms;
+};
+
+struct sweep {
+    struct study *study;
+    int_vec times;
+    VEC(uint32_t) events;
+    struct stage_state *stages;
+    int64_t open[END_BIT]; /* by kind; TASK includes the lost ones */
+    int64_t slots, cores, tail_tasks, narrow_tasks;
+    double task_share_ms; /* the wall-clock share of a task that had been running all along */
+};
+
+static void add_event(struct sweep *sweep, int64_t at_ms, unsigned kind, size_t index)
+{
+    vec_push(&sweep->times, at_ms);
+    vec_push(&sweep->events, (uint32_t)(index << INDEX_SHIFT | kind));
+}
+
+static void add_span(struct sweep *sweep, struct span span, enum kind kind, size_t index)
+{
+    if (span_length(span)) {
+        add_event(sweep, span.from, kind, index);
+        add_event(sweep, span.to, kind | END_BIT, index);
+    }
+}
+
+static void add_tasks(struct sweep *sweep, const struct stage *stage)
+{
+    const struct tasks *tasks = &stage->tasks;
+    size_t index = stage_index(sweep->study, stage);
+    int64_t last_launch_ms = NONE;
+    for (size_t row = 0; row < tasks->n; row++) {
+        struct span span = task_span(sweep->study->run, stage, row);
+        int64_t outcome = task_get(tasks, row, TASK_OUTCOME);
+        bool lost = outcome == OUTCOME_FAILED || outcome == OUTCOME_KILLED || task_get(tasks, row, TASK_REPEAT) == 1;
+        add_span(sweep, span, lost ? LOST_TASK : TASK, index);
+        if (span.from > last_launch_ms && task_get(tasks, row, TASK_ATTEMPT) <= 0)
+            last_launch_ms = span.from;
+    }
+    if (known(last_launch_ms))
+        add_event(sweep, last_launch_ms, ALL_LAUNCHED, index);
+}
+
+static int64_t executor_cores(const struct study *study, const struct executor *executor)
+{
+    if (known(executor->cores))
+        return executor->cores;
+    /* It ran tasks, so only the event that announced it is missing. */
+    bool worked = executor->totals.succeeded + executor->totals.failed > 0;
+    return worked ? CLAMP(setting_number(study, 0, "spark.executor.cores"), 1, 1024) : 0;
+}
+
+static int compare_jobs(const void *a, const void *b)
+{
+    return compare_values(((const struct gap *)a)->span.from, ((const struct gap *)b)->span.from);
+}
+
+static void find_gaps(struct study *study)
+{
+    const struct run *run = study->run;
+    VEC(struct gap) jobs = {0};
+    EACH (job, run->jobs)
+        if (known(job->submit_ms) && scope_has_job(run, &study->scope, job))
+            vec_push(&jobs, (struct gap){job_span(run, job), job});
+    vec_sort(&jobs, compare_jobs);
+    const span_vec *windows = &study->account.windows;
+    const struct gap *latest = NULL;
+    for (size_t i = 0, window = 0; windows->n && i <= jobs.n; i++) {
+        while (latest && window + 1 < windows->n && windows->at[window].to < latest->span.to)
+            window++;
+        int64_t until_ms = i < jobs.n ? jobs.at[i].span.from : windows->at[window].to;
+        struct span span =
+            span_within((struct span){latest ? latest->span.to : until_ms, until_ms}, windows->at[window]);
+        if (latest && span_length(span))
+            vec_push(&study->account.gaps, (struct gap){span, latest->before, i < jobs.n ? jobs.at[i].before : NULL});
+        if (i < jobs.n && (!latest || jobs.at[i].span.to > latest->span.to))
+            latest = &jobs.at[i];
+    }
+    vec_free(&jobs);
+}
+
+static void widen(struct span *work, struct span span)
+{
+    *work = (struct span){MIN(work->from, span.from), MAX(work->to, span.to)};
+}
+
+static void add_events(struct sweep *sweep)
+{
+    const struct study *study = sweep->study;
+    const struct run *run = study->run;
+    struct span whole = run_span(run);
+    struct span work = {whole.to, whole.from};
+    EACH (window, study->account.windows)
+        add_span(sweep, *window, WINDOW, 0);
+    EACH (job, run->jobs) {
+        if (known(job->submit_ms))
+            widen(&work, job_span(run, job));
+        if (scope_has_job(run, &study->scope, job))
+            add_span(sweep, job_span(run, job), JOB, 0);
+    }
+    EACH (query, run->queries)
+        if (known(query->start_ms))
+            widen(&work, query_span(run, query));
+    EACH_STAGE (stage, study) {
+        /* A stage stands in for a job whose start was lost. */
+        const struct job *job = run_job(run, stage->job_id);
+        if ((!job || !known(job->submit_ms)) && known(stage->submit_ms)) {
+            widen(&work, facts_of(study, stage)->span);
+            add_span(sweep, facts_of(study, stage)->span, JOB, 0);
+        }
+        add_tasks(sweep, stage);
+    }
+    EACH (executor, run->executors)
+        if (executor_cores(study, executor))
+            add_span(sweep,
+                     span_within((struct span){executor->added_ms, min_known(executor->removed_ms, whole.to)}, whole),
+                     EXECUTOR, (size_t)(executor - run->executors.at));
+    add_span(sweep, (struct span){whole.from, work.from}, START_UP, 0);
+    if (run->info.has_end)
+        add_span(sweep, (struct span){work.to, whole.to}, SHUTDOWN, 0);
+}
+
+static void apply(struct sweep *sweep, uint32_t event)
+{
+    enum kind kind = event & (END_BIT - 1);
+    size_t index = event >> INDEX_SHIFT;
+    int64_t step = event & END_BIT ? -1 : 1;
+    sweep->open[kind] += step;
+    if (kind == EXECUTOR) {
+        const struct executor *executor = &sweep->study->run->executors.at[index];
+        int64_t cores = executor_cores(sweep->study, executor);
+        sweep->cores += step * cores;
+        sweep->slots += step * MAX(cores / executor->task_cpus, 1);
+    }
+    if (kind > ALL_LAUNCHED)
+        return;
+    struct stage_state *stage = &sweep->stages[index];
+    struct stage_facts *facts = &sweep->study->stages[index];
+    facts->slots = MAX(facts->slots, sweep->slots);
+    if (kind == ALL_LAUNCHED) {
+        bool wide = (double)sweep->study->run->stages.at[index].tasks.n >= FULL_USE * (double)sweep->slots;
+        stage->draining = wide ? &sweep->tail_tasks : &sweep->narrow_tasks;
+        *stage->draining += stage->running;
+        return;
+    }
+    sweep->open[TASK] += kind == LOST_TASK ? step : 0;
+    stage->running += step;
+    stage->wall_ms -= (double)step * sweep->task_share_ms;
+    if (stage->draining)
+        *stage->draining += step;
+}
+
+static enum time_part part_now(const struct sweep *sweep)
+{
+    int64_t busy = sweep->open[TASK];
+    if (sweep->open[START_UP])
+        return TIME_START_UP;
+    if (sweep->open[SHUTDOWN])
+        return TIME_SHUTDOWN;
+    if (!sweep->open[JOB])
+        return TIME_DRIVER;
+    if (!busy)
+        return sweep->slots ? TIME_SCHEDULING : TIME_NO_EXECUTORS;
+    if (2 * sweep->open[LOST_TASK] >= busy)
+        return TIME_FAILURES;
+    if ((double)busy >= FULL_USE * (double)sweep->slots)
+        return TIME_FULL_USE;
+    return sweep->tail_tasks ? TIME_TAILS : sweep->narrow_tasks ? TIME_NARROW : TIME_SCHEDULING;
+}
+
+static void pass_time(struct sweep *sweep, int64_t at_ms, int64_t ms)
+{
+    struct account *account = &sweep->study->account;
+    /* The driver launches a slot's next task before it stamps the last one's end, so tasks can outnumber slots. */
+    int64_t slots = MIN(sweep->slots ? sweep->slots : sweep->open[TASK], INT32_MAX);
+    struct load_step step = {at_ms, (int32_t)MIN(sweep->open[TASK], slots), (int32_t)slots};
+    const struct load_step *last = account->load.n ? vec_last(&account->load) : NULL;
+    if (!last || last->busy != step.busy || last->slots != step.slots)
+        vec_push(&account->load, step);
+    if (!sweep->open[WINDOW])
+        return;
+    account->ms[part_now(sweep)] += ms;
+    account->active_ms += sweep->open[JOB] ? ms : 0;
+    account->busy_slot_ms = add_known(account->busy_slot_ms, scale(ms, step.busy));
+    account->slot_ms = add_known(account->slot_ms, scale(ms, step.slots));
+    account->core_ms = add_known(account->core_ms, scale(ms, (double)sweep->cores));
+    account->most_slots = MAX(account->most_slots, slots);
+    account->most_executors = MAX(account->most_executors, sweep->open[EXECUTOR]);
+    if (sweep->open[TASK])
+        sweep->task_share_ms += (double)ms / (double)sweep->open[TASK];
+}
+
+void account_build(struct study *study)
+{
+    struct account *account = &study->account;
+    struct sweep sweep = {study, .stages = xcalloc(study->run->stages.n + 1, sizeof *sweep.stages)};
+    scope_windows(study->run, &study->scope, &account->windows);
+    account->duration_ms = spans_length(&account->windows);
+    find_gaps(study);
+    add_events(&sweep);
+    sort_values(sweep.times.at, sweep.events.at, sweep.times.n);
+    for (size_t i = 0; i < sweep.times.n; i++) {
+        apply(&sweep, sweep.events.at[i]);
+        if (i + 1 == sweep.times.n)
+            vec_push(&account->load, (struct load_step){sweep.times.at[i]});
+        else if (sweep.times.at[i + 1] > sweep.times.at[i])
+            pass_time(&sweep, sweep.times.at[i], sweep.times.at[i + 1] - sweep.times.at[i]);
+    }
+    for (size_t i = 0; i < study->run->stages.n; i++)
+        study->stages[i].wall_ms = MAX(llround(sweep.stages[i].wall_ms), 0);
+    free(sweep.stages);
+    vec_free(&sweep.times);
+    vec_free(&sweep.events);
+}
+
+void account_free(struct account *account)
+{
+    vec_free(&account->windows);
+    vec_free(&account->load);
+    vec_free(&account->gaps);
+}
+
+size_t account_step_at(const struct account *account, int64_t at_ms)
+{
+    size_t low = 0;
+    for (size_t high = account->load.n; low + 1 < high;) {
+        size_t middle = (low + high) / 2;
+        *(account->load.at[middle].at_ms <= at_ms ? &low : &high) = middle;
+    }
+    return low;
+}
+
+void account_sample(const struct account *account, struct span window, size_t count, double *busy, double *slots)
+{
+    double length = (double)span_length(window) / (double)count;
+    size_t step = account_step_at(account, window.from);
+    for (size_t part = 0; part < count; part++) {
+        double from = length * (double)part;
+        busy[part] = slots[part] = 0;
+        for (; length > 0 && step + 1 < account->load.n; step++) {
+            const struct load_step *load = &account->load.at[step];
+            double end = (double)(load[1].at_ms - window.from);
+            double share = (MIN(end, from + length) - MAX((double)(load->at_ms - window.from), from)) / length;
+            busy[part] += MAX(share, 0) * load->busy;
+            slots[part] += MAX(share, 0) * load->slots;
+            if (end > from + length)
+                break;
+        }
+    }
+}
+
+double account_idle_slots(const struct account *account, struct span window)
+{
+    double busy = 0;
+    double slots = 0;
+    account_sample(account, window, 1, &busy, &slots);
+    return slots - busy;
+}

@@ -1,0 +1,146 @@
+#include "analysis/caches.h"
+
+#include "analysis/operators.h"
+#include "analysis/stages.h"
+#include "base/glyph.h"
+#include "stats/order.h"
+
+enum { MOST_NAME_CELLS = 60 };
+
+bool stage_reads_cache(const struct study *study, const struct stage *stage)
+{
+    EACH (id, stage->rdd_ids) {
+        const struct rdd *rdd = run_rdd(study->run, *id);
+        if (rdd && rdd->storage_level)
+            return true;
+    }
+    return false;
+}
+
+/* An action is a query, or for RDDs a job. */
+static int64_t action_of(const struct study *study, const struct stage *stage)
+{
+    int64_t query_id = facts_of(study, stage)->query_id;
+    return known(query_id) ? query_id * 2 + 1 : or_zero(stage->job_id) * 2;
+}
+
+static int64_t cache_scans(const struct study *study, const struct stage *stage)
+{
+    const struct query *query = run_query(study->run, facts_of(study, stage)->query_id);
+    struct nodes plan = query ? query_plan(study->run, query) : (struct nodes){0};
+    int64_t scans = 0;
+    EACH (node, plan)
+        scans += node_kind(node) == NODE_CACHE_SCAN;
+    return scans;
+}
+
+/* A cached DataFrame's RDD is named by its table, or else by the text of its whole plan. */
+static const char *cache_name(const struct study *study, const struct cache *cache)
+{
+    const char *name = or_else(cache->rdd->name, "RDD");
+    if (starts_with(name, "In-memory table "))
+        return name + strlen("In-memory table ");
+    if (!cache->dataframe)
+        return arena_printf(study->arena, "%s %s", contains(name, "/") ? base_name(name) : name, ID(cache->rdd->id));
+    const struct node *scan = cache->filled_by ? stage_node(study, cache->filled_by, NODE_SCAN) : NULL;
+    const char *table = scan ? node_table(study->arena, scan) : NULL;
+    return table ? table
+                 : text_shorten(study->arena, slice_of(plan_clean(study->arena, first_line(name))), MOST_NAME_CELLS);
+}
+
+static void follow_uses(const struct study *study, struct cache *cache)
+{
+    int_vec actions = {0};
+    int64_t stages_in_first_action = 0;
+    EACH (index, cache->stages) {
+        const struct stage *stage = &study->run->stages.at[*index];
+        if (!cache->filled_by || stage->submit_ms < cache->filled_by->submit_ms)
+            cache->filled_by = stage;
+        cache->last_use_ms = MAX(cache->last_use_ms, facts_of(study, stage)->span.to);
+        vec_push(&actions, action_of(study, stage));
+    }
+    if (!cache->filled_by)
+        return;
+    EACH (index, cache->stages) {
+        const struct stage *stage = &study->run->stages.at[*index];
+        stages_in_first_action += stage->attempt == 0 && action_of(study, stage) == action_of(study, cache->filled_by);
+    }
+    sort_unique(&actions);
+    /* AQE fills a cache in a stage of its own, so in a query only the plan tells a second scan from the first. */
+    int64_t first_uses = known(facts_of(study, cache->filled_by)->query_id) ? cache_scans(study, cache->filled_by)
+                                                                            : stages_in_first_action;
+    cache->reuses = (int64_t)actions.n - 1 + MAX(first_uses - 1, 0);
+    cache->call_site = stage_call_site(study, cache->filled_by);
+    vec_free(&actions);
+}
+
+struct held {
+    int64_t memory_bytes, disk_bytes, blocks;
+};
+
+static void follow_blocks(const struct run *run, struct caches caches, const struct map *by_rdd)
+{
+    struct map last_update = {0};
+    struct held *held = xcalloc(caches.n + 1, sizeof *held);
+    EACH (update, run->block_updates) {
+        size_t index = map_get(by_rdd, (uint64_t)update->rdd_id);
+        if (index >= caches.n)
+            continue;
+        struct cache *cache = &caches.at[index];
+        uint64_t block = hash_pair(hash_pair((uint64_t)update->rdd_id, (uint64_t)update->partition),
+                                   hash_string(or_else(update->executor_id, "")));
+        size_t at = map_get(&last_update, block);
+        struct block_update before = at == NOT_FOUND ? (struct block_update){0} : run->block_updates.at[at];
+        map_put(&last_update, block, (size_t)(update - run->block_updates.at));
+        held[index].memory_bytes += or_zero(update->memory_bytes) - or_zero(before.memory_bytes);
+        held[index].disk_bytes += or_zero(update->disk_bytes) - or_zero(before.disk_bytes);
+        held[index].blocks +=
+            (update->memory_bytes > 0 || update->disk_bytes > 0) - (before.memory_bytes > 0 || before.disk_bytes > 0);
+        cache->memory_bytes = MAX(cache->memory_bytes, held[index].memory_bytes);
+        cache->disk_bytes = MAX(cache->disk_bytes, held[index].disk_bytes);
+        cache->blocks = MAX(cache->blocks, held[index].blocks);
+        bool in_use = update->time_ms < (known(cache->rdd->unpersist_ms) ? cache->rdd->unpersist_ms : run->info.end_ms);
+        cache->evictions = or_zero(cache->evictions) + (in_use && before.memory_bytes > 0 && update->memory_bytes <= 0);
+    }
+    map_free(&last_update);
+    free(held);
+}
+
+struct caches study_caches(const struct study *study)
+{
+    const struct run *run = study->run;
+    VEC(struct cache) found = {0};
+    VEC(int_vec) users = {0};
+    struct map by_rdd = {0};
+    /* Uses outside the scope are uses all the same. */
+    for (int listing = 0; listing < 2; listing++) {
+        EACH (stage, run->stages) {
+            EACH (id, stage->rdd_ids) {
+                const struct rdd *rdd = run_rdd(run, *id);
+                if (!rdd || !rdd->storage_level || !stage->tasks.n || stage->id < rdd->cached_from_stage)
+                    continue;
+                size_t index = map_get(&by_rdd, (uint64_t)*id);
+                if (listing && index < users.n) {
+                    vec_push(&users.at[index], (int64_t)stage_index(study, stage));
+                } else if (index == NOT_FOUND && facts_of(study, stage)->in_scope) {
+                    map_put(&by_rdd, (uint64_t)*id, found.n);
+                    vec_push(&found, (struct cache){rdd, .last_use_ms = NONE, NONE, NONE, NONE, NONE});
+                    vec_push(&users, (int_vec){0});
+                }
+            }
+        }
+    }
+    for (size_t i = 0; i < users.n; i++) {
+        struct cache *cache = &found.at[i];
+        vec_finish(&users.at[i], study->arena, &cache->stages);
+        cache->dataframe = contains_any(cache->rdd->name, "In-memory table|#|\n");
+        follow_uses(study, cache);
+        cache->name = cache_name(study, cache);
+    }
+    struct caches caches;
+    vec_finish(&found, study->arena, &caches);
+    follow_blocks(run, caches, &by_rdd);
+    vec_free(&users);
+    map_free(&by_rdd);
+    return caches;
+}

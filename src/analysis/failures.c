@@ -1,0 +1,169 @@
+#include "analysis/failures.h"
+
+#include "analysis/plan.h"
+#include "base/glyph.h"
+#include "stats/order.h"
+
+enum { MOST_TITLE_CELLS = 200 };
+
+enum fault failure_fault(const struct failure *failure)
+{
+    return MIN(MIN(fault_of(failure->reason), fault_of(failure->class_name)),
+               MIN(fault_of(failure->message), fault_of(failure->stack)));
+}
+
+struct slice failure_title(const struct failure *failure)
+{
+    if (text_is(failure->reason, "ExceptionFailure") || text_is(failure->reason, "FetchFailed"))
+        return root_exception(or_else(failure->stack, or_else(failure->message, failure->class_name)));
+    return first_line(or_else(failure->message, or_else(failure->reason, "unknown")));
+}
+
+struct gathering {
+    struct error_group group;
+    int_vec stages, partitions, hosts;
+};
+
+struct gatherer {
+    const struct study *study;
+    VEC(struct gathering) all;
+    struct map by_title, by_failure;
+};
+
+static const char *group_title(struct arena *arena, const struct failure *failure)
+{
+    const char *title = text_shorten(arena, failure_title(failure), MOST_TITLE_CELLS);
+    if (text_is(failure->reason, "ExecutorLostFailure"))
+        return arena_printf(arena, "Executor lost: %s", title);
+    return text_is(failure->reason, "FetchFailed") ? arena_printf(arena, "FetchFailed: %s", title) : title;
+}
+
+/* Errors that differ only in numbers and quoted values are one error. */
+static struct gathering *gathering_for(struct gatherer *gatherer, const struct failure *failure)
+{
+    uint64_t failure_key = (uint64_t)(failure - gatherer->study->run->failures.at);
+    size_t index = map_get(&gatherer->by_failure, failure_key);
+    if (index < gatherer->all.n)
+        return &gatherer->all.at[index];
+    const char *title = group_title(gatherer->study->arena, failure);
+    struct buffer shape = {0};
+    plan_add_shape(&shape, slice_of(title));
+    uint64_t key = hash_pair(hash_string(buffer_text(&shape)), failure_fault(failure));
+    vec_free(&shape);
+    index = map_get(&gatherer->by_title, key);
+    if (index >= gatherer->all.n) {
+        index = gatherer->all.n;
+        map_put(&gatherer->by_title, key, index);
+        vec_push(&gatherer->all, (struct gathering){{title, failure_fault(failure), .first_ms = INT64_MAX}});
+    }
+    map_put(&gatherer->by_failure, failure_key, index);
+    return &gatherer->all.at[index];
+}
+
+static void gather_task(struct gatherer *gatherer, const struct stage *stage, size_t row)
+{
+    const struct run *run = gatherer->study->run;
+    const struct failure *failure = task_failure(run, &stage->tasks, row);
+    /* A denied commit is the loser of a race between two attempts. */
+    if (!failure || text_is(failure->reason, "TaskCommitDenied"))
+        return;
+    struct gathering *gathering = gathering_for(gatherer, failure);
+    struct error_group *group = &gathering->group;
+    struct span span = task_span(run, stage, row);
+    const struct executor *executor = task_executor(run, &stage->tasks, row);
+    const struct job *job = run_job(run, stage->job_id);
+    group->attempts++;
+    group->lost_ms = add_known(group->lost_ms, span_length(span));
+    if (!group->stage || span.to < group->first_ms) {
+        group->first_ms = span.to;
+        group->stage = stage;
+        group->row = row;
+        group->failure = failure;
+    }
+    /* The abort quotes the error of the task that ran out of attempts, or the fetch failure that ended the stage. */
+    if (!group->fatal && job && job_failed(job) && stage->status == STAGE_FAILED) {
+        struct slice title = failure_title(failure);
+        group->fatal = (group->fault != FAULT_UNKNOWN && group->fault == fault_of(job->failure)) ||
+                       contains(job->failure, arena_text(gatherer->study->arena, title.at, title.n));
+    }
+    vec_push(&gathering->stages, (int64_t)stage_index(gatherer->study, stage));
+    vec_push(&gathering->partitions,
+             (int64_t)(hash_pair((uint64_t)stage->id, (uint64_t)task_get(&stage->tasks, row, TASK_INDEX)) >> 1));
+    vec_push(&gathering->hosts, (int64_t)(hash_string(executor ? or_else(executor->host, "") : "") >> 1));
+}
+
+static bool has_several_hosts(const struct run *run)
+{
+    const char *first = NULL;
+    EACH (executor, run->executors) {
+        if (executor->cores > 0 && executor->host && first && !text_is(first, executor->host))
+            return true;
+        first = executor->cores > 0 && !first ? executor->host : first;
+    }
+    return false;
+}
+
+static struct error_group finish_group(const struct study *study, struct gathering *gathering)
+{
+    struct error_group group = gathering->group;
+    sort_unique(&gathering->stages);
+    sort_unique(&gathering->partitions);
+    sort_unique(&gathering->hosts);
+    group.partitions = (int64_t)gathering->partitions.n;
+    group.hosts = (int64_t)gathering->hosts.n;
+    const struct executor *executor = task_executor(study->run, &group.stage->tasks, group.row);
+    if (group.attempts >= 2 * group.partitions)
+        group.pattern =
+            arena_printf(study->arena, "The same %s failed again on retry%s, which points to the data.",
+                         group.partitions == 1 ? "partition" : "partitions", group.hosts > 1 ? " on other hosts" : "");
+    else if (group.hosts == 1 && group.partitions > 2 && text_is(group.failure->reason, "ExceptionFailure") &&
+             executor && executor->host && has_several_hosts(study->run))
+        group.pattern = arena_printf(study->arena, "%s partitions failed, all on %s, which points to that machine.",
+                                     NUMBER(group.partitions), executor->host);
+    vec_finish(&gathering->stages, study->arena, &group.stages);
+    vec_free(&gathering->partitions);
+    vec_free(&gathering->hosts);
+    return group;
+}
+
+static int compare_groups(const void *a, const void *b)
+{
+    const struct error_group *first = a;
+    const struct error_group *second = b;
+    return first->first_ms != second->first_ms ? compare_values(first->first_ms, second->first_ms)
+                                               : strcmp(first->title, second->title);
+}
+
+static void find_groups(const struct study *study, struct failures *failures)
+{
+    struct gatherer gatherer = {study};
+    EACH_STAGE (stage, study)
+        for (size_t row = 0; stage->totals.failed && row < stage->tasks.n; row++)
+            if (task_get(&stage->tasks, row, TASK_OUTCOME) == OUTCOME_FAILED)
+                gather_task(&gatherer, stage, row);
+    VEC(struct error_group) groups = {0};
+    EACH (gathering, gatherer.all)
+        vec_push(&groups, finish_group(study, gathering));
+    vec_sort(&groups, compare_groups);
+    vec_finish(&groups, study->arena, &failures->groups);
+    vec_free(&gatherer.all);
+    map_free(&gatherer.by_title);
+    map_free(&gatherer.by_failure);
+}
+
+struct failures study_failures(const struct study *study)
+{
+    struct failures failures = {.fault = FAULT_UNKNOWN};
+    find_groups(study, &failures);
+    const struct job *last = NULL;
+    EACH (job, study->run->jobs) {
+        if (!scope_has_job(study->run, &study->scope, job) || (job->status != JOB_SUCCEEDED && !job_failed(job)))
+            continue;
+        last = !last || job->end_ms >= last->end_ms ? job : last;
+        if (job_failed(job) && (!failures.failed_job || job->end_ms >= failures.failed_job->end_ms))
+            failures.failed_job = job;
+    }
+    if (study->scope.kind == SCOPE_RUN ? run_failed(study->run) : last && job_failed(last))
+        trace_failure(study, last && job_failed(last) ? last : NULL, &failures);
+    return failures;
+}

@@ -1,0 +1,185 @@
+/* Ties stages to operators. A log never says which stage ran an operator, but tasks update its accumulators. */
+#include "analysis/plan.h"
+#include "analysis/stages.h"
+#include "stats/order.h"
+
+struct linker {
+    struct study *study;
+    const struct run *run;
+    struct map main_attempt; /* by stage id: the attempt that finished the most tasks */
+    int_vec *stage_nodes;    /* parallel to run.stages */
+    int_vec found;
+};
+
+static void add_once(int_vec *indices, size_t index)
+{
+    if (index != NOT_FOUND && !ids_have((struct ids){indices->at, indices->n}, (int64_t)index))
+        vec_push(indices, (int64_t)index);
+}
+
+static struct ids keep_found(struct linker *linker)
+{
+    struct ids ids = {arena_copy(linker->study->arena, linker->found.at, linker->found.n, sizeof(int64_t)),
+                      linker->found.n};
+    linker->found.n = 0;
+    return ids;
+}
+
+static struct ids own_stages(struct linker *linker, const struct node *node)
+{
+    bool shuffle = node_kind(node) == NODE_SHUFFLE;
+    for (int64_t i = 0; i < node->metric_count; i++) {
+        const struct metric *metric = &linker->run->metrics.at[node->metric + i];
+        if (!shuffle || starts_with_any(metric->name, "shuffle records written|shuffle bytes written|data size"))
+            EACH (id, metric->stage_ids)
+                add_once(&linker->found, map_get(&linker->main_attempt, (uint64_t)*id));
+    }
+    if (shuffle)
+        linker->found.n = MIN(linker->found.n, 1);
+    return keep_found(linker);
+}
+
+/* A stage in which no task succeeded updated nothing, but its RDDs name the generated code that it ran. */
+static struct ids stages_by_scope(struct linker *linker, const struct query *query, const struct node *node)
+{
+    EACH (job_id, query->job_ids) {
+        const struct job *job = run_job(linker->run, *job_id);
+        for (size_t i = 0; job && job->status != JOB_SUCCEEDED && i < job->stage_ids.n; i++) {
+            size_t index = map_get(&linker->main_attempt, (uint64_t)job->stage_ids.at[i]);
+            if (index != NOT_FOUND && stage_rdd(linker->study, &linker->run->stages.at[index], node->name))
+                add_once(&linker->found, index);
+        }
+    }
+    return keep_found(linker);
+}
+
+static bool ends_a_stage(enum node_kind kind)
+{
+    return kind == NODE_SHUFFLE || kind == NODE_BROADCAST || kind == NODE_SUBQUERY || kind == NODE_REUSED;
+}
+
+/* Operators with no metrics of their own ran where their input did, or else where their consumer did. */
+static void link_plan(struct linker *linker, const struct query *query, struct nodes plan)
+{
+    struct ids *stages = linker->study->node_stages + node_index(linker->run, plan.at);
+    enum node_kind *kinds = xcalloc(plan.n, sizeof *kinds);
+    for (size_t i = plan.n; i--;) {
+        const struct node *node = &plan.at[i];
+        kinds[i] = node_kind(node);
+        if (kinds[i] != NODE_REUSED)
+            stages[i] = own_stages(linker, node);
+        if (!stages[i].n && starts_with(node->name, "WholeStageCodegen ("))
+            stages[i] = stages_by_scope(linker, query, node);
+        if (!stages[i].n && node->size > 1 && kinds[i] != NODE_REUSED && !ends_a_stage(kinds[i + 1]))
+            stages[i] = stages[i + 1];
+    }
+    for (size_t i = 1; i < plan.n; i++) {
+        size_t parent = (size_t)plan.at[i].parent - node_index(linker->run, plan.at);
+        if (parent >= i || kinds[parent] == NODE_CACHE_SCAN || kinds[parent] == NODE_REUSED)
+            continue;
+        struct ids above = stages[parent];
+        if (kinds[parent] == NODE_SHUFFLE)
+            above.n = MIN(above.n, 1);
+        if (kinds[i] == NODE_SHUFFLE && stages[i].n) {
+            add_once(&linker->found, (size_t)stages[i].at[0]);
+            EACH (reader, above)
+                add_once(&linker->found, (size_t)*reader);
+            stages[i] = keep_found(linker);
+        } else if (!stages[i].n && (!ends_a_stage(kinds[i]) || kinds[i] == NODE_REUSED)) {
+            stages[i] = above;
+        }
+    }
+    free(kinds);
+}
+
+static void list_nodes(struct linker *linker, const struct node *node)
+{
+    size_t index = node_index(linker->run, node);
+    if (node_kind(node) != NODE_REUSED)
+        for (const struct node *child = node + 1; child < node + node->size; child += child->size)
+            list_nodes(linker, child);
+    EACH (stage, linker->study->node_stages[index])
+        vec_push(&linker->stage_nodes[*stage], (int64_t)index);
+}
+
+static bool has_run(const struct stage *stage)
+{
+    return stage->tasks.n || known(stage->submit_ms);
+}
+
+static uint64_t last_rdd(const struct stage *stage)
+{
+    int64_t last = NONE;
+    EACH (id, stage->rdd_ids)
+        last = MAX(last, *id);
+    return (uint64_t)last;
+}
+
+/* A later job lists a finished shuffle as a skipped stage with a new id, over the same RDDs. */
+static void link_parents(struct linker *linker)
+{
+    struct map writers = {0};
+    EACH (stage, linker->run->stages) {
+        EACH (id, stage->parent_ids) {
+            const struct stage *listed = run_stage(linker->run, *id, NONE);
+            size_t parent = map_get(&linker->main_attempt, (uint64_t)*id);
+            if (parent == NOT_FOUND && listed && listed->rdd_ids.n)
+                parent = map_get(&writers, last_rdd(listed));
+            add_once(&linker->found, parent);
+        }
+        linker->study->stages[stage_index(linker->study, stage)].parents = keep_found(linker);
+        if (has_run(stage) && stage->writes_shuffle != 0)
+            map_put(&writers, last_rdd(stage), map_get(&linker->main_attempt, (uint64_t)stage->id));
+    }
+    map_free(&writers);
+}
+
+static void describe_stage(struct linker *linker, size_t index)
+{
+    struct study *study = linker->study;
+    const struct stage *stage = &linker->run->stages.at[index];
+    struct stage_facts *facts = &study->stages[index];
+    const struct job *job = run_job(linker->run, stage->job_id);
+    size_t main = map_get(&linker->main_attempt, (uint64_t)stage->id);
+    facts->span = stage_span(linker->run, stage);
+    facts->query_id = job && run_query(linker->run, job->query_id) ? job->query_id : NONE;
+    facts->in_scope =
+        has_run(stage) && (job ? scope_has_job(linker->run, &study->scope, job) : study->scope.kind == SCOPE_RUN);
+    if (main != NOT_FOUND) {
+        const int_vec *nodes = &linker->stage_nodes[main];
+        facts->nodes = (struct ids){arena_copy(study->arena, nodes->at, nodes->n, sizeof *nodes->at), nodes->n};
+    }
+    facts->outside_jvm = stage_rdd(study, stage, "PythonRDD|PairwiseRDD|RRDD|Gpu|Photon|Comet|BatchEvalPython");
+    EACH (at, facts->nodes) {
+        const struct node *node = &linker->run->nodes.at[*at];
+        facts->outside_jvm |= starts_with_any(node->name, "Gpu|Photon|Comet") || node_kind(node) == NODE_PYTHON;
+    }
+}
+
+void stages_link(struct study *study)
+{
+    const struct run *run = study->run;
+    struct linker linker = {study, run, .stage_nodes = xcalloc(run->stages.n + 1, sizeof(int_vec))};
+    study->stages = arena_alloc(study->arena, run->stages.n, sizeof *study->stages);
+    study->node_stages = arena_alloc(study->arena, run->nodes.n, sizeof *study->node_stages);
+    EACH (stage, run->stages) {
+        size_t best = map_get(&linker.main_attempt, (uint64_t)stage->id);
+        if (has_run(stage) && (best == NOT_FOUND || stage->totals.succeeded > run->stages.at[best].totals.succeeded))
+            map_put(&linker.main_attempt, (uint64_t)stage->id, stage_index(study, stage));
+    }
+    EACH (query, run->queries) {
+        struct nodes plan = query_plan(run, query);
+        if (plan.n && query->job_ids.n) {
+            link_plan(&linker, query, plan);
+            list_nodes(&linker, plan.at);
+        }
+    }
+    link_parents(&linker);
+    for (size_t i = 0; i < run->stages.n; i++)
+        describe_stage(&linker, i);
+    for (size_t i = 0; i < run->stages.n; i++)
+        vec_free(&linker.stage_nodes[i]);
+    free(linker.stage_nodes);
+    vec_free(&linker.found);
+    map_free(&linker.main_attempt);
+}

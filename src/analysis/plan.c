@@ -1,0 +1,193 @@
+#include "analysis/plan.h"
+
+/* Plug-ins keep Spark's names behind a prefix of their own. */
+static const char *plain_name(const struct node *node)
+{
+    static const char *const prefixes[] = {"Gpu", "Photon", "Comet"};
+    EACH_OF (prefix, prefixes)
+        if (starts_with(node->name, *prefix))
+            return node->name + strlen(*prefix);
+    return or_else(node->name, "");
+}
+
+/* The first row that matches wins. */
+static const struct {
+    enum node_kind kind;
+    const char *starts, *has;
+} kinds[] = {
+    {NODE_WRAPPER,
+     "WholeStageCodegen|InputAdapter|AdaptiveSparkPlan|ColumnarToRow|RowToColumnar|CoalesceBatches|"
+     "ShuffleCoalesce|ResultStage|ShuffleMapStage",
+     NULL},
+    {NODE_CACHE_SCAN, "InMemoryTableScan|Scan In-memory", NULL},
+    {NODE_SCAN, "Scan|FileScan|BatchScan|MicroBatchScan|HiveTableScan|DataSourceV2Scan|Range|LocalTableScan", NULL},
+    {NODE_WRAPPER, NULL, "QueryStage"},
+    {NODE_FILTER, "Filter", NULL},
+    {NODE_PROJECT, "Project", NULL},
+    {NODE_REUSED, "Reused", NULL},
+    {NODE_SUBQUERY, "Subquery", NULL},
+    {NODE_BROADCAST, "BroadcastExchange", NULL},
+    {NODE_SHUFFLE, "Exchange|ColumnarExchange|ShuffleExchangeSink", NULL},
+    {NODE_SHUFFLE_READ, "AQEShuffleRead|CustomShuffleReader", NULL},
+    {NODE_PYTHON, NULL, "EvalPython|InPandas|InArrow|Python"},
+    {NODE_JOIN,
+     "SortMergeJoin|ShuffledHashJoin|ShuffledSymmetricHashJoin|BroadcastHashJoin|BroadcastNestedLoopJoin|"
+     "CartesianProduct",
+     NULL},
+    {NODE_AGGREGATE, "HashAggregate|ObjectHashAggregate|SortAggregate|GroupingAgg", NULL},
+    {NODE_EXPAND, "Expand", NULL},
+    {NODE_SORT, "Sort", NULL},
+    {NODE_OTHER, "WindowGroupLimit", NULL},
+    {NODE_WINDOW, "Window|RunningWindow", NULL},
+    {NODE_WRITE,
+     "Execute InsertInto|Execute GpuInsertInto|AppendData|OverwriteByExpression|OverwritePartitions|"
+     "WriteToDataSourceV2|ReplaceData",
+     NULL},
+};
+
+enum node_kind node_kind(const struct node *node)
+{
+    const char *name = plain_name(node);
+    EACH_OF (row, kinds)
+        if (row->starts ? starts_with_any(name, row->starts) : contains_any(name, row->has))
+            return row->kind;
+    return NODE_OTHER;
+}
+
+static struct nodes nodes_at(const struct run *run, int64_t first, int64_t size)
+{
+    return size > 0 ? (struct nodes){run->nodes.at + first, (size_t)size} : (struct nodes){0};
+}
+
+struct nodes query_plan(const struct run *run, const struct query *query)
+{
+    return nodes_at(run, query->plan, query->plan_size);
+}
+
+struct nodes query_first_plan(const struct run *run, const struct query *query)
+{
+    return nodes_at(run, query->first_plan, query->first_plan_size);
+}
+
+const struct node *node_child(const struct node *node, size_t position)
+{
+    for (const struct node *child = node + 1; child < node + node->size; child += child->size)
+        if (position-- == 0)
+            return child;
+    return NULL;
+}
+
+const struct node *node_input(const struct node *node, size_t position)
+{
+    const struct node *input = node_child(node, position);
+    while (input && input->size > 1 && node_kind(input) == NODE_WRAPPER)
+        input++;
+    return input;
+}
+
+const struct node *node_consumer(const struct run *run, const struct node *node)
+{
+    do
+        node = known(node->parent) ? &run->nodes.at[node->parent] : NULL;
+    while (node && node_kind(node) == NODE_WRAPPER);
+    return node;
+}
+
+/* Subqueries hang under the operator that uses them, and are no part of its stream of rows. */
+static const struct node *only_input(const struct node *node)
+{
+    const struct node *second = node_input(node, 1);
+    return second && !contains(second->name, "Subquery") ? NULL : node_input(node, 0);
+}
+
+const struct node *node_below(const struct node *node, enum node_kind kind)
+{
+    for (; node; node = only_input(node)) {
+        enum node_kind found = node_kind(node);
+        if (found == kind)
+            return node;
+        if (found == NODE_SHUFFLE || found == NODE_BROADCAST || found == NODE_SCAN || found == NODE_CACHE_SCAN)
+            break;
+    }
+    return NULL;
+}
+
+const struct node *node_source(const struct node *node)
+{
+    while (node && node_kind(node) != NODE_SCAN)
+        node = only_input(node);
+    return node;
+}
+
+/* Spark 2 names a metric "data size total (min, med, max)". */
+static bool metric_is(const struct metric *metric, const char *names)
+{
+    struct slice name;
+    for (struct slice rest = slice_of(names); slice_next(&rest, '|', &name);)
+        if (strncmp(metric->name, name.at, name.n) == 0 &&
+            (!metric->name[name.n] || starts_with_any(metric->name + name.n, " total (| (")))
+            return true;
+    return false;
+}
+
+int64_t node_metric(const struct run *run, const struct node *node, const char *names)
+{
+    int64_t total = NONE;
+    for (int64_t i = 0; node && i < node->metric_count; i++) {
+        const struct metric *metric = &run->metrics.at[node->metric + i];
+        if (known(metric->total) && metric_is(metric, names))
+            total = add_known(total, metric_unit(metric) == UNIT_NS ? metric->total / NS_PER_MS : metric->total);
+    }
+    return total;
+}
+
+int64_t node_rows(const struct run *run, const struct node *node)
+{
+    int64_t rows = node_metric(run, node, "number of output rows|output rows");
+    return known(rows) ? rows : node_metric(run, node, "shuffle records written");
+}
+
+static bool passes_rows_on(const struct node *node)
+{
+    enum node_kind kind = node_kind(node);
+    return kind == NODE_WRAPPER || kind == NODE_PROJECT || kind == NODE_SORT || kind == NODE_WINDOW ||
+           kind == NODE_SHUFFLE || kind == NODE_SHUFFLE_READ || kind == NODE_BROADCAST || kind == NODE_REUSED ||
+           ends_with(node->name, "EvalPython") || text_is(node->name, "Coalesce");
+}
+
+int64_t node_rows_out(const struct run *run, const struct node *node)
+{
+    while (node && !known(node_rows(run, node)) && passes_rows_on(node))
+        node = node_child(node, 0);
+    return node_rows(run, node);
+}
+
+int64_t node_bytes(const struct run *run, const struct node *node)
+{
+    return node_metric(run, node, "size of files read|written output|bytes of written output|data size");
+}
+
+int64_t node_spill(const struct run *run, const struct node *node)
+{
+    return node_metric(run, node, "spill size");
+}
+
+int64_t node_time_ms(const struct run *run, const struct node *node)
+{
+    return node_metric(run, node,
+                       "duration|scan time|sort time|time in aggregation build|aggregate time|shuffle write time|"
+                       "fetch wait time|time to build hash map|time to build|time to run Python workers|"
+                       "task commit time|op time");
+}
+
+enum unit metric_unit(const struct metric *metric)
+{
+    static const struct {
+        const char *type;
+        enum unit unit;
+    } units[] = {{"sum", UNIT_COUNT}, {"size", UNIT_BYTES}, {"timing", UNIT_MS}, {"nsTiming", UNIT_NS}};
+    EACH_OF (row, units)
+        if (text_is(metric->type, row->type))
+            return row->unit;
+    return UNIT_TEXT;
+}

@@ -1,0 +1,148 @@
+#include "analysis/replay_model.h"
+
+#include "stats/order.h"
+
+struct replay *replay_new(void)
+{
+    return xcalloc(1, sizeof(struct replay));
+}
+
+void replay_free(struct replay *replay)
+{
+    EACH (work, replay->works)
+        vec_free(&work->followers);
+    vec_free(&replay->periods);
+    vec_free(&replay->jobs);
+    vec_free(&replay->by_end);
+    vec_free(&replay->works);
+    map_free(&replay->work_at);
+    free(replay);
+}
+
+void recorded_tasks(const struct study *study, const struct stage *stage, int_vec *task_ms)
+{
+    int_vec launches = {0};
+    VEC(uint32_t) lengths = {0};
+    for (size_t row = 0; row < stage->tasks.n; row++) {
+        /* A killed task may outlive its stage, but nothing waits for it. */
+        struct span span = span_within(task_span(study->run, stage, row), facts_of(study, stage)->span);
+        if (task_get(&stage->tasks, row, TASK_OUTCOME) != OUTCOME_RESUBMITTED) {
+            vec_push(&launches, span.from);
+            vec_push(&lengths, (uint32_t)MIN(span_length(span), UINT32_MAX));
+        }
+    }
+    sort_values(launches.at, lengths.at, launches.n);
+    EACH (length, lengths)
+        vec_push(task_ms, *length);
+    vec_free(&launches);
+    vec_free(&lengths);
+}
+
+static void add_work(const struct study *study, const struct stage *stage)
+{
+    struct replay *replay = study->replay;
+    struct replayed_job *job = vec_last(&replay->jobs);
+    struct work work = {stage, facts_of(study, stage)->span, replay->jobs.n - 1};
+    if (!known(stage->submit_ms) || map_get(&replay->work_at, stage_index(study, stage)) != NOT_FOUND)
+        return;
+    int_vec task_ms = {0};
+    recorded_tasks(study, stage, &task_ms);
+    vec_finish(&task_ms, study->arena, &work.task_ms);
+    job->close_ms = MIN(job->close_ms, MAX(job->span.to - work.span.to, 0));
+    job->works++;
+    map_put(&replay->work_at, stage_index(study, stage), replay->works.n);
+    vec_push(&replay->works, work);
+}
+
+static void add_job(const struct study *study, const struct job *job)
+{
+    struct replay *replay = study->replay;
+    struct span span = job_span(study->run, job);
+    if (!replay->periods.n || span.from >= vec_last(&replay->periods)->span.to)
+        vec_push(&replay->periods, (struct period){span, replay->jobs.n, .as_run_ms = NONE});
+    struct period *period = vec_last(&replay->periods);
+    period->span.to = MAX(period->span.to, span.to);
+    period->jobs++;
+    vec_push(&replay->jobs, (struct replayed_job){span, .period = replay->periods.n - 1, .close_ms = span_length(span),
+                                                  .first_work = replay->works.n});
+    EACH (id, job->stage_ids) {
+        const struct stage *stage = run_stage(study->run, *id, NONE);
+        for (; stage; stage = stage->attempt > 0 ? run_stage(study->run, *id, stage->attempt - 1) : NULL)
+            if (stage->job_id == job->id)
+                add_work(study, stage);
+    }
+}
+
+static void order_jobs(struct replay *replay, const struct period *period)
+{
+    int_vec ends = {0};
+    struct replayed_job *jobs = &replay->jobs.at[period->first_job];
+    for (size_t i = 0; i < period->jobs; i++) {
+        vec_push(&ends, jobs[i].span.to);
+        vec_push(&replay->by_end, (uint32_t)(period->first_job + i));
+    }
+    uint32_t *by_end = replay->by_end.at + period->first_job;
+    sort_values(ends.at, by_end, ends.n);
+    for (size_t i = 0, after = 0; i < ends.n; i++) {
+        while (ends.at[after] <= jobs[i].span.from && by_end[after] < period->first_job + i)
+            after++;
+        jobs[i].after = after;
+        jobs[i].lag_ms = jobs[i].span.from - (after ? ends.at[after - 1] : period->span.from);
+    }
+    vec_free(&ends);
+}
+
+/* Only a wait that really happened is kept, which also rules out cycles. */
+static void wait_for(const struct study *study, struct work *work, const struct stage *stage, int64_t *ready_ms)
+{
+    struct replay *replay = study->replay;
+    size_t index = map_get(&replay->work_at, stage_index(study, stage));
+    if (index == NOT_FOUND)
+        return;
+    struct work *earlier = &replay->works.at[index];
+    if (earlier->span.to > work->span.from || earlier->span.from >= work->span.from ||
+        replay->jobs.at[earlier->job].period != replay->jobs.at[work->job].period)
+        return;
+    vec_push(&earlier->followers, work - replay->works.at);
+    work->waits++;
+    *ready_ms = MAX(*ready_ms, earlier->span.to);
+}
+
+static void order_work(const struct study *study, struct work *work)
+{
+    const struct run *run = study->run;
+    const struct replayed_job *job = &study->replay->jobs.at[work->job];
+    int64_t ready_ms = job->span.from;
+    EACH (parent, facts_of(study, work->stage)->parents)
+        wait_for(study, work, &run->stages.at[*parent], &ready_ms);
+    /* A retry follows whatever failed, which the log does not link to it. */
+    for (size_t i = 0; work->stage->attempt > 0 && i < job->works; i++)
+        wait_for(study, work, study->replay->works.at[job->first_work + i].stage, &ready_ms);
+    work->lag_ms = MAX(work->span.from - ready_ms, 0);
+}
+
+struct replay *replay_model(const struct study *study)
+{
+    struct replay *replay = study->replay;
+    if (replay->built)
+        return replay;
+    replay->built = true;
+    int_vec starts = {0};
+    VEC(uint32_t) jobs = {0};
+    EACH (job, study->run->jobs) {
+        if (known(job->submit_ms) && scope_has_job(study->run, &study->scope, job)) {
+            vec_push(&starts, job_span(study->run, job).from);
+            vec_push(&jobs, (uint32_t)(job - study->run->jobs.at));
+        }
+    }
+    sort_values(starts.at, jobs.at, jobs.n);
+    EACH (index, jobs)
+        add_job(study, &study->run->jobs.at[*index]);
+    EACH (period, replay->periods)
+        order_jobs(replay, period);
+    EACH (work, replay->works)
+        order_work(study, work);
+    vec_free(&starts);
+    vec_free(&jobs);
+    return replay;
+}

@@ -1,0 +1,121 @@
+#include "analysis/spread.h"
+
+#include "analysis/operators.h"
+#include "stats/order.h"
+
+struct task_size task_size_of(const struct tasks *tasks, size_t row)
+{
+    return (struct task_size){or_zero(task_get(tasks, row, TASK_DURATION_MS)), or_zero(task_bytes_in(tasks, row)),
+                              or_zero(task_records_in(tasks, row))};
+}
+
+struct spread stage_spread(const struct stage *stage)
+{
+    const struct tasks *tasks = &stage->tasks;
+    struct spread spread = {.slowest = NOT_FOUND, .largest = NOT_FOUND};
+    VEC(struct task_size) sizes = {0};
+    size_t slowest = NOT_FOUND;
+    for (size_t row = 0; row < tasks->n; row++) {
+        if (!task_succeeded(tasks, row))
+            continue;
+        struct task_size size = task_size_of(tasks, row);
+        if (!sizes.n || size.ms > spread.of_slowest.ms) {
+            slowest = sizes.n;
+            spread.slowest = row;
+            spread.of_slowest = size;
+        }
+        if (!sizes.n || size.records > spread.of_largest.records ||
+            (size.records == spread.of_largest.records && size.bytes > spread.of_largest.bytes)) {
+            spread.largest = row;
+            spread.of_largest = size;
+        }
+        spread.total =
+            (struct task_size){add_known(spread.total.ms, size.ms), add_known(spread.total.bytes, size.bytes),
+                               add_known(spread.total.records, size.records)};
+        vec_push(&sizes, size);
+    }
+    int_vec ms = {0};
+    int_vec bytes = {0};
+    int_vec records = {0};
+    for (size_t i = 0; i < sizes.n; i++) {
+        /* A task of a columnar scan that finds no row group still reads the footer. */
+        bool empty = spread.total.records ? !sizes.at[i].records : spread.total.bytes && !sizes.at[i].bytes;
+        spread.non_empty += !empty;
+        if (!empty && i != slowest) {
+            vec_push(&ms, sizes.at[i].ms);
+            vec_push(&bytes, sizes.at[i].bytes);
+            vec_push(&records, sizes.at[i].records);
+        }
+    }
+    spread.tasks = (int64_t)sizes.n;
+    spread.typical = (struct task_size){median(&ms), median(&bytes), median(&records)};
+    spread.largest_share =
+        MAX(ratio(spread.of_largest.records, spread.total.records), ratio(spread.of_largest.bytes, spread.total.bytes));
+    vec_free(&sizes);
+    vec_free(&ms);
+    vec_free(&bytes);
+    vec_free(&records);
+    return spread;
+}
+
+double spread_data_factor(const struct spread *spread, struct task_size task)
+{
+    return MAX(ratio(task.bytes, spread->typical.bytes), ratio(task.records, spread->typical.records));
+}
+
+bool is_plain_columns(const char *columns)
+{
+    return columns &&
+           !*(columns + strspn(columns, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_, "));
+}
+
+/* A key that a projection computed or renamed is not in the table. */
+static bool scan_has(struct arena *arena, const struct node *scan, const char *columns)
+{
+    struct slice text = slice_of(strchr(or_else(scan->text, ""), '['));
+    const char *read = arena_printf(arena, ", %s,", or_else(plan_columns(arena, take_bracketed(&text)), ""));
+    struct slice list = slice_of(columns);
+    for (struct slice column; take_item(&list, &column);)
+        if (!contains(read, arena_printf(arena, " %.*s,", (int)column.n, column.at)))
+            return false;
+    return true;
+}
+
+static const char *hot_key_query(struct arena *arena, const struct node *scan, const char *columns)
+{
+    const char *from = node_catalog_table(arena, scan);
+    const char *path = node_path(arena, scan);
+    const char *format = node_format(scan);
+    if (from && strpbrk(from, "`'\";\\"))
+        from = NULL;
+    /* Only a format that holds its own column names can be queried by path. */
+    if (!from && path && is_any(format, "parquet|orc|json|avro") && !strpbrk(path, "`\"\\\n"))
+        from = arena_printf(arena, "%s.`%s`", format, path);
+    if (!from || !is_plain_columns(columns) || !scan_has(arena, scan, columns))
+        return NULL;
+    return arena_printf(arena, "SELECT %s, count(*) AS n\nFROM %s\nGROUP BY %s ORDER BY n DESC LIMIT 10", columns, from,
+                        columns);
+}
+
+struct shuffle_key stage_shuffle_key(const struct study *study, const struct stage *stage)
+{
+    struct shuffle_key key = {0};
+    const struct node *shuffle = stage_input_shuffle(study, stage);
+    if (!shuffle)
+        return key;
+    key.columns = node_keys(study->arena, shuffle);
+    const struct node *scan = node_source(shuffle);
+    if (scan) {
+        key.table = node_table(study->arena, scan);
+        key.query = hot_key_query(study->arena, scan, key.columns);
+    }
+    for (const struct node *node = node_consumer(study->run, shuffle); node && !key.user;
+         node = node_consumer(study->run, node)) {
+        enum node_kind kind = node_kind(node);
+        if (kind == NODE_SHUFFLE || kind == NODE_BROADCAST)
+            break;
+        if (kind == NODE_AGGREGATE || kind == NODE_WINDOW || (kind == NODE_JOIN && !contains(node->name, "Broadcast")))
+            key.user = node;
+    }
+    return key;
+}

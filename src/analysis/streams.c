@@ -1,0 +1,117 @@
+#include "analysis/streams.h"
+
+#include "stats/order.h"
+
+enum { SHORT_ID = 8 };
+
+/* The quantile of one member over some batches. */
+static int64_t over(const struct run *run, struct ids batches, size_t member, double q)
+{
+    int_vec values = {0};
+    EACH (index, batches) {
+        int64_t value = *(const int64_t *)(const void *)((const char *)&run->batches.at[*index] + member);
+        if (known(value))
+            vec_push(&values, value);
+    }
+    sort_values(values.at, NULL, values.n);
+    int64_t result = quantile(&values, q);
+    vec_free(&values);
+    return result;
+}
+
+#define MEDIAN(batches, member) over(run, batches, offsetof(struct batch, member), 0.5)
+
+static void measure_pace(const struct run *run, struct stream_summary *stream)
+{
+    int_vec intervals = {0};
+    int64_t tight = 0;
+    for (size_t i = 1; i < stream->batches.n; i++) {
+        const struct batch *before = &run->batches.at[stream->batches.at[i - 1]];
+        int64_t interval_ms = elapsed(before->start_ms, run->batches.at[stream->batches.at[i]].start_ms);
+        if (known(interval_ms)) {
+            vec_push(&intervals, interval_ms);
+            tight += ratio(before->duration_ms, interval_ms) > 0.95;
+        }
+    }
+    stream->back_to_back = ratio(tight, (int64_t)intervals.n);
+    stream->interval_ms = median(&intervals);
+    vec_free(&intervals);
+}
+
+static void summarize(const struct run *run, struct stream_summary *stream)
+{
+    int_vec working = {0};
+    stream->first_state_rows = stream->state_rows = stream->state_bytes = stream->state_rows_removed = NONE;
+    EACH (index, stream->batches) {
+        const struct batch *batch = &run->batches.at[*index];
+        stream->rows = add_known(stream->rows, batch->input_rows);
+        if (batch->input_rows > 0)
+            vec_push(&working, *index);
+        stream->first_state_rows = known(stream->first_state_rows) ? stream->first_state_rows : batch->state_rows;
+        stream->state_rows = batch->state_rows;
+        stream->state_bytes = batch->state_bytes;
+        stream->state_rows_removed = add_known(stream->state_rows_removed, batch->state_rows_removed);
+    }
+    struct ids warm = working.n > 1 ? (struct ids){working.at + 1, working.n - 1} : (struct ids){working.at, working.n};
+    struct ids early = {warm.at, warm.n / 3};
+    struct ids late = {early.n ? warm.at + warm.n - early.n : NULL, early.n};
+    stream->median_ms = MEDIAN(warm, duration_ms);
+    stream->p95_ms = over(run, warm, offsetof(struct batch, duration_ms), 0.95);
+    stream->input_rate = MEDIAN(warm, input_rate);
+    stream->processing_rate = MEDIAN(warm, processing_rate);
+    stream->early_ms = MEDIAN(early, duration_ms);
+    stream->late_ms = MEDIAN(late, duration_ms);
+    stream->early_rows = MEDIAN(early, input_rows);
+    stream->late_rows = MEDIAN(late, input_rows);
+    measure_pace(run, stream);
+    vec_free(&working);
+}
+
+static bool began_in_scope(const struct study *study, const struct batch *batch)
+{
+    bool inside = study->scope.kind == SCOPE_RUN;
+    EACH (window, study->account.windows)
+        inside = inside || (batch->start_ms >= window->from && batch->start_ms < window->to);
+    return inside;
+}
+
+struct streams study_streams(const struct study *study)
+{
+    const struct run *run = study->run;
+    VEC(struct stream_summary) found = {0};
+    VEC(int_vec) batches = {0};
+    struct map by_id = {0};
+    EACH (batch, run->batches) {
+        const char *id = or_else(batch->stream_id, "");
+        size_t index = map_get(&by_id, hash_string(id));
+        if (!began_in_scope(study, batch))
+            continue;
+        if (index >= batches.n) {
+            map_put(&by_id, hash_string(id), index = found.n);
+            vec_push(&found, (struct stream_summary){id, arena_printf(study->arena, "%.*s", SHORT_ID, id)});
+            vec_push(&batches, (int_vec){0});
+        }
+        vec_push(&batches.at[index], batch - run->batches.at);
+    }
+    EACH (query, run->streams) {
+        size_t index = map_get(&by_id, hash_string(or_else(query->id, "")));
+        if (index < found.n) {
+            found.at[index].query = query;
+            found.at[index].name = or_else(query->name, found.at[index].name);
+        }
+    }
+    for (size_t i = 0; i < batches.n; i++) {
+        vec_finish(&batches.at[i], study->arena, &found.at[i].batches);
+        summarize(run, &found.at[i]);
+    }
+    struct streams streams;
+    vec_finish(&found, study->arena, &streams);
+    vec_free(&batches);
+    map_free(&by_id);
+    return streams;
+}
+
+bool job_is_of_batch(const struct job *job, const struct batch *batch)
+{
+    return job->batch_id == batch->id && text_is(job->stream_id, batch->stream_id);
+}

@@ -1,0 +1,126 @@
+#include "analysis/study.h"
+
+#include "analysis/replay.h"
+#include "analysis/settings.h"
+#include "analysis/stages.h"
+
+const char *const job_kind_names[KIND_COUNT] = {"batch", "interactive", "streaming"};
+
+static enum job_kind detect_kind(const struct run *run)
+{
+    if (run->batches.n || run->streams.n)
+        return KIND_STREAMING;
+    bool shell = run_setting(run, 0, "spark.repl.class.uri") ||
+                 starts_with_any(run->info.name, "Spark shell|PySparkShell|pyspark-shell|Databricks Shell|Zeppelin|"
+                                                 "livy-session|Thrift JDBC|SparkSQL::|Spark Connect server|kyuubi_");
+    return shell ? KIND_INTERACTIVE : KIND_BATCH;
+}
+
+static enum language detect_language(const struct run *run)
+{
+    /* PySpark sets this one itself, with Python's capital. */
+    bool python = text_is(run_setting(run, 0, "spark.rdd.compress"), "True") ||
+                  text_is(run_setting(run, 0, "spark.yarn.isPython"), "true");
+    EACH (stage, run->stages)
+        python = python || contains(stage->name, ".py:");
+    return python ? LANGUAGE_PYTHON : LANGUAGE_JVM;
+}
+
+static void warn_of(struct study *study, int64_t count, const char *thing, const char *rest)
+{
+    if (count > 0)
+        vec_push(&study->warnings,
+                 arena_printf(study->arena, "%s %s%s %s.", NUMBER(count), thing, plural(count), rest));
+}
+
+static void add_warnings(struct study *study)
+{
+    const struct run_info *info = &study->run->info;
+    int64_t missing_tasks = 0;
+    int64_t endless_jobs = 0;
+    EACH (stage, study->run->stages)
+        if (stage->status == STAGE_COMPLETE && known(stage->planned_tasks))
+            missing_tasks += MAX(stage->planned_tasks - stage->totals.succeeded, 0);
+    EACH (job, study->run->jobs)
+        endless_jobs += info->has_end && job->status == JOB_RUNNING;
+    if (!info->has_start)
+        vec_push(&study->warnings, "The log lacks the application's start, so it begins at the first time seen.");
+    if (!info->has_end)
+        vec_push(&study->warnings,
+                 "The log has no end: the run is still going, its driver died, or the copy is short.");
+    if (info->cut_off > 0)
+        vec_push(&study->warnings, "The log stops in the middle of an event.");
+    if (info->compacted > 0)
+        vec_push(&study->warnings, "The History Server compacted this log, which drops finished jobs.");
+    warn_of(study, info->damaged_lines, "damaged line", "skipped");
+    warn_of(study, info->damaged_blocks, "damaged compressed block", "skipped");
+    warn_of(study, info->missing_parts, "part", "of the rolling log missing");
+    warn_of(study, info->ends_without_start, "end", "without a start");
+    warn_of(study, endless_jobs, "job", "without an end");
+    warn_of(study, missing_tasks, "task", "missing from finished stages, whose totals are too low");
+    warn_of(study, info->cut_plans, "plan", "nested too deeply to keep whole; the deepest operators were left out");
+}
+
+struct study *study_new(const struct run *run, const struct scope *scope)
+{
+    struct study *study = xcalloc(1, sizeof *study);
+    study->arena = xcalloc(1, sizeof *study->arena);
+    study->run = run;
+    if (scope)
+        study->scope = *scope;
+    if (study->scope.group)
+        study->scope.group = arena_printf(study->arena, "%s", study->scope.group);
+    study->version = parse_version(run->info.spark_version);
+    study->kind = detect_kind(run);
+    study->language = detect_language(run);
+    const char *master = run_setting(run, 0, "spark.master");
+    study->local = text_is(master, "local") || starts_with(master, "local[");
+    study->replay = replay_new();
+    stages_link(study);
+    account_build(study);
+    add_warnings(study);
+    return study;
+}
+
+void study_free(struct study *study)
+{
+    if (!study)
+        return;
+    replay_free(study->replay);
+    account_free(&study->account);
+    vec_free(&study->warnings);
+    arena_free(study->arena);
+    free(study->arena);
+    free(study);
+}
+
+int64_t study_basis_ms(const struct study *study)
+{
+    return study->kind == KIND_BATCH ? study->account.duration_ms : study->account.active_ms;
+}
+
+bool job_failed(const struct job *job)
+{
+    return job->status == JOB_FAILED && !(starts_with(job->failure, "Job ") && contains(job->failure, " cancelled")) &&
+           !contains(job->failure, "[SPARK_JOB_CANCELLED]");
+}
+
+bool run_failed(const struct run *run)
+{
+    const struct job *last = NULL;
+    EACH (job, run->jobs)
+        if (job->status == JOB_SUCCEEDED || job_failed(job))
+            last = !last || job->end_ms >= last->end_ms ? job : last;
+    bool failed = last && job_failed(last);
+    EACH (stream, run->streams)
+        failed |= stream->failure != NULL;
+    const struct query *query = run->queries.n ? vec_last(&run->queries) : NULL;
+    if (query && query->failure && !contains(query->failure, "cancelled") && !run->streams.n)
+        failed |= !last || query->end_ms >= last->end_ms;
+    return failed || or_zero(run->info.exit_code) != 0;
+}
+
+const char *run_outcome(const struct run *run)
+{
+    return run_failed(run) ? "failed" : run->info.has_end ? "complete" : "incomplete";
+}
