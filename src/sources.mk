@@ -129,8 +129,28 @@ sources = \
 	src/analysis/study.h \
 	src/analysis/usage.c \
 	src/analysis/usage.h \
+	src/rules/advice.c \
+	src/rules/aqe.c \
+	src/rules/draft.c \
+	src/rules/driver.c \
+	src/rules/errors.c \
+	src/rules/files.c \
+	src/rules/inquiry.h \
+	src/rules/joins.c \
+	src/rules/operators.c \
+	src/rules/partitions.c \
+	src/rules/rank.c \
+	src/rules/remedies.c \
+	src/rules/resources.c \
+	src/rules/reuse.c \
+	src/rules/rules.c \
 	src/rules/rules.h \
+	src/rules/skew.c \
+	src/rules/straggler.c \
+	src/rules/streaming.c \
+	src/rules/thresholds.c \
 	src/rules/thresholds.h \
+	src/rules/waiting.c \
 	src/tables/chart.h \
 	src/tables/doc.h \
 	src/tables/layout.h \

@@ -17,8 +17,7 @@ bool stage_reads_cache(const struct study *study, const struct stage *stage)
     return false;
 }
 
-/* An action is a query, or for RDDs a job. */
-static int64_t action_of(const struct study *study, const struct stage *stage)
+int64_t stage_action(const struct study *study, const struct stage *stage)
 {
     int64_t query_id = facts_of(study, stage)->query_id;
     return known(query_id) ? query_id * 2 + 1 : or_zero(stage->job_id) * 2;
@@ -57,13 +56,14 @@ static void follow_uses(const struct study *study, struct cache *cache)
         if (!cache->filled_by || stage->submit_ms < cache->filled_by->submit_ms)
             cache->filled_by = stage;
         cache->last_use_ms = MAX(cache->last_use_ms, facts_of(study, stage)->span.to);
-        vec_push(&actions, action_of(study, stage));
+        vec_push(&actions, stage_action(study, stage));
     }
     if (!cache->filled_by)
         return;
     EACH (index, cache->stages) {
         const struct stage *stage = &study->run->stages.at[*index];
-        stages_in_first_action += stage->attempt == 0 && action_of(study, stage) == action_of(study, cache->filled_by);
+        stages_in_first_action +=
+            stage->attempt == 0 && stage_action(study, stage) == stage_action(study, cache->filled_by);
     }
     sort_unique(&actions);
     /* AQE fills a cache in a stage of its own, so in a query only the plan tells a second scan from the first. */

@@ -25,3 +25,5 @@ struct caches {
 struct caches study_caches(const struct study *study);
 /* Whether any RDD of the stage was marked for caching, so that its input may have come from memory. */
 bool stage_reads_cache(const struct study *study, const struct stage *stage);
+/* Equal for the stages of one action: a query, or for RDDs a job. */
+int64_t stage_action(const struct study *study, const struct stage *stage);

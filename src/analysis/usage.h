@@ -15,3 +15,6 @@ struct usage {
 };
 
 struct usage study_usage(const struct study *study);
+
+/* The executor that suits most jobs, and how many tasks to give each of its cores. */
+enum { USUAL_CORES = 4, USUAL_GIB_PER_CORE = 5, USUAL_TASKS_PER_CORE = 3 };

@@ -26,7 +26,7 @@ enum fix_level { FIX_DATA, FIX_OPERATOR, FIX_RESOURCES, FIX_LOW_LEVEL, FIX_LEVEL
 extern const char *const severity_names[SEVERITY_COUNT];
 extern const char *const fix_level_names[FIX_LEVEL_COUNT];
 
-enum { MOST_FIXES = 6, MOST_FIX_SETTINGS = 4, MOST_EVIDENCE = 8 };
+enum { MOST_FIXES = 6, MOST_FIX_SETTINGS = 6, MOST_EVIDENCE = 8 };
 
 struct conf {
     const char *key, *value;
@@ -49,6 +49,7 @@ struct fix {
         size_t n;
     } settings;          /* each exists in this Spark version, and is not already in force */
     const char *caution; /* how it can change the output, or NULL. Never preselect a fix that has one */
+    bool by_settings;    /* rather than by a change to the job or its data */
 };
 
 struct evidence {
@@ -75,6 +76,7 @@ struct finding {
     size_t row;
     const struct node *node;
     const struct job *job;
+    const struct batch *batch;
     struct ids stage_ids; /* Spark's ids of all the stages involved, ascending */
     int64_t repeats;      /* how many alike were folded into this one; at least 1 */
 
@@ -117,10 +119,11 @@ NEVER_NULL struct diagnosis *diagnose(const struct study *study, const struct th
 
 /* One consistent set from these fixes, in the study's arena. Where two set one key, the earlier fix wins whole. */
 struct confs advice_merge(const struct study *study, const struct fix *const *fixes, size_t count);
-/* A line for each: spark-submit flags, quoted for a shell and joined by backslashes, or spark-defaults.conf. */
+/* A line for each: spark-submit flags, joined by backslashes, or spark-defaults.conf. */
 void advice_add_flags(struct buffer *out, struct confs settings);
 void advice_add_defaults(struct buffer *out, struct confs settings);
 
-/* Whether `gate` is "critical", "warning" or a rule's name; and whether any finding is that severe or of that rule. */
+/* Whether `gate` is "critical", "warning" or a rule's name; and whether any finding is that severe or of that rule.
+ * A run that failed counts as critical. */
 bool gate_is_valid(const char *gate);
 bool gate_trips(const struct diagnosis *diagnosis, const char *gate);

@@ -1,0 +1,185 @@
+/* Failed tasks, by their root exception. */
+#include "rules/inquiry.h"
+
+enum { WIDESPREAD_SOURCES = 3 };
+
+static struct draft *draft_group(struct inquiry *inquiry, const struct error_group *group, const char *subject)
+{
+    struct draft *draft = draft_new(inquiry, group->stage, subject);
+    draft->if_cheap = INFO_ANYWAY;
+    draft->it.row = group->row;
+    draft->it.fatal = group->fatal;
+    int64_t wall_ms = 0;
+    int64_t task_ms = 0;
+    EACH (index, group->stages) {
+        const struct stage *stage = &inquiry->run->stages.at[*index];
+        draft_mention(draft, stage);
+        wall_ms += stage_wall_ms(inquiry->study, stage);
+        task_ms = add_known(task_ms, stage->totals.sum[TASK_DURATION_MS]);
+    }
+    draft->it.cost_ms = scale(wall_ms, MIN(ratio(group->lost_ms, task_ms), 1));
+    draft_evidence(draft, "Error", "%s", group->title);
+    draft_evidence(draft, "Attempts", "%s failed, for %s partition%s on %s host%s, after %s of task time",
+                   NUMBER(group->attempts), NUMBER(group->partitions), plural(group->partitions), NUMBER(group->hosts),
+                   plural(group->hosts), MS(group->lost_ms));
+    if (group->pattern)
+        draft_evidence(draft, "Pattern", "%s", group->pattern);
+    return draft;
+}
+
+static void fix_error(struct draft *draft, const struct error_group *group)
+{
+    if (group->fault != FAULT_UNKNOWN) {
+        draft->it.advice = group->fault == FAULT_MISSING_CLASS      ? "Ship the jar with --jars"
+                           : group->fault == FAULT_MISSING_MODULE   ? "Ship the module with --py-files"
+                           : group->fault == FAULT_NOT_SERIALIZABLE ? "Take that object out of the closure"
+                           : group->fault == FAULT_DISK_FULL        ? "Shuffle less, or add disk"
+                           : signatures[group->fault].memory        ? "Fix the lack of memory"
+                                                                    : "Read the lost executor's own log";
+        draft_fix(draft, "cause", FIX_OPERATOR, "%s", signatures[group->fault].meaning);
+    } else if (contains(group->pattern, "machine")) {
+        draft->it.advice = "Check that machine";
+        draft_fix(draft, "exclude", FIX_RESOURCES, "Check that machine, and let Spark avoid one that keeps failing.");
+        draft_set(draft, "spark.excludeOnFailure.enabled", "true");
+    } else if (group->pattern || group->fatal) {
+        draft->it.advice = "Handle the rows that raise it";
+        draft_fix(draft, "data", FIX_DATA,
+                  "Find the rows that raise it, and handle or reject them in the code. The failed task's page has the "
+                  "whole stack trace.");
+    } else {
+        draft->it.advice = "Retry inside the task";
+        draft_fix(draft, "retry", FIX_OPERATOR,
+                  "Spark's retries succeeded, so the fault comes and goes. Retry the failing call inside the task, "
+                  "which keeps its work, and make sure that doing a partition twice is safe.");
+    }
+}
+
+void check_task_failures(struct inquiry *inquiry)
+{
+    EACH (group, inquiry->failures.groups) {
+        if (group->fault == FAULT_FETCH || group->fault == FAULT_RESULT_SIZE)
+            continue;
+        struct buffer shape = {0};
+        plan_add_shape(&shape, slice_of(group->title));
+        struct draft *draft = draft_group(inquiry, group, buffer_finish(&shape, inquiry->arena));
+        if (group->fault == FAULT_RELEASED || group->fault == FAULT_CANCELLED)
+            draft->if_cheap = DROP_IT;
+        draft->it.figure = SAY("%s failed: %s", NUMBER(group->attempts), group->title);
+        draft->it.summary =
+            SAY("%s task attempt%s failed%s: %s%s", NUMBER(group->attempts), plural(group->attempts),
+                group->fatal ? " and aborted the job" : "", group->title, ends_with(group->title, ".") ? "" : ".");
+        fix_error(draft, group);
+    }
+}
+
+static void fix_heap(struct draft *draft, const struct stage *stage)
+{
+    struct inquiry *inquiry = draft->inquiry;
+    const struct spread *spread = spread_of(inquiry, stage);
+    struct shuffle_key key = stage_shuffle_key(inquiry->study, stage);
+    draft->it.advice = "Check for a hot key, then use smaller partitions";
+    if (spread->tasks)
+        draft_evidence(draft, "Tasks that passed", "%s, the largest reading %s", NUMBER(spread->tasks),
+                       BYTES(spread->of_largest.bytes));
+    if (facts_of(inquiry->study, stage)->parents.n) {
+        struct fix *fix =
+            draft_fix(draft, "hot-key", FIX_DATA,
+                      "Look for a hot key%s%s: all its rows go to one task, whatever the partition count.",
+                      key.columns ? " in " : "", or_else(key.columns, ""));
+        fix->code = key.query ? SAY("spark.sql(\"\"\"%s\"\"\").show()", key.query) : NULL;
+    } else {
+        draft->it.advice = "Use smaller partitions";
+    }
+    fix_partition_count(draft, stage, 4 * MAX(stage->planned_tasks, 1));
+    if (inquiry->caches.n)
+        draft_fix(draft, "caches", FIX_RESOURCES, "Release caches that are no longer needed: they share the heap.");
+    fix_memory(draft);
+}
+
+static void fix_outside_heap(struct draft *draft, enum fault fault)
+{
+    const struct usage *usage = &draft->inquiry->usage;
+    if (fault == FAULT_DIRECT_MEMORY) {
+        draft->it.advice = "Fetch less at once";
+        draft_fix(draft, "in-flight", FIX_LOW_LEVEL, "Fetch less shuffle data at once.");
+        draft_set(draft, "spark.reducer.maxSizeInFlight", "24m");
+        draft_fix(draft, "direct", FIX_LOW_LEVEL,
+                  "Raise -XX:MaxDirectMemorySize in spark.executor.extraJavaOptions, and the overhead by as much.");
+        return;
+    }
+    draft->it.advice = "Raise the memory overhead";
+    draft_fix(draft, "batches", FIX_OPERATOR, "Hold less outside the heap: smaller pandas groups and Arrow batches.");
+    draft_fix(draft, "overhead", FIX_RESOURCES, "Leave the container more room beside the heap; it has %s now.",
+              BYTES(usage->overhead_bytes));
+    draft_set(draft, "spark.executor.memoryOverhead",
+              format_spark_size(divide_up(MAX(2 * or_zero(usage->overhead_bytes), GIB), GIB) * GIB).text);
+}
+
+void check_executor_oom(struct inquiry *inquiry)
+{
+    EACH (group, inquiry->failures.groups) {
+        const struct signature *signature = &signatures[group->fault];
+        if (!signature->memory)
+            continue;
+        struct draft *draft = draft_group(inquiry, group, signature->key);
+        draft->it.fatal |= inquiry->failures.cause && inquiry->failures.fault == group->fault;
+        draft->it.figure = signature->title;
+        draft->it.summary = SAY("Tasks of stage %s failed: %s.", ID(group->stage->id), signature->title);
+        draft_evidence(draft, "Heap", "%s for %s core%s", BYTES(inquiry->usage.heap_bytes),
+                       NUMBER(inquiry->usage.cores), plural(inquiry->usage.cores));
+        if (group->fault == FAULT_PYTHON_WORKER)
+            draft->it.unknown = "A native crash looks the same in the log as a worker killed for memory.";
+        if (group->fault == FAULT_HEAP || group->fault == FAULT_EXECUTION_MEMORY)
+            fix_heap(draft, group->stage);
+        else
+            fix_outside_heap(draft, group->fault);
+    }
+}
+
+static int64_t fetch_sources(const struct run *run)
+{
+    struct map sources = {0};
+    EACH (failure, run->failures)
+        if (text_is(failure->reason, "FetchFailed") && failure->executor_id)
+            map_put(&sources, hash_string(failure->executor_id), 0);
+    int64_t count = (int64_t)sources.n;
+    map_free(&sources);
+    return count;
+}
+
+void check_fetch_failed(struct inquiry *inquiry)
+{
+    int64_t sources = fetch_sources(inquiry->run);
+    EACH (group, inquiry->failures.groups) {
+        if (!text_is(group->failure->reason, "FetchFailed"))
+            continue;
+        const struct executor *source = run_executor(inquiry->run, slice_of(or_else(group->failure->executor_id, "")));
+        bool gone = source && known(source->removed_ms);
+        struct draft *draft = draft_group(inquiry, group, "");
+        draft_mention_parents(draft);
+        EACH (parent, facts_of(inquiry->study, group->stage)->parents) {
+            const struct stage *redone = run_stage(inquiry->run, inquiry->run->stages.at[*parent].id, NONE);
+            draft->it.cost_ms += redone->attempt > 0 ? stage_wall_ms(inquiry->study, redone) : 0;
+        }
+        draft->it.figure = gone ? SAY("executor %s was gone", source->id) : SAY("%s attempts", NUMBER(group->attempts));
+        draft->it.summary = SAY("Stage %s could not fetch shuffle data%s, so that data was computed again.",
+                                ID(group->stage->id), gone ? SAY(" from lost executor %s", source->id) : "");
+        if (gone)
+            draft_evidence(draft, "Source", "executor %s on %s, removed: %s", source->id, or_else(source->host, "?"),
+                           or_else(source->removal_reason, "no reason given"));
+        if (gone || sources >= WIDESPREAD_SOURCES || !source) {
+            draft->it.advice = "Find why executors are lost";
+            draft_fix(
+                draft, "cause", FIX_RESOURCES,
+                "More retries cannot reach an executor that is gone or overwhelmed. Find why in its own log, "
+                "with sparktop scan. An external shuffle service keeps shuffle files when only the process dies.");
+        } else {
+            draft->it.advice = "Retry fetches for longer";
+            draft_fix(draft, "retries", FIX_LOW_LEVEL, "The source stayed alive, so wait out its pauses.");
+            draft_set(draft, "spark.shuffle.io.maxRetries",
+                      ID(MAX(10, setting_number(inquiry->study, 0, "spark.shuffle.io.maxRetries"))));
+            if (setting_number(inquiry->study, 0, "spark.shuffle.io.retryWait") < 15 * SECOND_MS)
+                draft_set(draft, "spark.shuffle.io.retryWait", "15s");
+        }
+    }
+}

@@ -1,0 +1,261 @@
+/* How data is laid out in files, and how much of it a scan reads. */
+#include "base/glyph.h"
+#include "rules/inquiry.h"
+
+enum { FEWEST_ROWS = 100000, MOST_FILTER_CELLS = 80 };
+#define SMALLEST_TEXT_SCAN (16 * MIB)
+
+static struct draft *draft_table(struct inquiry *inquiry, const struct node *node, const char **table)
+{
+    *table = or_else(node_table(inquiry->arena, node), "the files");
+    struct draft *draft = draft_new(inquiry, node_stage(inquiry->study, node), *table);
+    draft->if_cheap = INFO_IF_IT_SCALES;
+    draft->it.node = node;
+    draft->it.where = SAY("%s, %s", *table, draft->it.where);
+    return draft;
+}
+
+static int64_t scan_bytes(const struct inquiry *inquiry, const struct node *scan)
+{
+    int64_t bytes = node_bytes(inquiry->run, scan);
+    return known(bytes) ? bytes : node_stage(inquiry->study, scan)->totals.sum[TASK_INPUT_BYTES];
+}
+
+static void cost_of_scan_alone(struct draft *draft, const struct node *scan)
+{
+    int64_t scan_ms = node_metric(draft->inquiry->run, scan, "scan time");
+    int64_t run_ms = draft->it.stage->totals.sum[TASK_RUN_MS];
+    if (known(scan_ms)) {
+        draft->it.cost_ms = scale(draft->it.cost_ms, MIN(ratio(scan_ms, run_ms), 1));
+        draft_evidence(draft, "Scan time", "%s of the stage's %s of run time", MS(scan_ms), MS(run_ms));
+    }
+}
+
+static bool are_small(const struct inquiry *inquiry, int64_t files, int64_t bytes)
+{
+    return files >= MAX(limit_of(inquiry, SMALL_FILE_COUNT), 1) && bytes > 0 &&
+           bytes / files < limit_of(inquiry, SMALL_FILE_BYTES);
+}
+
+static int64_t files_for(const struct inquiry *inquiry, int64_t bytes)
+{
+    return divide_up(bytes, limit_of(inquiry, TARGET_PARTITION_BYTES));
+}
+
+void check_small_files_read(struct inquiry *inquiry)
+{
+    EACH (each, inquiry->scans) {
+        const struct node *scan = *each;
+        int64_t files = node_metric(inquiry->run, scan, "number of files read|number of files");
+        int64_t folders = node_metric(inquiry->run, scan, "number of partitions read");
+        int64_t bytes = scan_bytes(inquiry, scan);
+        if (!are_small(inquiry, files, bytes))
+            continue;
+        const char *table = NULL;
+        struct draft *draft = draft_table(inquiry, scan, &table);
+        cost_of_scan_alone(draft, scan);
+        draft->it.figure = SAY("%s files of %s", NUMBER(files), BYTES(bytes / files));
+        draft->it.summary =
+            SAY("The scan of %s opened %s files of about %s each.", table, NUMBER(files), BYTES(bytes / files));
+        draft->it.advice = SAY("Compact %s", table);
+        draft_evidence(draft, "Files", "%s, %s in all", NUMBER(files), BYTES(bytes));
+        if (folders > 1)
+            draft_evidence(draft, "Partitions", "%s folders of about %s", NUMBER(folders), BYTES(bytes / folders));
+        if (folders * 2 > files)
+            draft_fix(draft, "coarser", FIX_DATA, "Partition the table more coarsely: each folder holds too little.");
+        else
+            draft_fix(draft, "compact", FIX_DATA,
+                      "Have the job that writes it make about %s file%s. No setting of the reader avoids listing and "
+                      "opening each one.",
+                      NUMBER(MAX(files_for(inquiry, bytes), folders)), plural(MAX(files_for(inquiry, bytes), folders)));
+    }
+}
+
+/* "... path, false, [day#3], Parquet, ..." */
+static const char *partition_columns(struct arena *arena, const struct node *write)
+{
+    struct slice text = slice_of(strstr(or_else(write->text, ""), ", false, ["));
+    return plan_columns(arena, take_bracketed(&text));
+}
+
+static void fix_written_files(struct draft *draft, const struct node *write, int64_t bytes, int64_t folders)
+{
+    struct inquiry *inquiry = draft->inquiry;
+    const struct study *study = inquiry->study;
+    const char *columns = quoted_columns(inquiry, partition_columns(inquiry->arena, write), NULL);
+    /* The DataFrame form of the hint takes column names from 3.3 on. */
+    bool rebalance = study->version >= (columns ? 303 : 302) &&
+                     setting_on(study, stage_setting_set(study, draft->it.stage), AQE_ENABLED);
+    draft->it.advice = columns ? SAY("Repartition by %s before writing", columns) : "Repartition before writing";
+    if (rebalance)
+        draft_fix(draft, "rebalance", FIX_DATA,
+                  "Rebalance last before the write, in place of any repartition, so that AQE sizes the files.")
+            ->code = SAY("df.hint(\"rebalance\"%s%s)", columns ? ", " : "", or_else(columns, ""));
+    else if (columns)
+        draft_fix(draft, "repartition", FIX_DATA, "Send each partition value to one task, last before the write.%s",
+                  bytes / MAX(folders, 1) > GIB ? " Add a hash bucket to the key, since a value passes 1 GiB." : "")
+            ->code = study->language == LANGUAGE_PYTHON ? SAY("df.repartition(%s)", columns)
+                                                        : SAY("df.repartition(Seq(%s).map(df(_)): _*)", columns);
+    else
+        draft_fix(draft, "repartition", FIX_DATA,
+                  "Repartition last before the write. Coalesce would also narrow the work before it.")
+            ->code = SAY("df.repartition(%s)", ID(files_for(inquiry, bytes)));
+}
+
+void check_small_files_write(struct inquiry *inquiry)
+{
+    node_vec writes = {0};
+    nodes_that_ran(inquiry->study, NODE_WRITE, &writes);
+    EACH (each, writes) {
+        const struct node *write = *each;
+        int64_t files = node_metric(inquiry->run, write, "number of written files");
+        int64_t bytes = node_bytes(inquiry->run, write);
+        /* Spark 2 adds up each task's count of partitions. */
+        int64_t folders =
+            inquiry->study->version >= 300 ? node_metric(inquiry->run, write, "number of dynamic part") : 0;
+        if (!are_small(inquiry, files, bytes))
+            continue;
+        const char *table = NULL;
+        struct draft *draft = draft_table(inquiry, write, &table);
+        int64_t commit_ms = node_metric(inquiry->run, write, "job commit time");
+        draft->it.cost_ms += or_zero(commit_ms);
+        draft->it.figure = SAY("%s files of %s", NUMBER(files), BYTES(bytes / files));
+        draft->it.summary =
+            SAY("The write to %s made %s files of about %s each.", table, NUMBER(files), BYTES(bytes / files));
+        draft_evidence(draft, "Files", "%s, %s in all, from %s tasks", NUMBER(files), BYTES(bytes),
+                       NUMBER(draft->it.stage->totals.succeeded));
+        if (folders > 0)
+            draft_evidence(draft, "Partitions", "%s, with about %s files each", NUMBER(folders),
+                           NUMBER(files / folders));
+        if (known(commit_ms))
+            draft_evidence(draft, "Commit", "%s on the driver", MS(commit_ms));
+        if (folders * 2 > files) {
+            draft->it.advice = "Partition the table more coarsely";
+            draft_fix(draft, "coarser", FIX_DATA,
+                      "Partition by a column with fewer values: each folder holds too little.")
+                ->caution = "Changes the table's layout for its readers.";
+        } else {
+            fix_written_files(draft, write, bytes, folders);
+        }
+    }
+    vec_free(&writes);
+}
+
+static bool is_row_format(const struct node *scan)
+{
+    return is_any(node_format(scan), "csv|json|text|xml");
+}
+
+/* Inferring a schema reads the same bytes in a job of its own, shortly before. */
+static const struct stage *inference_for(const struct inquiry *inquiry, const struct node *scan)
+{
+    enum { LOOK_BACK = 16 };
+    const struct stage *stage = node_stage(inquiry->study, scan);
+    for (int64_t id = stage->id - 1; id >= stage->id - LOOK_BACK; id--) {
+        const struct stage *earlier = run_stage(inquiry->run, id, NONE);
+        double size = earlier ? ratio(earlier->totals.sum[TASK_INPUT_BYTES], scan_bytes(inquiry, scan)) : 0;
+        if (size > 0.95 && size < 1.05 && starts_with_any(earlier->name, "csv at|json at|load at|xml at") &&
+            !earlier->totals.sum[TASK_OUTPUT_RECORDS] && facts_of(inquiry->study, earlier)->in_scope)
+            return earlier;
+    }
+    return NULL;
+}
+
+void check_row_format(struct inquiry *inquiry)
+{
+    struct map counted = {0};
+    EACH (each, inquiry->scans) {
+        const struct node *scan = *each;
+        int64_t bytes = scan_bytes(inquiry, scan);
+        if (!is_row_format(scan) || bytes < SMALLEST_TEXT_SCAN ||
+            node_stage(inquiry->study, scan)->totals.sum[TASK_INPUT_BYTES] < bytes / 2)
+            continue;
+        const char *table = NULL;
+        const struct stage *inference = inference_for(inquiry, scan);
+        struct draft *draft = draft_table(inquiry, scan, &table);
+        draft->it.figure = SAY("%s of %s", BYTES(bytes), node_format(scan));
+        draft->it.summary = SAY("Stage %s parsed all %s of %s as %s%s.", ID(draft->it.stage->id), BYTES(bytes), table,
+                                node_format(scan), inference ? ", after reading it once to infer a schema" : "");
+        draft->it.advice = SAY("Keep %s as Parquet", table);
+        draft->it.unknown = "The log does not separate parsing from the rest of the stage's work.";
+        draft_evidence(draft, "Scan", "%s, giving %s rows", BYTES(bytes), NUMBER(node_rows(inquiry->run, scan)));
+        if (inference && map_get(&counted, (uint64_t)inference->id) == NOT_FOUND) {
+            map_put(&counted, (uint64_t)inference->id, 0);
+            draft_add_stage(draft, inference);
+            draft_evidence(draft, "Inference", "stage %s, %s", ID(inference->id),
+                           MS(stage_wall_ms(inquiry->study, inference)));
+            draft_fix(draft, "schema", FIX_DATA, "Give the reader a schema, which spares a whole pass.");
+        }
+        draft_fix(draft, "parquet", FIX_DATA,
+                  "If it is read more than once, convert it to Parquet or ORC. A scan then reads only the columns and "
+                  "row groups that it needs.");
+    }
+    map_free(&counted);
+}
+
+static bool has_real_filter(struct arena *arena, struct slice list)
+{
+    struct slice items = take_bracketed(&list);
+    for (struct slice item; take_item(&items, &item);)
+        if (item.n && !starts_with_any(arena_text(arena, item.at, item.n), "IsNotNull(|isnotnull("))
+            return true;
+    return false;
+}
+
+/* The rows that a scan went through. A text parser applies pushed filters itself, and counts only what is left. */
+static int64_t rows_scanned(const struct inquiry *inquiry, const struct node *scan, bool pushed)
+{
+    const struct stage *inference = is_row_format(scan) && pushed ? inference_for(inquiry, scan) : NULL;
+    return inference ? inference->totals.sum[TASK_INPUT_RECORDS] : node_rows(inquiry->run, scan);
+}
+
+static const char *real_conditions(struct inquiry *inquiry, const struct node *scan, const struct node *filter)
+{
+    struct slice list = node_metadata(scan, "DataFilters");
+    struct slice items = take_bracketed(&list);
+    struct buffer text = {0};
+    for (struct slice item; take_item(&items, &item);)
+        if (!starts_with(item.at, "isnotnull("))
+            buffer_printf(&text, "%s%s", text.n ? ", " : "", plan_clean(inquiry->arena, item));
+    const char *conditions =
+        or_else(buffer_finish(&text, inquiry->arena), plan_clean(inquiry->arena, slice_of(filter->text)));
+    return text_shorten(inquiry->arena, slice_of(conditions), MOST_FILTER_CELLS);
+}
+
+void check_no_pruning(struct inquiry *inquiry)
+{
+    EACH (each, inquiry->scans) {
+        const struct node *scan = *each;
+        const struct node *filter = node_consumer(inquiry->run, scan);
+        if (!filter || node_kind(filter) != NODE_FILTER || !node_metadata(scan, "PartitionFilters").at ||
+            contains_any(filter->text, "might_contain|bloomfilter"))
+            continue;
+        bool pushed = has_real_filter(inquiry->arena, node_metadata(scan, "PushedFilters"));
+        int64_t rows = rows_scanned(inquiry, scan, pushed);
+        int64_t kept = node_rows(inquiry->run, filter);
+        int64_t bytes = scan_bytes(inquiry, scan);
+        bool dropped_unseen = is_row_format(scan) && pushed && kept > 0 && bytes / kept > 4 * KIB &&
+                              bytes >= SMALLEST_TEXT_SCAN && contains(scan->metadata, "EqualTo(");
+        bool counted = rows >= FEWEST_ROWS && known(kept) && ratio(kept, rows) <= inquiry->limit[PRUNING_KEPT_SHARE];
+        if (!counted && !dropped_unseen)
+            continue;
+        const char *table = NULL;
+        struct draft *draft = draft_table(inquiry, scan, &table);
+        cost_of_scan_alone(draft, scan);
+        draft->it.figure = SAY("keeps %s of %s", NUMBER(kept), counted ? SAY("%s rows", NUMBER(rows)) : BYTES(bytes));
+        draft->it.summary = SAY("The scan of %s read %s to keep %s rows.", table,
+                                counted ? SAY("%s rows", NUMBER(rows)) : BYTES(bytes), NUMBER(kept));
+        draft->it.advice = pushed ? SAY("Partition %s by the filtered column", table) : "Filter on a plain column";
+        draft_evidence(draft, "Filter", "%s", real_conditions(inquiry, scan, filter));
+        draft_evidence(draft, "Pushed to the source", "%s", pushed ? "yes, but it skipped little" : "no");
+        draft_evidence(draft, "Partition filter", "%s",
+                       has_real_filter(inquiry->arena, node_metadata(scan, "PartitionFilters")) ? "yes" : "none");
+        if (!pushed)
+            draft_fix(draft, "plain-filter", FIX_DATA,
+                      "Compare a bare column with a constant. A function, cast or UDF around it cannot be pushed down, "
+                      "so store the value that you filter on as a column.");
+        draft_fix(
+            draft, "layout", FIX_DATA,
+            "Partition or sort the table by the filtered column, so that whole files and row groups are skipped.");
+    }
+}

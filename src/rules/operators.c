@@ -1,0 +1,195 @@
+/* Operators that move or handle more rows than they need to. */
+#include "base/glyph.h"
+#include "rules/inquiry.h"
+
+enum { FEWEST_ROWS = 100000, MOST_CELLS = 60 };
+
+static void report_grouping(struct inquiry *inquiry, const struct stage *writer, const struct stage *reader,
+                            const char *call_site)
+{
+    int64_t bytes = writer->totals.sum[TASK_SHUFFLE_WRITE_BYTES];
+    struct draft *draft = draft_new(inquiry, writer, "groupByKey");
+    draft_add_stage(draft, reader);
+    draft->if_cheap = INFO_IF_IT_SCALES;
+    draft->most = SEVERITY_WARNING;
+    draft->it.call_site = or_else(call_site, draft->it.call_site);
+    if (draft->it.call_site)
+        draft->it.where = SAY("%s, stage %s", draft->it.call_site, ID(writer->id));
+    draft->it.figure = SAY("shuffles %s", BYTES(bytes));
+    draft->it.summary = SAY("groupByKey sent every value through the shuffle, %s in all.", BYTES(bytes));
+    draft->it.advice = "Use reduceByKey if the groups are then reduced";
+    draft->it.unknown = "The log does not show what is done with each group.";
+    draft_evidence(draft, "Shuffled", "%s, by stage %s for stage %s", BYTES(bytes), ID(writer->id), ID(reader->id));
+    draft_fix(draft, "reduce", FIX_OPERATOR,
+              "If each group becomes a sum, count, maximum or the like, combine values before the shuffle with "
+              "reduceByKey or aggregateByKey. For a sum:")
+        ->code = inquiry->study->language == LANGUAGE_PYTHON ? "pairs.reduceByKey(lambda a, b: a + b)"
+                                                             : "pairs.reduceByKey(_ + _)";
+}
+
+static void report_collecting(struct inquiry *inquiry, const struct aggregation *aggregation)
+{
+    const char *keys = or_else(aggregation->keys, "nothing");
+    struct draft *draft = draft_new(inquiry, aggregation->stage, SAY("collect_list by %s", keys));
+    draft_add_stage(draft, aggregation->final_stage);
+    draft->if_cheap = INFO_IF_IT_SCALES;
+    draft->most = SEVERITY_WARNING;
+    draft->it.node = aggregation->partial;
+    draft->it.figure = SAY("shuffles %s", BYTES(aggregation->shuffled_bytes));
+    draft->it.summary =
+        SAY("collect_list by %s moved all %s rows through the shuffle.", keys, NUMBER(aggregation->rows_in));
+    draft->it.advice = "Aggregate directly, unless you need the lists";
+    draft->it.unknown = "The log does not show what is done with each list.";
+    draft_evidence(draft, "Shuffled", "%s, for %s groups", BYTES(aggregation->shuffled_bytes),
+                   NUMBER(aggregation->rows_out));
+    draft_fix(draft, "reduce", FIX_OPERATOR,
+              "If the lists are only counted, summed or searched, use count, sum or max_by, which reduce first.");
+}
+
+void check_group_by_key(struct inquiry *inquiry)
+{
+    const struct study *study = inquiry->study;
+    struct map seen = {0};
+    EACH_STAGE (stage, study) {
+        /* Scala names the reading side; PySpark names only the stage that writes. */
+        const struct rdd *grouped = stage_rdd(study, stage, "groupBy");
+        EACH (index, facts_of(study, stage)->parents) {
+            const struct stage *writer = &inquiry->run->stages.at[*index];
+            bool python = starts_with(writer->name, "groupBy") && stage_rdd(study, writer, "PairwiseRDD");
+            if ((python || (grouped && facts_of(study, stage)->parents.n == 1)) && facts_of(study, writer)->in_scope &&
+                map_get(&seen, (uint64_t)*index) == NOT_FOUND)
+                report_grouping(inquiry, writer, stage,
+                                python ? NULL : user_call_site(inquiry->arena, grouped->call_site));
+            map_put(&seen, (uint64_t)*index, 0);
+        }
+    }
+    map_free(&seen);
+    EACH (aggregation, inquiry->aggregations)
+        if (contains(aggregation->functions, "collect_list") && aggregation->rows_in >= FEWEST_ROWS &&
+            aggregation->final_stage && aggregation->final_stage->status == STAGE_COMPLETE)
+            report_collecting(inquiry, aggregation);
+}
+
+static void explain_weakness(struct draft *draft, const struct aggregation *aggregation, int64_t expanded_from)
+{
+    struct inquiry *inquiry = draft->inquiry;
+    if (expanded_from && contains(aggregation->keys, "gid")) {
+        draft->it.figure = SAY("%s rows became %s", NUMBER(expanded_from), NUMBER(aggregation->rows_in));
+        draft->it.summary = SAY("Several DISTINCT aggregates copied %s rows into %s before the shuffle.",
+                                NUMBER(expanded_from), NUMBER(aggregation->rows_in));
+        draft->it.advice = "Use approximate distinct counts";
+        draft_fix(draft, "approximate", FIX_OPERATOR, "Use approx_count_distinct, which needs no copies.")->caution =
+            "Counts are then off by about 5%.";
+        draft_fix(draft, "separately", FIX_OPERATOR,
+                  "Or count each column in a query of its own, and join the results.");
+    } else if (aggregation->sort_fallbacks > 0 && !contains(aggregation->partial->name, "Object")) {
+        draft->it.advice = "Check that the aggregation is needed, or give it more memory";
+        draft_fix(draft, "needed", FIX_OPERATOR, "If the keys are already unique, drop the aggregation.");
+        fix_memory(draft);
+    } else {
+        bool unique = ratio(aggregation->rows_out, aggregation->rows_in) > 0.5;
+        draft->most = SEVERITY_INFO;
+        draft->it.advice =
+            unique ? "Check that the aggregation is needed" : "Keep each key's rows together at the source";
+        draft_fix(draft, "layout", unique ? FIX_OPERATOR : FIX_DATA, "%s",
+                  unique ? "Most keys have one row. Drop the aggregation if they all do, or group more coarsely."
+                         : "A key's rows lie in different tasks. Sort or bucket the source by it, so that they meet "
+                           "before the shuffle.");
+    }
+}
+
+void check_weak_aggregation(struct inquiry *inquiry)
+{
+    EACH (aggregation, inquiry->aggregations) {
+        double kept = ratio(aggregation->rows_partial, aggregation->rows_in);
+        int64_t expanded_from =
+            aggregation->expand ? or_zero(node_rows_out(inquiry->run, node_input(aggregation->expand, 0))) : 0;
+        bool copies = contains(aggregation->keys, "gid") && ratio(aggregation->rows_partial, expanded_from) > 1;
+        if (aggregation->rows_in < FEWEST_ROWS || contains(aggregation->functions, "collect_") ||
+            (!copies && kept < inquiry->limit[AGGREGATION_KEPT_SHARE]))
+            continue;
+        const char *keys = text_shorten(inquiry->arena, slice_of(or_else(aggregation->keys, "")), MOST_CELLS);
+        struct draft *draft = draft_new(inquiry, aggregation->stage, keys);
+        draft_add_stage(draft, aggregation->final_stage);
+        draft->most = copies ? SEVERITY_CRITICAL : SEVERITY_WARNING;
+        draft->it.node = aggregation->partial;
+        draft->it.figure = SAY("keeps %s of rows", SHARE(kept));
+        draft->it.summary =
+            SAY("Grouping by %s left %s of %s rows to shuffle.", keys, SHARE(kept), NUMBER(aggregation->rows_in));
+        draft_evidence(draft, "Rows", "%s in, %s shuffled, %s out", NUMBER(aggregation->rows_in),
+                       NUMBER(aggregation->rows_partial), NUMBER(aggregation->rows_out));
+        if (aggregation->sort_fallbacks > 0)
+            draft_evidence(draft, "Fell back to sorting", "%s tasks", NUMBER(aggregation->sort_fallbacks));
+        explain_weakness(draft, aggregation, expanded_from);
+    }
+}
+
+void check_single_partition(struct inquiry *inquiry)
+{
+    EACH_STAGE (stage, inquiry->study) {
+        const struct node *shuffle = stage->planned_tasks == 1 ? stage_input_shuffle(inquiry->study, stage) : NULL;
+        const struct node *window = shuffle ? stage_node(inquiry->study, stage, NODE_WINDOW) : NULL;
+        const struct node *node = window ? window : shuffle ? stage_node(inquiry->study, stage, NODE_SORT) : NULL;
+        int64_t rows = stage->totals.sum[TASK_SHUFFLE_READ_RECORDS];
+        if (!node || rows < FEWEST_ROWS || shuffle_of(inquiry->run, shuffle).partitions != 1)
+            continue;
+        struct draft *draft = draft_new(inquiry, stage, NULL);
+        draft_mention_parents(draft);
+        draft->if_cheap = INFO_IF_IT_SCALES;
+        draft->it.node = node;
+        draft->it.figure = SAY("%s rows in one task", NUMBER(rows));
+        draft->it.summary =
+            SAY("A %s put all %s rows through one task, for %s.", window ? "window with no partition" : "sort",
+                NUMBER(rows), MS(span_length(facts_of(inquiry->study, stage)->span)));
+        draft->it.advice = window ? "Partition the window" : "Sort in several partitions";
+        draft_evidence(draft, "The task", "read %s and spilled %s, beside %s other slots",
+                       BYTES(stage->totals.sum[TASK_SHUFFLE_READ_BYTES]),
+                       BYTES(stage->totals.sum[TASK_DISK_SPILL_BYTES]),
+                       NUMBER(MAX(facts_of(inquiry->study, stage)->slots - 1, 0)));
+        if (window)
+            draft_fix(draft, "partition", FIX_OPERATOR,
+                      "Give the window a partitionBy. For a running total, compute it in each partition and add the "
+                      "totals of those before; for unique ids, use monotonically_increasing_id.")
+                ->caution = "A partitioned window restarts in each partition.";
+        else
+            draft_fix(draft, "order-by", FIX_OPERATOR,
+                      "Use orderBy without repartition(1): it sorts ranges in parallel.")
+                ->caution = "The output is then several files, in order.";
+    }
+}
+
+void check_python_udf(struct inquiry *inquiry)
+{
+    node_vec nodes = {0};
+    const struct stage *last = NULL;
+    nodes_that_ran(inquiry->study, NODE_PYTHON, &nodes);
+    EACH (each, nodes) {
+        const struct node *node = *each;
+        const struct stage *stage = node_stage(inquiry->study, node);
+        if (!starts_with(node->name, "BatchEvalPython") || stage == last)
+            continue;
+        last = stage;
+        struct slice text = slice_of(node->text);
+        const char *call =
+            text_shorten(inquiry->arena, slice_of(plan_clean(inquiry->arena, take_bracketed(&text))), MOST_CELLS);
+        int64_t rows = node_rows_out(inquiry->run, node);
+        struct draft *draft = draft_new(inquiry, stage, call);
+        draft->if_cheap = INFO_IF_IT_SCALES;
+        draft->it.node = node;
+        draft->it.where = SAY("%s, stage %s", call, ID(stage->id));
+        draft->it.figure = SAY("%s rows, one at a time", NUMBER(rows));
+        draft->it.summary =
+            SAY("Stage %s sent %s rows to Python one at a time, for %s.", ID(stage->id), NUMBER(rows), call);
+        draft->it.advice = "Replace the UDF with built-in functions";
+        draft_evidence(draft, "Stage", "%s of run time, of which the JVM's CPU had %s",
+                       MS(stage->totals.sum[TASK_RUN_MS]), format_value(UNIT_NS, stage->totals.sum[TASK_CPU_NS]).text);
+        draft_fix(draft, "built-in", FIX_OPERATOR, "Express it with pyspark.sql.functions, which never leave the JVM.");
+        draft_fix(draft, "pandas", FIX_OPERATOR,
+                  "If it needs Python, make it a pandas_udf that works on whole columns.");
+        draft_fix(draft, "arrow", FIX_LOW_LEVEL,
+                  "Or keep it, and move its rows with Arrow. Executors need pyarrow and pandas.")
+            ->caution = "Arrow converts a result of the wrong type differently.";
+        draft_set(draft, "spark.sql.execution.pythonUDF.arrow.enabled", "true");
+    }
+    vec_free(&nodes);
+}

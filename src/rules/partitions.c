@@ -1,0 +1,118 @@
+/* Stages with the wrong number of tasks. */
+#include "rules/inquiry.h"
+
+/* Less idle core time than this is within what a JVM's warm-up takes. */
+#define LEAST_IDLE_MS (5 * SECOND_MS)
+
+void check_large_partitions(struct inquiry *inquiry)
+{
+    EACH_STAGE (stage, inquiry->study) {
+        const struct spread *spread = spread_of(inquiry, stage);
+        const int64_t *sum = stage->totals.sum;
+        int64_t bytes = spread->non_empty == 1 ? spread->of_largest.bytes : spread->typical.bytes;
+        /* A cache reports its size in memory, which says little about the work. */
+        if (bytes < limit_of(inquiry, LARGE_PARTITION_BYTES) || stage_reads_cache(inquiry->study, stage))
+            continue;
+        double gc = ratio(sum[TASK_GC_MS], sum[TASK_RUN_MS]);
+        bool harmed = sum[TASK_DISK_SPILL_BYTES] > 0 || gc > inquiry->limit[GC_SHARE] || stage->totals.failed;
+        int64_t count = MAX(partitions_for(inquiry, stage, spread->total.bytes), 2 * spread->tasks);
+        struct draft *draft = draft_new(inquiry, stage, NULL);
+        draft_mention_parents(draft);
+        draft->if_cheap = INFO_IF_IT_SCALES;
+        draft->most = !harmed ? SEVERITY_INFO : bytes > GIB ? SEVERITY_CRITICAL : SEVERITY_WARNING;
+        draft->it.figure = SAY("%s a task", BYTES(bytes));
+        draft->it.summary = SAY("A typical task of stage %s read %s%s.", ID(stage->id), BYTES(bytes),
+                                sum[TASK_DISK_SPILL_BYTES] > 0 ? ", and the stage spilled" : "");
+        draft->it.advice = SAY("Use %s partitions", NUMBER(count));
+        draft_evidence(draft, "Read", "%s in %s tasks", BYTES(spread->total.bytes), NUMBER(spread->non_empty));
+        draft_evidence(draft, "Harm", "%s spilled, %s of run time in GC, %s failed tasks",
+                       BYTES(sum[TASK_DISK_SPILL_BYTES]), SHARE(gc), NUMBER(stage->totals.failed));
+        fix_partition_count(draft, stage, count);
+    }
+}
+
+void check_tiny_tasks(struct inquiry *inquiry)
+{
+    EACH_STAGE (stage, inquiry->study) {
+        const struct spread *spread = spread_of(inquiry, stage);
+        const int64_t *sum = stage->totals.sum;
+        int64_t typical_ms = known(spread->typical.ms) ? spread->typical.ms : spread->of_slowest.ms;
+        int64_t count = partitions_for(inquiry, stage, spread->total.bytes);
+        if (spread->tasks < limit_of(inquiry, TINY_TASK_COUNT) || spread->tasks < 3 * count ||
+            typical_ms > limit_of(inquiry, TINY_TASK_MS) || !known(sum[TASK_RUN_MS]))
+            continue;
+        double overhead = 1 - ratio(sum[TASK_RUN_MS], sum[TASK_DURATION_MS]);
+        if (overhead < 0.25)
+            continue;
+        struct draft *draft = draft_new(inquiry, stage, NULL);
+        draft_mention_parents(draft);
+        int64_t overhead_ms = (sum[TASK_DURATION_MS] - sum[TASK_RUN_MS]) / spread->tasks;
+        rewrite_split(rewrite_of(inquiry->study, &draft->rewrites, stage), count,
+                      sum[TASK_RUN_MS] + count * overhead_ms);
+        draft->it.basis =
+            SAY("Replayed with the same run time in %s tasks, so that only they pay to be launched.", NUMBER(count));
+        draft->it.figure = SAY("%s tasks of %s", NUMBER(spread->tasks), MS(typical_ms));
+        draft->it.summary = SAY("Stage %s ran %s tasks of about %s, and %s of their time was overhead.", ID(stage->id),
+                                NUMBER(spread->tasks), MS(typical_ms), SHARE(overhead));
+        draft->it.advice = SAY("Use %s partitions", NUMBER(count));
+        draft_evidence(draft, "Task time", "%s, of which %s running", MS(sum[TASK_DURATION_MS]), MS(sum[TASK_RUN_MS]));
+        if (spread->total.bytes)
+            draft_evidence(draft, "Data", "%s in all; %s tasks had none", BYTES(spread->total.bytes),
+                           NUMBER(spread->tasks - spread->non_empty));
+        fix_partition_count(draft, stage, count);
+    }
+}
+
+/* Reading a schema, listing files and taking a few rows use few tasks by design. */
+static bool could_be_divided(const struct inquiry *inquiry, const struct stage *stage)
+{
+    const struct spread *spread = spread_of(inquiry, stage);
+    const struct stage_facts *facts = facts_of(inquiry->study, stage);
+    if (starts_with(stage_name(inquiry->study, stage), "inspect files") && !spread->total.records)
+        return false;
+    EACH (index, facts->nodes)
+        if (contains(inquiry->run->nodes.at[*index].name, "Limit"))
+            return false;
+    return !starts_with_any(stage->name, "take|first|head|show|isEmpty|runJob") &&
+           (!spread->total.records || spread->total.records >= facts->slots || facts->outside_jvm);
+}
+
+void check_under_parallel(struct inquiry *inquiry)
+{
+    const struct study *study = inquiry->study;
+    EACH_STAGE (stage, study) {
+        const struct spread *spread = spread_of(inquiry, stage);
+        const struct stage_facts *facts = facts_of(study, stage);
+        int64_t tasks = spread->non_empty;
+        if (stage->status != STAGE_COMPLETE || stage->attempt || !tasks ||
+            ratio(tasks, facts->slots) > inquiry->limit[PARALLEL_SHARE])
+            continue;
+        int64_t work_ms = or_zero(stage->totals.sum[TASK_RUN_MS]);
+        double idle = account_idle_slots(&study->account, facts->span);
+        if (work_ms / tasks < 2 * SECOND_MS || scale(work_ms / tasks, idle) < LEAST_IDLE_MS ||
+            idle < 0.4 * (double)facts->slots || !could_be_divided(inquiry, stage))
+            continue;
+        int64_t count = partitions_for(inquiry, stage, spread->total.bytes);
+        int64_t launch_ms = (spread->total.ms - work_ms) / spread->tasks;
+        struct draft *draft = draft_new(inquiry, stage, NULL);
+        draft_mention_parents(draft);
+        rewrite_split(rewrite_of(study, &draft->rewrites, stage), facts->slots, work_ms + facts->slots * launch_ms);
+        draft->it.basis = "Replayed with the same run time shared evenly by every slot.";
+        draft->it.figure = SAY("%s task%s, %s slots", NUMBER(tasks), plural(tasks), NUMBER(facts->slots));
+        draft->it.summary = SAY("Stage %s kept %s of %s slots busy for %s.", ID(stage->id), NUMBER(tasks),
+                                NUMBER(facts->slots), MS(span_length(facts->span)));
+        draft->it.advice = SAY("Use %s partitions", NUMBER(count));
+        draft_evidence(draft, "Tasks", "%s, of which %s had data; the longest took %s", NUMBER(spread->tasks),
+                       NUMBER(tasks), MS(spread->of_slowest.ms));
+        draft_evidence(draft, "Idle", "%.1f slots on average", idle);
+        if (spread->tasks >= facts->slots && stage->totals.sum[TASK_SHUFFLE_READ_BYTES] > 0) {
+            draft->it.advice = "Shuffle by a key with more values";
+            draft_fix(draft, "finer-key", FIX_OPERATOR,
+                      "The key has too few values to fill the partitions. Add a column to it where the logic allows.");
+        } else {
+            fix_partition_count(draft, stage, count);
+        }
+        if (!study->local)
+            draft_fix(draft, "fewer-executors", FIX_RESOURCES, "If it cannot be split, pay for fewer executors.");
+    }
+}

@@ -1,0 +1,218 @@
+/* From drafts to findings: fold repeats, price, drop what does not matter, put symptoms under causes, and sort. */
+#include "rules/inquiry.h"
+#include "stats/order.h"
+
+enum { MOST_OF_A_RULE = 12 };
+
+/* A finding is a symptom of the first of these that is about one of its stages. The list has no cycles. */
+static const struct {
+    const char *symptom, *causes;
+} symptoms[] = {
+    {"skew", "missed-broadcast"},
+    {"spill", "skew|single-partition|large-partitions|missed-broadcast|join-explosion"},
+    {"gc", "large-partitions|join-explosion"},
+    {"large-partitions", "single-partition|missed-broadcast"},
+    {"under-parallel", "single-partition|large-partitions|cartesian"},
+    {"heavy-shuffle", "missed-broadcast|join-explosion|group-by-key|weak-aggregation"},
+    {"scheduler-delay", "tiny-tasks"},
+    {"io-wait", "small-files-read|small-files-write|poor-locality|stream-lag"},
+    {"tiny-tasks", "small-files-read"},
+    {"no-pruning", "row-format"},
+    {"driver-gap", "large-result|large-broadcast|small-files-write"},
+    {"task-failures", "executor-oom"},
+    {"fetch-failed", "executor-oom|task-failures"},
+    {"aqe-missed", "skew|tiny-tasks"},
+    {"aqe-off", "skew|tiny-tasks|missed-broadcast"},
+};
+
+struct entry {
+    struct draft *draft;
+    struct entry *cause;
+    double value, family_value;
+    size_t position;
+};
+
+typedef VEC(struct entry) entry_vec;
+
+/* The costlier of the two speaks for both. */
+static void fold(struct draft *kept, struct draft *other, int64_t *kept_cost_ms)
+{
+    if (other->it.fatal > kept->it.fatal || (other->it.fatal == kept->it.fatal && other->it.cost_ms > *kept_cost_ms)) {
+        struct draft swapped = *kept;
+        *kept_cost_ms = other->it.cost_ms;
+        kept->it = other->it;
+        kept->if_cheap = other->if_cheap;
+        kept->least = other->least;
+        kept->most = other->most;
+        other->it = swapped.it;
+    }
+    kept->it.cost_ms = add_known(kept->it.cost_ms, other->it.cost_ms);
+    kept->it.repeats += other->it.repeats;
+    EACH (id, other->stage_ids)
+        vec_push(&kept->stage_ids, *id);
+    EACH (rewrite, other->rewrites)
+        vec_push(&kept->rewrites, *rewrite);
+    vec_free(&other->stage_ids);
+    vec_free(&other->rewrites);
+}
+
+static void fold_drafts(struct inquiry *inquiry)
+{
+    struct map by_subject = {0};
+    int_vec own_costs = {0};
+    size_t kept = 0;
+    EACH (each, inquiry->drafts) {
+        struct draft *draft = *each;
+        uint64_t key = hash_pair(hash_string(draft->it.rule->name), hash_string(draft->it.subject));
+        size_t index = map_get(&by_subject, key);
+        if (index < own_costs.n) {
+            fold(inquiry->drafts.at[index], draft, &own_costs.at[index]);
+        } else {
+            map_put(&by_subject, key, kept);
+            vec_push(&own_costs, draft->it.cost_ms);
+            inquiry->drafts.at[kept++] = draft;
+        }
+    }
+    inquiry->drafts.n = kept;
+    map_free(&by_subject);
+    vec_free(&own_costs);
+}
+
+/* Also puts the cheapest first; fixes of one level keep the order in which the rule gave them. */
+static void tidy_fixes(struct finding *finding)
+{
+    struct fix given[MOST_FIXES];
+    size_t count = finding->fixes.n;
+    memcpy(given, finding->fixes.at, sizeof given);
+    finding->fixes.n = 0;
+    for (enum fix_level level = 0; level < FIX_LEVEL_COUNT; level++)
+        for (size_t i = 0; i < count; i++)
+            if (given[i].level == level && (!given[i].by_settings || given[i].settings.n || given[i].code))
+                finding->fixes.at[finding->fixes.n++] = given[i];
+}
+
+/* False if the finding is not worth showing. */
+static bool appraise(struct inquiry *inquiry, struct draft *draft)
+{
+    struct finding *it = &draft->it;
+    it->cost_ms = CLAMP(it->cost_ms, 0, inquiry->study->account.duration_ms);
+    int64_t reach = draft->if_cheap == INFO_IF_IT_SCALES ? 10 : 1;
+    if (draft->rewrites.n && time_matters(inquiry, it->cost_ms * reach)) {
+        it->saving_ms = replay_saving(inquiry->study, &draft->rewrites);
+        it->saving_ms = MIN(it->saving_ms, inquiry->study->account.duration_ms);
+        it->cost_ms = MAX(it->cost_ms, it->saving_ms);
+    }
+    rewrites_free(&draft->rewrites);
+    sort_unique(&draft->stage_ids);
+    vec_finish(&draft->stage_ids, inquiry->arena, &it->stage_ids);
+    tidy_fixes(it);
+
+    int64_t impact_ms = known(it->saving_ms) ? it->saving_ms : it->cost_ms;
+    bool large = ratio(impact_ms, study_basis_ms(inquiry->study)) >= inquiry->limit[CRITICAL_SHARE];
+    if (it->fatal)
+        it->severity = SEVERITY_CRITICAL;
+    else if (time_matters(inquiry, impact_ms))
+        it->severity = MIN(large ? SEVERITY_CRITICAL : draft->least, draft->most);
+    else
+        return draft->if_cheap == INFO_ANYWAY ||
+               (time_matters(inquiry, impact_ms * reach) &&
+                ratio(impact_ms, study_basis_ms(inquiry->study)) >= inquiry->limit[MATTERS_SHARE]);
+    return true;
+}
+
+static struct entry *cause_of(const entry_vec *entries, const struct finding *finding)
+{
+    EACH_OF (row, symptoms) {
+        struct slice name;
+        for (struct slice rest = slice_of(row->causes);
+             text_is(row->symptom, finding->rule->name) && finding->stage && slice_next(&rest, '|', &name);)
+            EACH (entry, *entries)
+                if (slice_is(name, entry->draft->it.rule->name) &&
+                    ids_have(entry->draft->it.stage_ids, finding->stage->id) &&
+                    (entry->draft->it.severity > SEVERITY_INFO || finding->severity == SEVERITY_INFO))
+                    return entry;
+    }
+    return NULL;
+}
+
+static int compare_own(const struct entry *a, const struct entry *b)
+{
+    if (a->value != b->value)
+        return a->value < b->value ? 1 : -1;
+    return compare_values((int64_t)a->position, (int64_t)b->position);
+}
+
+static int compare_by_value(const void *a, const void *b)
+{
+    return compare_own(a, b);
+}
+
+static int compare_families(const void *a, const void *b)
+{
+    const struct entry *first = *(struct entry *const *)a;
+    const struct entry *second = *(struct entry *const *)b;
+    const struct entry *first_root = first->cause ? first->cause : first;
+    const struct entry *second_root = second->cause ? second->cause : second;
+    if (first_root == second_root)
+        return !first->cause != !second->cause ? (first->cause ? 1 : -1) : compare_own(first, second);
+    if (first_root->family_value != second_root->family_value)
+        return first_root->family_value < second_root->family_value ? 1 : -1;
+    return compare_own(first_root, second_root);
+}
+
+/* What failed comes first, and notes last. A fix rarely saves all the time that its fault touches, so a finding
+ * without an estimate ranks at half its cost. */
+static double value_of(const struct finding *finding)
+{
+    double ms = known(finding->saving_ms) ? (double)finding->saving_ms : (double)finding->cost_ms / 2;
+    return finding->fatal ? 1e15 + ms : finding->severity == SEVERITY_INFO ? ms - 1e15 : ms;
+}
+
+static entry_vec worthwhile_entries(struct inquiry *inquiry)
+{
+    entry_vec entries = {0};
+    EACH (draft, inquiry->drafts)
+        if (appraise(inquiry, *draft))
+            vec_push(&entries, (struct entry){*draft, .value = value_of(&(*draft)->it), .position = entries.n});
+    vec_sort(&entries, compare_by_value);
+    size_t *counts = xcalloc(rule_count, sizeof *counts);
+    size_t kept = 0;
+    EACH (entry, entries)
+        if (++counts[entry->draft->it.rule - rules] <= MOST_OF_A_RULE)
+            entries.at[kept++] = *entry;
+    entries.n = kept;
+    free(counts);
+    return entries;
+}
+
+void rank_findings(struct inquiry *inquiry, struct diagnosis *diagnosis)
+{
+    fold_drafts(inquiry);
+    entry_vec entries = worthwhile_entries(inquiry);
+    VEC(struct entry *) order = {0};
+    EACH (entry, entries) {
+        entry->cause = cause_of(&entries, &entry->draft->it);
+        entry->family_value = entry->value;
+        vec_push(&order, entry);
+    }
+    EACH (entry, entries) {
+        while (entry->cause && entry->cause->cause)
+            entry->cause = entry->cause->cause;
+        if (entry->cause && (known(entry->draft->it.saving_ms) || entry->draft->it.fatal))
+            entry->cause->family_value = MAX(entry->cause->family_value, entry->value);
+    }
+    vec_sort(&order, compare_families);
+    diagnosis->findings.at = arena_alloc(inquiry->arena, order.n, sizeof(struct finding));
+    int64_t root = NONE;
+    EACH (entry, order) {
+        struct finding *finding = &diagnosis->findings.at[diagnosis->findings.n++];
+        *finding = (*entry)->draft->it;
+        if ((*entry)->cause)
+            finding->cause = root;
+        else
+            root = finding - diagnosis->findings.at;
+    }
+    vec_free(&order);
+    vec_free(&entries);
+    vec_free(&inquiry->drafts);
+}

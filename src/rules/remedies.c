@@ -1,0 +1,138 @@
+#include "rules/inquiry.h"
+
+const char *variable_for(struct inquiry *inquiry, const char *table, const char *otherwise)
+{
+    const char *dot = table ? strrchr(table, '.') : NULL;
+    const char *name = dot ? dot + 1 : table;
+    bool usable = is_plain_columns(name) && *name && !is_digit(*name) && !strpbrk(name, ", ") &&
+                  !is_any(name, "spark|class|import|type|object|global|return|in|is|from|new|case|match");
+    return usable ? SAY("%s", name) : otherwise;
+}
+
+const char *quoted_columns(struct inquiry *inquiry, const char *columns, const char *otherwise)
+{
+    if (!is_plain_columns(columns))
+        return otherwise;
+    struct buffer quoted = {0};
+    struct slice list = slice_of(columns);
+    for (struct slice column; take_item(&list, &column);)
+        buffer_printf(&quoted, "%s\"%.*s\"", quoted.n ? ", " : "", (int)column.n, column.at);
+    return buffer_finish(&quoted, inquiry->arena);
+}
+
+int64_t partitions_for(const struct inquiry *inquiry, const struct stage *stage, int64_t bytes)
+{
+    int64_t slots = MAX(facts_of(inquiry->study, stage)->slots, 1);
+    int64_t by_size = divide_up(scale(or_zero(bytes), 1.1), limit_of(inquiry, TARGET_PARTITION_BYTES));
+    return divide_up(MAX(by_size, USUAL_TASKS_PER_CORE * slots), slots) * slots;
+}
+
+static void fix_shuffle_count(struct draft *draft, const struct stage *stage, struct shuffle shuffle, int64_t count)
+{
+    struct inquiry *inquiry = draft->inquiry;
+    const struct study *study = inquiry->study;
+    int64_t set = stage_setting_set(study, stage);
+    if (shuffle.source == BY_REPARTITION) {
+        const char *keys = quoted_columns(inquiry, node_keys(inquiry->arena, shuffle.node), NULL);
+        draft_fix(draft, "repartition", FIX_OPERATOR, "Change the count in the call to repartition from %s to %s.",
+                  NUMBER(shuffle.partitions), NUMBER(count))
+            ->code = SAY("df.repartition(%s%s%s)", ID(count), keys ? ", " : "", or_else(keys, ""));
+        return;
+    }
+    if (shuffle.source == BY_ONE)
+        return;
+    if (study->kind == KIND_STREAMING && stage_rdd(study, stage, "StateStore")) {
+        draft_fix(draft, "partitions", FIX_RESOURCES, "Use %s state partitions.", NUMBER(count))->caution =
+            "The checkpoint fixes their number, so this needs a new checkpoint, which loses the state.";
+        draft_set(draft, SHUFFLE_PARTITIONS, ID(count));
+        return;
+    }
+    draft_fix(draft, "partitions", FIX_RESOURCES, "Shuffle into %s partitions instead of %s.", NUMBER(count),
+              NUMBER(stage->tasks.n));
+    bool merged = known(shuffle.read_partitions) && shuffle.read_partitions < shuffle.partitions;
+    if (!merged || count > shuffle.partitions) {
+        bool initial = setting_on(study, set, AQE_ENABLED) &&
+                       setting_text(study, set, AQE "coalescePartitions.initialPartitionNum");
+        draft_set(draft, initial ? AQE "coalescePartitions.initialPartitionNum" : SHUFFLE_PARTITIONS, ID(count));
+    }
+    /* AQE would merge them again, up to its own sizes. */
+    int64_t bytes = MAX(or_zero(stage->totals.sum[TASK_SHUFFLE_READ_BYTES]) / count / KIB, 1) * KIB;
+    bytes = bytes > MIB ? bytes / MIB * MIB : bytes;
+    if (merged && bytes < setting_number(study, set, AQE "advisoryPartitionSizeInBytes"))
+        draft_set(draft, AQE "advisoryPartitionSizeInBytes", format_spark_size(bytes).text);
+    if (merged && bytes < setting_number(study, set, AQE "coalescePartitions.minPartitionSize"))
+        draft_set(draft, AQE "coalescePartitions.minPartitionSize", format_spark_size(bytes).text);
+}
+
+static void fix_scan_count(struct draft *draft, const struct stage *stage, const struct node *scan, int64_t count)
+{
+    struct inquiry *inquiry = draft->inquiry;
+    int64_t bytes = MAX(node_bytes(inquiry->run, scan), or_zero(stage->totals.sum[TASK_INPUT_BYTES]));
+    int64_t split = MAX(bytes / count / MIB, 1) * MIB;
+    int64_t now =
+        setting_number(inquiry->study, stage_setting_set(inquiry->study, stage), "spark.sql.files.maxPartitionBytes");
+    bool more = count > (int64_t)stage->tasks.n;
+    /* Tasks larger than the split size hold files, or row groups, that cannot be split. */
+    if (more && (split >= now || spread_of(inquiry, stage)->of_largest.bytes > scale(now, 1.5) ||
+                 contains(scan->metadata, ".gz") || spread_of(inquiry, stage)->non_empty < (int64_t)stage->tasks.n ||
+                 bytes / (int64_t)MAX(stage->tasks.n, 1) < now / 2)) {
+        draft_fix(draft, "split-input", FIX_DATA,
+                  "Store the input as about %s files, or in a form that splits. One gzip file, or one Parquet row "
+                  "group, is always one task.",
+                  NUMBER(count));
+        draft_fix(draft, "repartition", FIX_OPERATOR, "Or spread the rows straight after reading them.")->code =
+            SAY("%s.repartition(%s)", variable_for(inquiry, node_table(inquiry->arena, scan), "df"), ID(count));
+    } else if (more || split > now) {
+        draft_fix(draft, "split-size", FIX_RESOURCES, "Read the files in splits of %s.", BYTES(split));
+        draft_set(draft, "spark.sql.files.maxPartitionBytes", format_spark_size(split).text);
+    } else {
+        draft_fix(draft, "compact", FIX_DATA, "Compact the input into fewer files.");
+    }
+}
+
+void fix_partition_count(struct draft *draft, const struct stage *stage, int64_t count)
+{
+    struct inquiry *inquiry = draft->inquiry;
+    const struct study *study = inquiry->study;
+    const struct node *shuffle = stage_input_shuffle(study, stage);
+    const struct node *scan = stage_node(study, stage, NODE_SCAN);
+    if (count > (int64_t)stage->tasks.n && stage_rdd(study, stage, "Coalesce|coalesce") &&
+        !stage_rdd(study, stage, "repartition")) {
+        draft_fix(draft, "coalesce", FIX_OPERATOR,
+                  "Replace coalesce with repartition. Coalesce also narrows all the work before it in the stage.")
+            ->code = SAY("df.repartition(%s)", ID(stage->tasks.n));
+    } else if (shuffle) {
+        fix_shuffle_count(draft, stage, shuffle_of(inquiry->run, shuffle), count);
+    } else if (scan && text_is(node_format(scan), "jdbc")) {
+        draft_fix(draft, "jdbc", FIX_DATA,
+                  "Give the JDBC read partitionColumn, lowerBound, upperBound and numPartitions=%s. Each partition is "
+                  "a connection to the database.",
+                  ID(count));
+    } else if (scan && node_metadata(scan, "Location").at) {
+        fix_scan_count(draft, stage, scan, count);
+    } else if (stage_rdd(study, stage, "ShuffledRowRDD") && !facts_of(study, stage)->nodes.n) {
+        draft_fix(draft, "partitions", FIX_RESOURCES, "Shuffle into %s partitions instead of %s.", NUMBER(count),
+                  NUMBER(stage->tasks.n));
+        draft_set(draft, SHUFFLE_PARTITIONS, ID(count));
+    } else {
+        draft_fix(draft, "partitions", FIX_OPERATOR,
+                  "Ask for %s partitions in the call that %s, or repartition after it.", NUMBER(count),
+                  facts_of(study, stage)->parents.n ? "shuffles" : "creates the data")
+            ->code = SAY("%s.repartition(%s)", facts_of(study, stage)->nodes.n ? "df" : "rdd", ID(count));
+    }
+}
+
+void fix_memory(struct draft *draft)
+{
+    const struct inquiry *inquiry = draft->inquiry;
+    const struct usage *usage = &inquiry->usage;
+    if (usage->heap_bytes <= 0 || usage->cores <= 0)
+        return;
+    int64_t now_bytes = usage->heap_bytes / usage->cores;
+    int64_t heap_bytes = MAX(divide_up(2 * usage->heap_bytes, GIB), MIN(usage->cores, USUAL_CORES)) * GIB;
+    if (now_bytes >= 8 * GIB)
+        return;
+    draft_fix(draft, "memory", FIX_RESOURCES, "Give each core %s of heap instead of %s, if the machines have it.",
+              BYTES(heap_bytes / usage->cores), BYTES(now_bytes));
+    draft_set(draft, heap_setting(inquiry->study), format_spark_size(heap_bytes).text);
+}

@@ -1,0 +1,269 @@
+/* Memory, executors and serialization. */
+#include "rules/inquiry.h"
+#include "stats/order.h"
+
+#define SMALLEST_OBJECT_SHUFFLE (16 * MIB)
+#define LONGEST_REQUEST_MS (2 * MINUTE_MS)
+
+static double gc_share(const struct stage *stage)
+{
+    return MIN(ratio(stage->totals.sum[TASK_GC_MS], stage->totals.sum[TASK_RUN_MS]), 1);
+}
+
+static void show_heap(struct draft *draft)
+{
+    const struct usage *usage = &draft->inquiry->usage;
+    draft_evidence(draft, "Heap", "%s for %s core%s; highest sample %s", BYTES(usage->heap_bytes), NUMBER(usage->cores),
+                   plural(usage->cores),
+                   known(usage->peak[PEAK_HEAP]) ? BYTES(usage->peak[PEAK_HEAP]) : "not recorded");
+}
+
+void check_gc(struct inquiry *inquiry)
+{
+    const struct stage *worst = NULL;
+    int64_t worst_ms = 0;
+    int64_t cost_ms = 0;
+    EACH_STAGE (stage, inquiry->study) {
+        int64_t ms = scale(stage_wall_ms(inquiry->study, stage), gc_share(stage));
+        if (gc_share(stage) > inquiry->limit[GC_SHARE]) {
+            cost_ms += ms;
+            worst = ms >= worst_ms ? stage : worst;
+            worst_ms = MAX(worst_ms, ms);
+        }
+    }
+    if (!worst)
+        return;
+    struct draft *draft = draft_new(inquiry, worst, "");
+    EACH_STAGE (stage, inquiry->study)
+        if (gc_share(stage) > inquiry->limit[GC_SHARE])
+            draft_mention(draft, stage);
+    if (inquiry->usage.gc_share > inquiry->limit[GC_CRITICAL_SHARE])
+        draft->least = SEVERITY_CRITICAL;
+    draft->it.cost_ms = cost_ms;
+    draft->it.figure = SAY("%s of task time", SHARE(gc_share(worst)));
+    draft->it.summary = SAY("Garbage collection took %s of task time in stage %s, and %s in the whole run.",
+                            SHARE(gc_share(worst)), ID(worst->id), SHARE(inquiry->usage.gc_share));
+    draft->it.advice = "Give each core more memory";
+    show_heap(draft);
+    EACH (cache, inquiry->caches) {
+        if (!cache->dataframe && !contains_any(cache->rdd->storage_level, "_SER|DISK_ONLY|OFF_HEAP")) {
+            draft->it.advice = "Cache a DataFrame instead of objects";
+            draft_fix(draft, "objects", FIX_OPERATOR,
+                      "%s is cached as objects, which every collection must walk. Cache it as a DataFrame, or with a "
+                      "serialized level.",
+                      cache->name);
+            break;
+        }
+    }
+    fix_memory(draft);
+    draft_fix(draft, "smaller", FIX_RESOURCES,
+              "Use smaller partitions and make fewer objects for each row. A heap over 32 GiB pauses for longer.");
+}
+
+static void report_spill(struct inquiry *inquiry, const struct stage *stage, int64_t spillers, int64_t spiller_ms)
+{
+    const struct spread *spread = spread_of(inquiry, stage);
+    const int64_t *sum = stage->totals.sum;
+    struct draft *draft = draft_new(inquiry, stage, NULL);
+    draft->if_cheap = INFO_IF_IT_SCALES;
+    draft->most = SEVERITY_WARNING;
+    draft->it.cost_ms = scale(draft->it.cost_ms, MIN(ratio(spiller_ms, sum[TASK_DURATION_MS]), 1));
+    draft->it.figure = SAY("%s to disk", BYTES(sum[TASK_DISK_SPILL_BYTES]));
+    draft->it.summary = SAY("%s of the %s tasks of stage %s spilled %s to disk.", NUMBER(spillers),
+                            NUMBER(stage->tasks.n), ID(stage->id), BYTES(sum[TASK_DISK_SPILL_BYTES]));
+    draft->it.unknown = "Spark does not time spilling, so the cost is that of the whole tasks.";
+    draft_evidence(draft, "Spilled", "%s in memory, %s on disk, from %s read", BYTES(sum[TASK_MEMORY_SPILL_BYTES]),
+                   BYTES(sum[TASK_DISK_SPILL_BYTES]), BYTES(spread->total.bytes));
+    show_heap(draft);
+    if (spillers * 4 <= spread->non_empty && spread_data_factor(spread, spread->of_largest) >= 2 &&
+        task_get(&stage->tasks, spread->largest, TASK_DISK_SPILL_BYTES) > 0) {
+        draft->it.advice = "Even out the partitions";
+        draft_fix(draft, "skew", FIX_DATA,
+                  "Only the largest tasks spill, so even out the data rather than add memory.");
+        return;
+    }
+    /* A task's share of the pool must hold what it spilled, and as much again that it had kept. */
+    int64_t share_bytes =
+        inquiry->usage.pool_bytes > 0 ? inquiry->usage.pool_bytes / MAX(inquiry->usage.cores, 1) : GIB;
+    int64_t needed = divide_up(2 * or_zero(sum[TASK_MEMORY_SPILL_BYTES]), MAX(share_bytes, 1)) + spread->tasks;
+    int64_t count = MAX(partitions_for(inquiry, stage, spread->total.bytes), MAX(needed, 2 * spread->tasks));
+    bool shuffled = sum[TASK_SHUFFLE_READ_BYTES] > 0;
+    draft->it.advice = shuffled ? SAY("Use %s partitions", NUMBER(count)) : "Give each core more memory";
+    if (shuffled)
+        fix_partition_count(draft, stage, count);
+    fix_memory(draft);
+    if (!draft->it.fixes.n)
+        fix_partition_count(draft, stage, count);
+}
+
+void check_spill(struct inquiry *inquiry)
+{
+    EACH_STAGE (stage, inquiry->study) {
+        int64_t bytes = stage->totals.sum[TASK_DISK_SPILL_BYTES];
+        if (bytes < MIB || bytes < spread_of(inquiry, stage)->total.bytes / 20 || !stage->totals.succeeded)
+            continue;
+        int64_t spillers = 0;
+        int64_t spiller_ms = 0;
+        for (size_t row = 0; row < stage->tasks.n; row++) {
+            if (task_get(&stage->tasks, row, TASK_DISK_SPILL_BYTES) > 0) {
+                spillers++;
+                spiller_ms = add_known(spiller_ms, task_get(&stage->tasks, row, TASK_DURATION_MS));
+            }
+        }
+        report_spill(inquiry, stage, spillers, spiller_ms);
+    }
+}
+
+static void fix_shape(struct draft *draft, int64_t cores, int64_t heap_bytes)
+{
+    struct inquiry *inquiry = draft->inquiry;
+    const struct usage *usage = &inquiry->usage;
+    draft->it.where = "executors";
+    draft->it.figure = SAY("%s core%s, %s", NUMBER(usage->cores), plural(usage->cores), BYTES(usage->heap_bytes));
+    draft->it.advice = SAY("Use executors of %s core%s and %s", NUMBER(cores), plural(cores), BYTES(heap_bytes));
+    show_heap(draft);
+    draft_fix(draft, "shape", FIX_RESOURCES, "%s. sparktop size fits them to your machines.", draft->it.advice);
+    draft_set(draft, "spark.executor.memory", format_spark_size(heap_bytes).text);
+    if (cores != usage->cores)
+        draft_set(draft, "spark.executor.cores", ID(cores));
+    if (cores != usage->cores && !usage->dynamic && setting_text(inquiry->study, 0, "spark.executor.instances"))
+        draft_set(draft, "spark.executor.instances", ID(divide_up(usage->executors * usage->cores, cores)));
+}
+
+void check_executor_shape(struct inquiry *inquiry)
+{
+    const struct usage *usage = &inquiry->usage;
+    if (usage->totals.succeeded && !known(usage->peak[PEAK_HEAP]))
+        add_blind_spot(inquiry, "The log has no samples of executor memory, so it cannot show unused heap.",
+                       inquiry->study->version >= 300 ? "spark.executor.metrics.pollingInterval=1s" : NULL);
+    if (inquiry->study->local || usage->cores <= 0 || usage->heap_bytes <= 0)
+        return;
+    int64_t core_bytes = usage->heap_bytes / usage->cores;
+    int64_t harm_ms = 0;
+    EACH_STAGE (stage, inquiry->study)
+        if (gc_share(stage) > inquiry->limit[GC_SHARE] ||
+            (stage->totals.sum[TASK_DISK_SPILL_BYTES] > MIB && !stage_is_skewed(inquiry, stage)))
+            harm_ms += stage_wall_ms(inquiry->study, stage);
+    bool harmed = usage->gc_share > inquiry->limit[GC_SHARE] ||
+                  ratio(usage->totals.sum[TASK_DISK_SPILL_BYTES], usage->totals.sum[TASK_SHUFFLE_READ_BYTES]) > 0.25;
+    if (harmed && (usage->cores >= 2 * USUAL_CORES || (core_bytes < 2 * GIB && usage->cores > 1))) {
+        struct draft *draft = draft_new(inquiry, NULL, "crowded");
+        int64_t cores = MIN(usage->cores, USUAL_CORES);
+        draft->most = SEVERITY_WARNING;
+        draft->it.cost_ms = harm_ms;
+        draft->it.summary =
+            SAY("Executors of %s cores have %s of heap a core, with %s of task time in GC and %s spilled.",
+                NUMBER(usage->cores), BYTES(core_bytes), SHARE(usage->gc_share),
+                BYTES(usage->totals.sum[TASK_DISK_SPILL_BYTES]));
+        fix_shape(draft, cores, cores * CLAMP(divide_up(2 * core_bytes, GIB), 2, 8) * GIB);
+    } else if (!harmed && core_bytes > 8 * GIB && usage->peak[PEAK_HEAP] > 0 &&
+               usage->peak[PEAK_HEAP] < usage->heap_bytes / 3 && inquiry->study->account.active_ms > MINUTE_MS) {
+        struct draft *draft = draft_new(inquiry, NULL, "roomy");
+        draft->if_cheap = INFO_ANYWAY;
+        draft->it.summary = SAY("Executors have %s of heap, and no sample shows more than %s in use.",
+                                BYTES(usage->heap_bytes), BYTES(usage->peak[PEAK_HEAP]));
+        draft->it.unknown = "Memory between samples is not recorded.";
+        fix_shape(draft, usage->cores, MAX(divide_up(2 * usage->peak[PEAK_HEAP], GIB), 2 * usage->cores) * GIB);
+    }
+}
+
+/* Adds, for each executor that replaced a released one, the time from the start of the job that asked for it. */
+static int64_t find_replacements(const struct inquiry *inquiry, span_vec *waits)
+{
+    int_vec released = {0};
+    int_vec added = {0};
+    EACH (executor, inquiry->run->executors) {
+        if (known(executor->removed_ms) && !executor_was_lost(executor))
+            vec_push(&released, executor->removed_ms);
+        if (known(executor->added_ms))
+            vec_push(&added, executor->added_ms);
+    }
+    sort_values(released.at, NULL, released.n);
+    sort_values(added.at, NULL, added.n);
+    span_vec jobs = {0};
+    EACH (job, inquiry->run->jobs)
+        if (scope_has_job(inquiry->run, &inquiry->study->scope, job))
+            vec_push(&jobs, job_span(inquiry->run, job));
+    spans_merge(&jobs);
+    size_t replaced = 0;
+    for (size_t i = 0, job = 0; i < added.n && replaced < released.n; i++) {
+        while (job < jobs.n && jobs.at[job].to < added.at[i])
+            job++;
+        if (released.at[replaced] >= added.at[i] || job == jobs.n || jobs.at[job].from > added.at[i])
+            continue;
+        int64_t from_ms = MAX(MAX(jobs.at[job].from, released.at[replaced]), added.at[i] - LONGEST_REQUEST_MS);
+        vec_push(waits, (struct span){from_ms, added.at[i]});
+        replaced++;
+    }
+    spans_merge(waits);
+    vec_free(&released);
+    vec_free(&added);
+    vec_free(&jobs);
+    return (int64_t)replaced;
+}
+
+void check_executor_churn(struct inquiry *inquiry)
+{
+    span_vec waits = {0};
+    int64_t replaced = inquiry->usage.dynamic ? find_replacements(inquiry, &waits) : 0;
+    int64_t wait_ms = spans_length(&waits);
+    vec_free(&waits);
+    if (replaced < MAX(limit_of(inquiry, CHURN_COUNT), 1))
+        return;
+    int64_t idle_ms = setting_number(inquiry->study, 0, "spark.dynamicAllocation.executorIdleTimeout");
+    struct draft *draft = draft_new(inquiry, NULL, "");
+    /* In a notebook, letting executors go between cells is the point. */
+    draft->most = inquiry->study->kind == KIND_INTERACTIVE ? SEVERITY_INFO : SEVERITY_CRITICAL;
+    draft->it.cost_ms = wait_ms;
+    draft->it.where = "executors";
+    draft->it.figure = SAY("%s released and replaced", NUMBER(replaced));
+    draft->it.summary = SAY("%s executors were released and then requested again, and jobs ran short of them for %s.",
+                            NUMBER(replaced), MS(wait_ms));
+    draft->it.advice = "Keep idle executors for longer";
+    draft_evidence(draft, "Idle timeout", "%s", MS(idle_ms));
+    draft_evidence(draft, "With no executor at all", "%s", MS(inquiry->study->account.ms[TIME_NO_EXECUTORS]));
+    draft_fix(draft, "idle-timeout", FIX_RESOURCES,
+              "Keep idle executors through the pauses. You pay for them meanwhile.");
+    draft_set(draft, "spark.dynamicAllocation.executorIdleTimeout", idle_ms < 5 * MINUTE_MS ? "300s" : "600s");
+    if (idle_ms >= 10 * MINUTE_MS)
+        draft->it.fixes.n--;
+    draft_fix(draft, "fixed", FIX_RESOURCES, "Or, for a short or steady job, keep a fixed number.");
+    draft_set(draft, "spark.dynamicAllocation.enabled", "false");
+    draft_set(draft, "spark.executor.instances", ID(inquiry->usage.executors));
+}
+
+void check_java_serializer(struct inquiry *inquiry)
+{
+    enum { SMALLEST_OBJECT_BYTES = 24 };
+    const struct study *study = inquiry->study;
+    if (study->language != LANGUAGE_JVM || !ends_with(setting_text(study, 0, "spark.serializer"), ".JavaSerializer"))
+        return;
+    EACH_STAGE (stage, study) {
+        const int64_t *sum = stage->totals.sum;
+        bool shuffled = stage_rdd(study, stage, "ShuffledRDD|CoGroupedRDD") &&
+                        sum[TASK_SHUFFLE_READ_BYTES] >= SMALLEST_OBJECT_SHUFFLE &&
+                        ratio(sum[TASK_SHUFFLE_READ_BYTES], sum[TASK_SHUFFLE_READ_RECORDS]) >= SMALLEST_OBJECT_BYTES;
+        bool cached = false;
+        EACH (id, stage->rdd_ids) {
+            const struct rdd *rdd = run_rdd(inquiry->run, *id);
+            cached |= rdd && contains_any(rdd->storage_level, "_SER|DISK_ONLY") &&
+                      sum[TASK_INPUT_BYTES] >= SMALLEST_OBJECT_SHUFFLE;
+        }
+        if ((!shuffled && !cached) || facts_of(study, stage)->nodes.n || facts_of(study, stage)->outside_jvm)
+            continue;
+        struct draft *draft = draft_new(inquiry, stage, "");
+        int64_t bytes = shuffled ? sum[TASK_SHUFFLE_READ_BYTES] : sum[TASK_INPUT_BYTES];
+        EACH (parent, facts_of(study, stage)->parents)
+            draft_add_stage(draft, &inquiry->run->stages.at[*parent]);
+        draft->most = SEVERITY_WARNING;
+        draft->it.figure = SAY("%s of RDD records", BYTES(bytes));
+        draft->it.summary = SAY("Stage %s read %s of %s RDD records, with Java serialization in force.", ID(stage->id),
+                                BYTES(bytes), shuffled ? "shuffled" : "cached");
+        draft->it.advice = "Use Kryo";
+        draft->it.unknown =
+            "The log does not give the records' class. Shuffles of numbers and strings use Kryo already.";
+        draft_evidence(draft, "Records", "%s", NUMBER(sum[shuffled ? TASK_SHUFFLE_READ_RECORDS : TASK_INPUT_RECORDS]));
+        draft_fix(draft, "kryo", FIX_LOW_LEVEL, "Use Kryo. It must be set at launch, not with spark.conf.set.");
+        draft_set(draft, "spark.serializer", "org.apache.spark.serializer.KryoSerializer");
+    }
+}

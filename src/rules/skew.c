@@ -1,0 +1,130 @@
+/* Slow tasks whose data explains them. */
+#include "rules/inquiry.h"
+
+#include <math.h>
+
+enum { SALTS = 16 };
+
+static bool is_hot(const struct inquiry *inquiry, const struct spread *spread, struct task_size task)
+{
+    double slowness = ratio(task.ms, spread->typical.ms);
+    return slowness > inquiry->limit[SKEW_FACTOR] && spread_data_factor(spread, task) >= MAX(2, sqrt(slowness));
+}
+
+bool stage_is_skewed(const struct inquiry *inquiry, const struct stage *stage)
+{
+    const struct spread *spread = spread_of(inquiry, stage);
+    /* Splitting files leaves a small remainder, which would pass for the median of very few tasks. */
+    return spread->non_empty >= (stage->totals.sum[TASK_SHUFFLE_READ_BYTES] > 0 ? 3 : 5) &&
+           (is_hot(inquiry, spread, spread->of_largest) || is_hot(inquiry, spread, spread->of_slowest));
+}
+
+static void fix_salt(struct draft *draft, const struct shuffle_key *key)
+{
+    struct inquiry *inquiry = draft->inquiry;
+    struct join join = join_of(inquiry->study, key->user);
+    enum side hot = join.side[RIGHT].bytes > join.side[LEFT].bytes ? RIGHT : LEFT;
+    const char *keys = quoted_columns(inquiry, key->columns, NULL);
+    if (!join.side[hot].can_split)
+        return;
+    struct fix *fix = draft_fix(draft, "salt", FIX_OPERATOR,
+                                "Salt the join: spread the large side over %d values by a hash of its rows, and copy "
+                                "the other side once for each.",
+                                SALTS);
+    if (keys && text_is(join.side[LEFT].keys, join.side[RIGHT].keys) && is_any(join.type, "Inner") && !join.condition) {
+        bool python = inquiry->study->language == LANGUAGE_PYTHON;
+        fix->code = SAY("%s.selectExpr(\"*\", \"pmod(hash(*), %d) AS salt\").join(\n"
+                        "    %s.selectExpr(\"*\", \"explode(sequence(0, %d)) AS salt\"),\n"
+                        "    %s%s, \"salt\"%s).drop(\"salt\")",
+                        variable_for(inquiry, join.side[hot].table, "large"), SALTS,
+                        variable_for(inquiry, join.side[!hot].table, "small"), SALTS - 1, python ? "[" : "Seq(", keys,
+                        python ? "]" : ")");
+    }
+}
+
+static void fix_shuffle_skew(struct draft *draft, const struct stage *stage, const struct shuffle_key *key)
+{
+    struct inquiry *inquiry = draft->inquiry;
+    enum node_kind user = key->user ? node_kind(key->user) : NODE_OTHER;
+    draft->it.advice = "Find the hot key, and split it off";
+    if (user == NODE_JOIN) {
+        size_t before = draft->it.fixes.n;
+        why_skew_remains(inquiry, stage, draft);
+        if (draft->it.fixes.n > before)
+            draft->it.advice = "Let AQE split the partition";
+        fix_salt(draft, key);
+    }
+    struct fix *fix = draft_fix(draft, "drop-key", FIX_OPERATOR,
+                                "If the hot key is null or a placeholder, filter it out before the shuffle, or handle "
+                                "those rows apart and union them back.");
+    fix->caution = "Dropping those rows changes the output.";
+    if (is_plain_columns(key->columns) && !strchr(key->columns, ','))
+        fix->code = SAY("%s.where(\"%s IS NOT NULL\")", variable_for(inquiry, key->table, "df"), key->columns);
+    if (user == NODE_WINDOW)
+        draft_fix(draft, "finer-window", FIX_OPERATOR, "Partition the window by a further column, such as the day.")
+            ->caution = "Rows no longer see those of other days.";
+    else if (user == NODE_AGGREGATE && contains_any(key->user->text, "collect_|percentile|distinct"))
+        draft_fix(draft, "two-phase", FIX_OPERATOR,
+                  "Aggregate in two steps: by the key and a salt made from a hash of other columns, then by the key.");
+    else if (user == NODE_OTHER)
+        draft_fix(draft, "salt", FIX_OPERATOR,
+                  "Otherwise spread that key's rows, by adding a second column or a hash of other columns to the key.");
+}
+
+/* The same work, with each hot task cut into pieces of the usual size. */
+static void spread_hot_tasks(struct draft *draft, const struct stage *stage)
+{
+    const struct inquiry *inquiry = draft->inquiry;
+    const struct spread *spread = spread_of(inquiry, stage);
+    struct rewrite *rewrite = rewrite_of(inquiry->study, &draft->rewrites, stage);
+    int64_t piece_ms = MAX(spread->typical.ms, spread->of_slowest.ms / 1000 + 1);
+    for (size_t i = 0, count = rewrite->task_ms.n; i < count; i++) {
+        if (ratio(rewrite->task_ms.at[i], piece_ms) <= inquiry->limit[SKEW_FACTOR])
+            continue;
+        for (; rewrite->task_ms.at[i] > piece_ms; rewrite->task_ms.at[i] -= piece_ms)
+            vec_push(&rewrite->task_ms, piece_ms);
+    }
+    draft->it.basis = "Replayed with the same work, cut into tasks of the median size.";
+}
+
+void check_skew(struct inquiry *inquiry)
+{
+    EACH_STAGE (stage, inquiry->study) {
+        if (!stage_is_skewed(inquiry, stage))
+            continue;
+        const struct spread *spread = spread_of(inquiry, stage);
+        bool slowest = is_hot(inquiry, spread, spread->of_slowest);
+        struct task_size hot = slowest ? spread->of_slowest : spread->of_largest;
+        struct shuffle_key key = stage_shuffle_key(inquiry->study, stage);
+        struct draft *draft = draft_new(inquiry, stage, NULL);
+        struct finding *it = &draft->it;
+        draft_mention_parents(draft);
+        draft->if_cheap = INFO_IF_IT_SCALES;
+        it->row = slowest ? spread->slowest : spread->largest;
+        it->node = key.user;
+        it->cost_ms = hot.ms;
+        if (key.columns)
+            it->where = SAY("%s, stage %s", key.columns, ID(stage->id));
+        it->figure = SAY("max %s, median %s", MS(hot.ms), MS(spread->typical.ms));
+        it->summary = SAY("One task of stage %s ran %s against a median of %s, on %s the data%s%s.", ID(stage->id),
+                          MS(hot.ms), MS(spread->typical.ms), FACTOR(spread_data_factor(spread, hot)),
+                          key.columns ? ", keyed by " : "", or_else(key.columns, ""));
+        draft_evidence(draft, "Hot task", "%s, %s, %s rows", MS(hot.ms), BYTES(hot.bytes), NUMBER(hot.records));
+        draft_evidence(draft, "Median task", "%s, %s, %s rows", MS(spread->typical.ms), BYTES(spread->typical.bytes),
+                       NUMBER(spread->typical.records));
+        draft_evidence(draft, "Largest partition", "%s of the data, among %s that hold any",
+                       SHARE(spread->largest_share), NUMBER(spread->non_empty));
+        if (key.query)
+            draft_evidence(draft, "Find the key", "%s", key.query);
+        spread_hot_tasks(draft, stage);
+        if (stage->totals.sum[TASK_SHUFFLE_READ_BYTES] > 0) {
+            it->unknown = "The log holds no key values, and cannot tell one hot key from several in one partition.";
+            fix_shuffle_skew(draft, stage, &key);
+        } else {
+            it->advice = "Even out the input";
+            draft_fix(draft, "even-input", FIX_DATA,
+                      "Write the input in pieces of similar size. A gzip file, a Parquet row group, a cached partition "
+                      "or a JDBC range is read by one task, however large it is.");
+        }
+    }
+}

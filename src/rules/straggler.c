@@ -1,0 +1,167 @@
+/* Slow tasks whose data does not explain them. */
+#include "rules/inquiry.h"
+#include "stats/order.h"
+
+#define ORDINARY_DATA 1.5
+#define LONGEST_WARM_UP_MS (30 * SECOND_MS)
+
+/* When each executor, by its index, finished its first task. */
+static void note_first_ends(const struct run *run, const struct stage *stage, struct map *first_ends)
+{
+    for (size_t row = 0; row < stage->tasks.n; row++) {
+        uint64_t executor = (uint64_t)task_get(&stage->tasks, row, TASK_EXECUTOR);
+        size_t end = (size_t)task_span(run, stage, row).to;
+        if (task_succeeded(&stage->tasks, row) && end < map_get(first_ends, executor))
+            map_put(first_ends, executor, end);
+    }
+}
+
+static bool began_before_any_end(const struct stage *stage, size_t row, const struct map *first_ends)
+{
+    /* A slot's next task is launched a little before the last one's end is stamped. */
+    return (size_t)or_zero(task_get(&stage->tasks, row, TASK_LAUNCH_MS)) + 100 <
+           map_get(first_ends, (uint64_t)task_get(&stage->tasks, row, TASK_EXECUTOR));
+}
+
+static bool did_ordinary_work(const struct inquiry *inquiry, const struct stage *stage, size_t row)
+{
+    static const enum task_field products[] = {TASK_SHUFFLE_WRITE_RECORDS, TASK_OUTPUT_RECORDS, TASK_DISK_SPILL_BYTES};
+    const struct spread *spread = spread_of(inquiry, stage);
+    EACH_OF (field, products)
+        if (ratio(task_get(&stage->tasks, row, *field), stage->totals.sum[*field]) * (double)spread->non_empty > 3)
+            return false;
+    return spread_data_factor(spread, task_size_of(&stage->tasks, row)) < ORDINARY_DATA;
+}
+
+/* A stage's first tasks compile its code, and an executor's first also start it up. Neither lasts long. */
+static void find_stragglers(const struct inquiry *inquiry, const struct stage *stage, const struct map *run_ends,
+                            int_vec *rows)
+{
+    const struct tasks *tasks = &stage->tasks;
+    int64_t usual_ms = spread_of(inquiry, stage)->typical.ms;
+    struct map stage_ends = {0};
+    int_vec first_wave = {0};
+    note_first_ends(inquiry->run, stage, &stage_ends);
+    for (size_t row = 0; row < tasks->n; row++)
+        if (task_succeeded(tasks, row) && began_before_any_end(stage, row, &stage_ends))
+            vec_push(&first_wave, task_size_of(tasks, row).ms);
+    int64_t first_wave_ms = MAX(median(&first_wave), usual_ms);
+    for (size_t row = 0; row < tasks->n; row++) {
+        int64_t ms = task_size_of(tasks, row).ms;
+        const struct failure *failure = task_failure(inquiry->run, tasks, row);
+        if (!task_succeeded(tasks, row) && !(failure && contains(failure->message, "another attempt succeeded")))
+            continue;
+        bool may_be_warming = ms - usual_ms < LONGEST_WARM_UP_MS;
+        int64_t expected_ms =
+            may_be_warming && began_before_any_end(stage, row, &stage_ends) ? first_wave_ms : usual_ms;
+        if (ratio(ms, expected_ms) > inquiry->limit[STRAGGLER_FACTOR] && ms - expected_ms >= SECOND_MS &&
+            !(may_be_warming && began_before_any_end(stage, row, run_ends)) && did_ordinary_work(inquiry, stage, row))
+            vec_push(rows, (int64_t)row);
+    }
+    map_free(&stage_ends);
+    vec_free(&first_wave);
+}
+
+static void blame(struct draft *draft, const struct stage *stage, const int_vec *rows)
+{
+    struct inquiry *inquiry = draft->inquiry;
+    const struct executor *executor = task_executor(inquiry->run, &stage->tasks, draft->it.row);
+    struct totals slow = totals_blank();
+    size_t on_executor = 0;
+    size_t on_host = 0;
+    EACH (row, *rows) {
+        struct task task = task_at(&stage->tasks, (size_t)*row);
+        const struct executor *own = task_executor(inquiry->run, &stage->tasks, (size_t)*row);
+        totals_add_task(&slow, &task);
+        on_executor += own == executor;
+        on_host += own && executor && text_is(own->host, executor->host);
+    }
+    bool shared = executor && rows->n > 1 && inquiry->usage.executors > 1;
+    draft->it.advice = "Turn on speculation";
+    if (ratio(slow.sum[TASK_GC_MS], slow.sum[TASK_DURATION_MS]) > 0.4) {
+        draft_evidence(draft, "Cause", "GC, for %s of their time", MS(slow.sum[TASK_GC_MS]));
+        draft->it.advice = "Give each core more memory";
+        fix_memory(draft);
+    } else if (ratio(slow.sum[TASK_FETCH_WAIT_MS], slow.sum[TASK_DURATION_MS]) > 0.4) {
+        draft_evidence(draft, "Cause", "waiting %s for shuffle data", MS(slow.sum[TASK_FETCH_WAIT_MS]));
+    } else if (shared && on_executor == rows->n) {
+        draft_evidence(draft, "Cause", "all ran on executor %s, on %s", executor->id, or_else(executor->host, "?"));
+        draft->it.where = SAY("executor %s, stage %s", executor->id, ID(stage->id));
+        draft->it.advice = SAY("Check executor %s's machine", executor->id);
+        draft_fix(draft, "machine", FIX_RESOURCES, "Check the load, disks and network of %s.",
+                  or_else(executor->host, "its host"));
+        return;
+    } else if (executor) {
+        draft_evidence(draft, "Slowest ran on", "executor %s; %s of the slow tasks ran on its host, %s", executor->id,
+                       NUMBER(on_host), or_else(executor->host, "?"));
+        draft->it.unknown = "Neither GC nor fetch wait explains them, and the log does not record a machine's load.";
+    }
+    draft_fix(draft, "timeouts", FIX_OPERATOR,
+              "If tasks call other systems, give the calls timeouts. If the same partitions are slow on every run, "
+              "some rows cost more than others.");
+    if (inquiry->study->local || setting_on(inquiry->study, 0, "spark.speculation"))
+        draft->it.advice = "Find what those tasks wait for";
+}
+
+static void report_stragglers(struct inquiry *inquiry, const struct stage *stage, const int_vec *rows)
+{
+    const struct spread *spread = spread_of(inquiry, stage);
+    struct draft *draft = draft_new(inquiry, stage, NULL);
+    int64_t longest_ms = 0;
+    int64_t shortest_ms = INT64_MAX;
+    EACH (row, *rows) {
+        int64_t ms = task_size_of(&stage->tasks, (size_t)*row).ms;
+        draft->it.row = ms > longest_ms ? (size_t)*row : draft->it.row;
+        longest_ms = MAX(longest_ms, ms);
+        shortest_ms = MIN(shortest_ms, ms);
+    }
+    struct map slow = {0};
+    EACH (row, *rows)
+        map_put(&slow,
+                (uint64_t)span_length(
+                    span_within(task_span(inquiry->run, stage, (size_t)*row), facts_of(inquiry->study, stage)->span)),
+                0);
+    struct rewrite *rewrite = rewrite_of(inquiry->study, &draft->rewrites, stage);
+    EACH (ms, rewrite->task_ms)
+        if (map_get(&slow, (uint64_t)*ms) != NOT_FOUND)
+            *ms = spread->typical.ms;
+    map_free(&slow);
+    draft->if_cheap = INFO_IF_IT_SCALES;
+    draft->it.basis = "Replayed with those tasks taking the median time. Speculation wins back only a part of that.";
+    draft->it.figure = SAY("max %s, median %s", MS(longest_ms), MS(spread->typical.ms));
+    draft->it.summary =
+        SAY("%s task%s of stage %s took up to %s against a median of %s, with no more data.", NUMBER(rows->n),
+            plural((int64_t)rows->n), ID(stage->id), MS(longest_ms), MS(spread->typical.ms));
+    draft_evidence(draft, "Slow tasks", "%s of %s, from %s to %s", NUMBER(rows->n), NUMBER(stage->tasks.n),
+                   MS(shortest_ms), MS(longest_ms));
+    blame(draft, stage, rows);
+    if (!spread->total.bytes && !spread->total.records) {
+        draft->it.summary = SAY("%s task%s of stage %s took up to %s against a median of %s.", NUMBER(rows->n),
+                                plural((int64_t)rows->n), ID(stage->id), MS(longest_ms), MS(spread->typical.ms));
+        draft->it.unknown = "These tasks recorded no input, so the log cannot rule out uneven data.";
+    }
+    draft_fix(draft, "speculation", FIX_LOW_LEVEL, "Let Spark run a second copy of a slow task on another host.")
+        ->caution = "A task with side effects, such as writing to a database, may do them twice.";
+    draft_set(draft, "spark.speculation", "true");
+}
+
+void check_straggler(struct inquiry *inquiry)
+{
+    struct map run_ends = {0};
+    EACH_STAGE (stage, inquiry->study) {
+        const struct spread *spread = spread_of(inquiry, stage);
+        bool has_slow = ratio(spread->of_slowest.ms, spread->typical.ms) > inquiry->limit[STRAGGLER_FACTOR] &&
+                        spread->of_slowest.ms - spread->typical.ms >= SECOND_MS;
+        if (spread->non_empty < 4 || (!has_slow && !stage->totals.killed))
+            continue;
+        if (!run_ends.n)
+            EACH (each, inquiry->run->stages)
+                note_first_ends(inquiry->run, each, &run_ends);
+        int_vec rows = {0};
+        find_stragglers(inquiry, stage, &run_ends, &rows);
+        if (rows.n)
+            report_stragglers(inquiry, stage, &rows);
+        vec_free(&rows);
+    }
+    map_free(&run_ends);
+}

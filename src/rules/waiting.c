@@ -1,0 +1,181 @@
+/* Stages whose tasks spend their time on something other than computing. */
+#include "rules/inquiry.h"
+#include "stats/order.h"
+
+enum { SHORTEST_TASK_MS = 100, FEWEST_TASKS_A_SIDE = 4 };
+#define SMALLEST_SHUFFLE (32 * MIB)
+
+static int64_t median_of(const struct stage *stage, enum task_field field)
+{
+    int_vec values = {0};
+    tasks_sorted(&stage->tasks, field, &values);
+    int64_t result = or_zero(quantile(&values, 0.5));
+    vec_free(&values);
+    return result;
+}
+
+void check_scheduler_delay(struct inquiry *inquiry)
+{
+    EACH_STAGE (stage, inquiry->study) {
+        const int64_t *sum = stage->totals.sum;
+        double share = ratio(add_known(sum[TASK_SCHEDULER_DELAY_MS], sum[TASK_DESERIALIZE_MS]), sum[TASK_DURATION_MS]);
+        /* With more than two waves the median task is past the warm-up. */
+        if (share < inquiry->limit[SCHEDULER_DELAY_SHARE] ||
+            stage->totals.succeeded <= 2 * facts_of(inquiry->study, stage)->slots)
+            continue;
+        int64_t delay_ms = median_of(stage, TASK_SCHEDULER_DELAY_MS);
+        int64_t unpack_ms = median_of(stage, TASK_DESERIALIZE_MS);
+        int64_t task_ms = median_of(stage, TASK_DURATION_MS);
+        if (delay_ms + unpack_ms < SHORTEST_TASK_MS / 2 ||
+            ratio(delay_ms + unpack_ms, task_ms) < inquiry->limit[SCHEDULER_DELAY_SHARE])
+            continue;
+        struct draft *draft = draft_new(inquiry, stage, NULL);
+        draft->it.cost_ms = scale(draft->it.cost_ms, MIN(share, 1));
+        draft->it.figure = SAY("%s of task time", SHARE(share));
+        draft->it.summary =
+            SAY("Tasks of stage %s spent %s of their time being sent out and unpacked.", ID(stage->id), SHARE(share));
+        draft->it.advice = "Send less with each task";
+        draft->it.unknown = "The log has no task sizes, so it cannot tell a large closure from a busy driver.";
+        draft_evidence(draft, "Median task", "%s, of which %s scheduler delay and %s unpacking", MS(task_ms),
+                       MS(delay_ms), MS(unpack_ms));
+        draft_fix(draft, "closure", FIX_OPERATOR,
+                  "Put large objects that tasks use in a broadcast variable, and read data from files rather than "
+                  "passing it to parallelize. The driver's log warns of a \"task of very large size\".");
+        draft_fix(draft, "fewer", FIX_RESOURCES,
+                  "Use fewer, larger tasks, and check that the driver has CPU to spare.");
+    }
+}
+
+static void report_fetch_wait(struct inquiry *inquiry, const struct stage *stage, double share)
+{
+    struct draft *draft = draft_new(inquiry, stage, NULL);
+    draft_mention_parents(draft);
+    draft->it.cost_ms = scale(draft->it.cost_ms, share);
+    draft->it.figure = SAY("%s fetch wait", SHARE(share));
+    draft->it.summary = SAY("Stage %s waited for shuffle data for %s of its run time.", ID(stage->id), SHARE(share));
+    draft->it.advice = "Shuffle less";
+    draft_evidence(draft, "Fetch wait", "%s, for %s of which %s was remote", MS(stage->totals.sum[TASK_FETCH_WAIT_MS]),
+                   BYTES(stage->totals.sum[TASK_SHUFFLE_READ_BYTES]),
+                   BYTES(stage->totals.sum[TASK_SHUFFLE_REMOTE_BYTES]));
+    draft_fix(draft, "shuffle-less", FIX_OPERATOR, "Filter, select and aggregate before the shuffle.");
+    draft_fix(draft, "in-flight", FIX_LOW_LEVEL, "Let each task fetch more at once, at that cost in memory.");
+    if (setting_number(inquiry->study, 0, "spark.reducer.maxSizeInFlight") < 96 * MIB)
+        draft_set(draft, "spark.reducer.maxSizeInFlight", "96m");
+    else
+        draft->it.fixes.n--;
+}
+
+void check_io_wait(struct inquiry *inquiry)
+{
+    EACH_STAGE (stage, inquiry->study) {
+        const int64_t *sum = stage->totals.sum;
+        int64_t working_ms = or_zero(sum[TASK_RUN_MS]) - or_zero(sum[TASK_GC_MS]);
+        double fetching = ratio(sum[TASK_FETCH_WAIT_MS], sum[TASK_RUN_MS]);
+        double cpu = ratio(or_zero(sum[TASK_CPU_NS]) / NS_PER_MS, working_ms - or_zero(sum[TASK_FETCH_WAIT_MS]));
+        if (stage->status != STAGE_COMPLETE || stage->totals.failed)
+            continue;
+        if (fetching >= inquiry->limit[FETCH_WAIT_SHARE]) {
+            report_fetch_wait(inquiry, stage, MIN(fetching, 1));
+            continue;
+        }
+        /* A JVM's first seconds go to loading classes, on other threads. */
+        if (facts_of(inquiry->study, stage)->outside_jvm || cpu <= 0 || cpu >= inquiry->limit[IO_CPU_SHARE] ||
+            working_ms < 5 * SECOND_MS * MIN(stage->totals.succeeded, facts_of(inquiry->study, stage)->slots) ||
+            median_of(stage, TASK_RUN_MS) < SHORTEST_TASK_MS)
+            continue;
+        struct draft *draft = draft_new(inquiry, stage, NULL);
+        draft->it.cost_ms = scale(draft->it.cost_ms, ratio(working_ms, sum[TASK_DURATION_MS]) * (1 - cpu));
+        draft->most = SEVERITY_WARNING;
+        draft->it.figure = SAY("on the CPU %s of the time", SHARE(cpu));
+        draft->it.summary =
+            SAY("Tasks of stage %s were on the CPU for only %s of their run time, and waited for the rest.",
+                ID(stage->id), SHARE(cpu));
+        draft->it.advice = "Find what they wait for";
+        draft->it.unknown = "The log cannot tell storage from a remote service, a lock or a machine short of cores.";
+        draft_evidence(draft, "Run time", "%s, of which CPU %s and GC %s", MS(sum[TASK_RUN_MS]),
+                       format_value(UNIT_NS, sum[TASK_CPU_NS]).text, MS(sum[TASK_GC_MS]));
+        draft_evidence(draft, "Moved", "%s in, %s out", BYTES(sum[TASK_INPUT_BYTES]), BYTES(sum[TASK_OUTPUT_BYTES]));
+        if (sum[TASK_INPUT_BYTES] > 0 || sum[TASK_OUTPUT_BYTES] > 0)
+            draft_fix(draft, "storage", FIX_DATA,
+                      "If it is storage, use fewer and larger files, in the region where the job runs.");
+        draft_fix(draft, "per-partition", FIX_OPERATOR,
+                  "If tasks call a service or a database, connect once a partition with mapPartitions, and send rows "
+                  "in batches.");
+        draft_fix(draft, "more-slots", FIX_RESOURCES, "If the other end can take it, run more tasks at once.");
+    }
+}
+
+void check_heavy_shuffle(struct inquiry *inquiry)
+{
+    EACH_STAGE (stage, inquiry->study) {
+        const int64_t *sum = stage->totals.sum;
+        int64_t bytes = sum[TASK_SHUFFLE_WRITE_BYTES];
+        if (bytes < SMALLEST_SHUFFLE || stage->status != STAGE_COMPLETE)
+            continue;
+        /* Spark 4.1 undercounts Parquet's bytes, and a columnar file is denser than a shuffle: rows must grow too. */
+        int64_t bytes_in = MAX(add_known(sum[TASK_INPUT_BYTES], sum[TASK_SHUFFLE_READ_BYTES]),
+                               node_bytes(inquiry->run, stage_node(inquiry->study, stage, NODE_SCAN)));
+        int64_t rows_in = add_known(sum[TASK_INPUT_RECORDS], sum[TASK_SHUFFLE_READ_RECORDS]);
+        double growth = MIN(ratio(bytes, bytes_in), ratio(sum[TASK_SHUFFLE_WRITE_RECORDS], rows_in));
+        double share = ratio(or_zero(sum[TASK_SHUFFLE_WRITE_NS]) / NS_PER_MS, sum[TASK_RUN_MS]);
+        bool grows = growth >= inquiry->limit[SHUFFLE_GROWTH] && !stage_reads_cache(inquiry->study, stage);
+        if (!grows && share < inquiry->limit[SHUFFLE_TIME_SHARE])
+            continue;
+        struct draft *draft = draft_new(inquiry, stage, NULL);
+        if (!grows)
+            draft->it.cost_ms = scale(draft->it.cost_ms, MIN(share, 1));
+        draft->it.figure = SAY("shuffles %s from %s", BYTES(bytes), BYTES(bytes_in));
+        draft->it.summary = grows
+                                ? SAY("Stage %s read %s and shuffled %s.", ID(stage->id), BYTES(bytes_in), BYTES(bytes))
+                                : SAY("Stage %s spent %s of its time writing %s of shuffle.", ID(stage->id),
+                                      SHARE(share), BYTES(bytes));
+        draft->it.advice = grows ? "Shuffle before the rows multiply" : "Filter and select before the shuffle";
+        draft_evidence(draft, "In", "%s rows, %s", NUMBER(rows_in), BYTES(bytes_in));
+        draft_evidence(draft, "Shuffled", "%s rows, %s", NUMBER(sum[TASK_SHUFFLE_WRITE_RECORDS]), BYTES(bytes));
+        draft_evidence(draft, "Writing it", "%s of run time", SHARE(share));
+        draft_fix(draft, "narrow", FIX_OPERATOR, "Drop the rows and columns that later steps do not need, first.");
+        if (grows)
+            draft_fix(draft, "reorder", FIX_OPERATOR,
+                      "Move the explode, join or flatMap that multiplies rows to after the shuffle.");
+    }
+}
+
+void check_poor_locality(struct inquiry *inquiry)
+{
+    EACH_STAGE (stage, inquiry->study) {
+        if (stage->totals.sum[TASK_INPUT_BYTES] <= 0 || stage->totals.succeeded < 2 * FEWEST_TASKS_A_SIDE)
+            continue;
+        /* On an object store no task is ever near its data, so there is nothing to compare with. */
+        int_vec near = {0};
+        int_vec far = {0};
+        for (size_t row = 0; row < stage->tasks.n; row++) {
+            int64_t locality = task_get(&stage->tasks, row, TASK_LOCALITY);
+            if (task_succeeded(&stage->tasks, row) && locality != NO_PREF && known(locality))
+                vec_push(locality >= RACK_LOCAL ? &far : &near,
+                         or_zero(task_get(&stage->tasks, row, TASK_DURATION_MS)));
+        }
+        int64_t far_count = (int64_t)far.n;
+        bool comparable = MIN(near.n, far.n) >= FEWEST_TASKS_A_SIDE;
+        int64_t near_ms = comparable ? median(&near) : 0;
+        int64_t far_ms = comparable ? median(&far) : 0;
+        vec_free(&near);
+        vec_free(&far);
+        if (ratio(far_count, stage->totals.succeeded) < inquiry->limit[LOCALITY_SHARE] ||
+            ratio(far_ms, near_ms) < inquiry->limit[LOCALITY_SLOWDOWN])
+            continue;
+        struct draft *draft = draft_new(inquiry, stage, NULL);
+        int64_t wait_ms = setting_number(inquiry->study, 0, "spark.locality.wait");
+        draft->it.cost_ms = scale(
+            draft->it.cost_ms, ratio(scale(far_ms - near_ms, (double)far_count), stage->totals.sum[TASK_DURATION_MS]));
+        draft->it.figure = SAY("far %s, near %s", MS(far_ms), MS(near_ms));
+        draft->it.summary = SAY("%s tasks of stage %s ran away from their data, and took %s against %s.",
+                                NUMBER(far_count), ID(stage->id), MS(far_ms), MS(near_ms));
+        draft->it.advice = "Spread the data, or wait longer for a near slot";
+        draft_evidence(draft, "Far tasks", "%s of %s", NUMBER(far_count), NUMBER(stage->totals.succeeded));
+        draft_evidence(draft, "Locality wait", "%s", MS(wait_ms));
+        draft_fix(draft, "spread", FIX_DATA, "Spread the files or the cache over the hosts that run executors.");
+        draft_fix(draft, "wait", FIX_LOW_LEVEL,
+                  "Let a task wait longer for a slot beside its data. Cores idle meanwhile.");
+        draft_set(draft, "spark.locality.wait", SAY("%ss", ID(MAX(2 * or_zero(wait_ms) / SECOND_MS, 3))));
+    }
+}
