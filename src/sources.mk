@@ -106,6 +106,8 @@ sources = \
 	src/analysis/operators.h \
 	src/analysis/plan.c \
 	src/analysis/plan.h \
+	src/analysis/plan_diff.c \
+	src/analysis/plan_diff.h \
 	src/analysis/plan_text.c \
 	src/analysis/queries.c \
 	src/analysis/queries.h \
@@ -151,20 +153,59 @@ sources = \
 	src/rules/thresholds.c \
 	src/rules/thresholds.h \
 	src/rules/waiting.c \
+	src/tables/chart.c \
 	src/tables/chart.h \
+	src/tables/doc.c \
 	src/tables/doc.h \
+	src/tables/filter.c \
+	src/tables/filter.h \
+	src/tables/layout.c \
 	src/tables/layout.h \
+	src/tables/line.c \
 	src/tables/line.h \
+	src/tables/listing.c \
 	src/tables/listing.h \
 	src/tables/role.c \
 	src/tables/role.h \
+	src/tables/table.c \
 	src/tables/table.h \
 	src/tables/target.c \
 	src/tables/target.h \
+	src/tables/typeset.c \
+	src/pages/context.c \
 	src/pages/context.h \
+	src/pages/environment.c \
+	src/pages/executors.c \
+	src/pages/failure.c \
+	src/pages/findings.c \
+	src/pages/jobs.c \
+	src/pages/kinds.h \
+	src/pages/overview.c \
+	src/pages/page.c \
 	src/pages/page.h \
+	src/pages/plan.c \
+	src/pages/queries.c \
+	src/pages/scope.c \
+	src/pages/sections.c \
+	src/pages/sections.h \
+	src/pages/sql.c \
+	src/pages/sql.h \
+	src/pages/stage.c \
+	src/pages/stages.c \
+	src/pages/storage.c \
+	src/pages/streams.c \
+	src/pages/tasks.c \
+	src/pages/time.c \
+	src/pages/timeline.c \
+	src/pages/whatif.c \
+	src/report/json_writer.c \
 	src/report/json_writer.h \
+	src/report/markdown.c \
+	src/report/markdown.h \
+	src/report/report.c \
 	src/report/report.h \
+	src/report/report_json.c \
+	src/report/write.c \
 	src/report/write.h \
 	src/tui/grid.c \
 	src/tui/grid.h \

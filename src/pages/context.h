@@ -1,47 +1,68 @@
 /* context.h - what pages are built from: the store, and one run with all that was computed about it. */
 #pragma once
 
-#include "base/error.h"
 #include "base/progress.h"
-#include "model/run.h"
+#include "rules/rules.h"
+#include "store/store.h"
+#include "tables/doc.h"
 
-struct context;
-
-/* What pages need from the program around them. One host serves every context. */
+/* What all contexts share. Fill in the first members and zero the rest. */
 struct host {
     struct store *store;
     const struct thresholds *thresholds; /* NULL for the defaults */
     const struct progress *progress;     /* for long work; may be NULL */
-    /* The context of a RUN as the command line takes it (a path, id or label), importing it if need be.
-     * The host owns the context, and keeps it for as long as it lives itself. */
-    struct context *(*open)(struct host *host, const char *run, struct error *err);
-    void *owner; /* for `open` */
+    bool follows;                        /* keeps up with logs that are still being written */
+    /* Adds a table that only a higher layer knows, "keys" or "commands", to a page of the manual. May be NULL. */
+    void (*describe)(struct doc *doc, const char *what);
+
+    VEC(struct context *) contexts;
+    struct context *bare; /* the one with no run */
+    struct buffer notes;  /* lines about what host_open left out, for whoever shows them to clear */
 };
 
 struct context {
     struct host *host;
-    const struct run *run; /* borrowed. NULL, with the next two, where no run is open: the library, help, sizing */
+    struct run *run; /* NULL, with the next two, where no run is open: the library, help, sizing */
     struct study *study;
     struct diagnosis *diagnosis;
-    bool live; /* the log is being followed */
+    struct follower *follower; /* owns the run while its log is being followed */
 
-    /* What other pages keep between builds. Whoever sets a pointer sets its `free`, which context_free calls. */
+    struct scope scope;
+    int64_t kind;       /* the enum job_kind that the user insists on, or NONE */
+    bool stale;         /* the run, scope or kind changed, so the next page studies it again */
+    int64_t generation; /* counts the studies, for whatever points into one */
+
+    /* What pages keep between builds. Whoever sets a pointer sets its `free`. */
     struct attachment {
         void *state;
         void (*free)(void *state);
-    } comparison, guide, library, sql;
+    } comparison, sql, sizing;
 
-    struct narrowing *narrowing; /* the scope that the user chose; NULL for the whole run */
+    struct target asked_about; /* the page on which ? was pressed */
     struct map toggled;
     struct arena arena;
 };
 
-/* Studies and diagnoses the run, which may be NULL and must outlive the context. */
-NEVER_NULL struct context *context_new(struct host *host, const struct run *run);
-/* Does so again, after the run grew or the scope changed. Free every page of this context first, or build it anew
- * before it is next used: pages point into the study. */
+/* The context of a RUN as the command line takes it, importing it if need be. The host owns every context. */
+struct context *host_open(struct host *host, const char *word, struct error *err);
+/* That of a stored run; 0 gives the one with no run. */
+struct context *host_context(struct host *host, int64_t run_id, struct error *err);
+/* Takes over a run. */
+NEVER_NULL struct context *host_adopt(struct host *host, struct run *run);
+bool host_is_following(const struct host *host);
+/* Reads what live logs have gained. True if any page may now differ. Problems go to `notes`. */
+bool host_poll(struct host *host);
+/* Brings the store's copies of live runs up to date. */
+bool host_save(struct host *host, struct error *err);
+void host_free(struct host *host);
+
+/* Studies the run again if it is stale. Pages point into the study, so free them first. */
 void context_refresh(struct context *context);
-void context_free(struct context *context);
+/* False, with nothing changed, if the run has no such part. */
+bool context_narrow(struct context *context, struct scope scope, struct error *err);
+/* The moment against which running tasks are aged. */
+int64_t context_now_ms(const struct context *context);
+void attachment_clear(struct attachment *attachment);
 
 /* A copy that lasts as long as the context, for a target's `text`. */
 NEVER_NULL const char *context_keep(struct context *context, const char *text);

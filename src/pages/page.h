@@ -3,8 +3,7 @@
  *
  * The console keeps a stack of (target, cursor, ordering, filter). It shows the doc's lines and then the table, and
  * scrolls them as one. The cursor stops on linked lines and on rows. Enter opens the target under it, or calls
- * page_act if that is a PLACE_ACTION. Any key that it does not keep for itself goes to page_find_key.
- * It keeps Up Down PgUp PgDn Home End Enter Esc Tab, the digits, and j k q g c e s S < > / : ? */
+ * page_act if that is a PLACE_ACTION. A page's own keys come before the console's. */
 #pragma once
 
 #include "pages/context.h"
@@ -82,13 +81,13 @@ struct page_kind {
 
 #define PAGE_KEYS(array) .keys = (array), .key_count = COUNT(array)
 
-/* The kind of each place, or NULL. To add a page, define its kind in its own file and list it in kinds.c. */
+/* The kind of each place, or NULL. To add a page, define its kind in its own file and list it in page.c. */
 extern const struct page_kind *const page_kinds[PLACE_COUNT];
 
 /* `target.run` is not looked at: the caller picks the context. */
 NEVER_NULL struct page *page_build(struct context *context, struct target target, int width, int height);
 void page_free(struct page *page);
-/* Whether the run has anything to show there. Streams, storage and SQL views need no tab in a run without any. */
+/* Whether the run has anything to show there. Streams and storage need no tab in a run without any. */
 bool place_has_content(const struct context *context, enum place place);
 
 /* The page's key of that name, if it applies now; otherwise NULL. */
@@ -96,6 +95,16 @@ const struct page_key *page_find_key(const struct page *page, const char *key);
 void page_act(struct request *request);
 /* At most `preview_height` lines, in `arena`. */
 struct lines page_preview(const struct page *page, struct target selected, size_t row, struct arena *arena);
+
+/* The help topic for what is under the cursor. */
+const char *page_help_topic(const struct page *page, struct target selected);
+/* The page's height, or a generous one if it is printed. */
+int page_room(const struct page *page);
+
+/* Text that lasts as long as the page. Needs `page` in scope. */
+#define TEXT(...) arena_printf(page->doc->arena, __VA_ARGS__)
+
+enum help_mode { HELP_TOPIC, HELP_SEARCH, HELP_HERE };
 
 /* Replies for handlers. */
 void reply_go(struct request *request, enum effect effect, struct target target);
@@ -105,3 +114,5 @@ PRINTF(3, 4) void reply_ask(struct request *request, const char *initial, const 
 PRINTF(2, 3) void reply_confirm(struct request *request, const char *format, ...);
 PRINTF(2, 3) void reply_say(struct request *request, const char *format, ...);
 PRINTF(2, 3) void reply_fail(struct request *request, const char *format, ...);
+/* For a call that fills `request->message` when it fails: marks that as an error. Returns `ok`. */
+bool reply_unless(struct request *request, bool ok);

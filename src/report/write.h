@@ -31,5 +31,6 @@ void write_table(const struct output *output, const struct table *table, const c
 void write_page(const struct output *output, struct context *context, struct target target);
 
 /* An array with an object for each row, as a part of a larger document. */
-void json_put_listing(struct json_writer *json, const char *key, const struct listing *listing);
 void json_put_table(struct json_writer *json, const char *key, const struct table *table);
+/* One row, as members of the open object. */
+void json_put_cells(struct json_writer *json, const struct table *table, size_t row);

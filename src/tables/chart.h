@@ -31,8 +31,8 @@ struct plot {
 /* A scatter or line chart. Later series are drawn over earlier ones. Linear in the points. */
 void chart_plot(struct doc *doc, struct plot plot, const struct series *series, size_t count);
 
-/* Columns `height` lines high, one for each of `cells` values, after a margin of `margin` cells that shows `top`. */
-void chart_area(struct doc *doc, const int64_t *values, int cells, int64_t top, enum unit unit, int height, int margin,
-                enum role role);
+/* Columns `height` lines high, one for each of `cells` values, after a margin of `margin` cells that shows `label`. */
+void chart_area(struct doc *doc, const int64_t *values, int cells, int64_t top, const char *label, int height,
+                int margin, enum role role);
 /* Adds exactly `cells` of ticks at round times between two offsets from the run's start. */
 void line_time_axis(struct line *line, int64_t from_ms, int64_t to_ms, int cells);

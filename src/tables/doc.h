@@ -11,6 +11,8 @@
 
 #include "tables/table.h"
 
+enum { COLUMN_GAP = 3 }; /* between the two halves of doc_columns */
+
 enum block_kind {
     BLOCK_GAP,
     BLOCK_HEADING,
@@ -45,7 +47,7 @@ struct doc {
 
 struct lines {
     struct line *at;
-    size_t n, room;
+    size_t n;
 };
 
 NEVER_NULL struct doc *doc_new(struct arena *arena, int width);

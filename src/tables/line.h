@@ -45,6 +45,8 @@ NEVER_NULL const char *line_text(const struct line *line);
 void line_bar(struct line *line, enum role role, double share, int cells);
 /* A bar from `from` to `to`, both shares of the length. Blank if it lies outside; otherwise it always shows. */
 void line_range(struct line *line, enum role role, double from, double to, int cells);
+/* One cell, filled from the bottom to that share. Any share above 0 shows. */
+const char *column_glyph(double filled);
 /* A cell for each value, as high as its share of `top`. 0 and NONE are blank. */
 void line_spark(struct line *line, enum role role, const int64_t *values, int cells, int64_t top);
 

@@ -12,12 +12,11 @@ enum place {
     PLACE_JOBS,
     PLACE_JOB, /* job id */
     PLACE_STAGES,
-    PLACE_STAGE,           /* stage id, attempt (NONE for the last) */
-    PLACE_STAGE_EXECUTORS, /* stage id, attempt */
-    PLACE_TASKS,           /* stage id, attempt */
-    PLACE_BAR_TASKS,       /* stage id, attempt; those whose field `mode` is in [from, to) */
-    PLACE_EXECUTOR_TASKS,  /* stage id (NONE for all stages), attempt, index of the executor */
-    PLACE_FAILED_TASKS,    /* `item` is an index into run.failures, or NONE for all that failed */
+    PLACE_STAGE,          /* stage id, attempt (NONE for the last) */
+    PLACE_TASKS,          /* stage id, attempt */
+    PLACE_BAR_TASKS,      /* stage id, attempt; those whose field `mode` is in [from, to) */
+    PLACE_EXECUTOR_TASKS, /* stage id (NONE for all stages), attempt, index of the executor */
+    PLACE_FAILED_TASKS,
     PLACE_RUNNING_TASKS,
     PLACE_TASK, /* stage id, attempt, task id */
     PLACE_EXECUTORS,
@@ -25,8 +24,8 @@ enum place {
     PLACE_TIMELINE,
     PLACE_ENVIRONMENT,
     PLACE_QUERIES,
-    PLACE_PLAN,     /* query id; `item` is the position in the plan to start on; `mode` is 1 for the first plan */
-    PLACE_OPERATOR, /* query id, 1 for the first plan, position in the plan */
+    PLACE_PLAN,     /* query id; `item` is the position in the plan to start on; `mode` is 1 for AQE's changes */
+    PLACE_OPERATOR, /* query id; `item` is the position in its plan */
     PLACE_FINDING,  /* index into the diagnosis */
     PLACE_SETTINGS, /* all advice, as one block of settings */
     PLACE_FAILURE,
@@ -34,15 +33,17 @@ enum place {
     PLACE_SCOPE,
     PLACE_WHATIF,
     PLACE_STREAMS,
-    PLACE_STREAM, /* index into run.streams */
+    PLACE_STREAM, /* index into the study's streams */
     PLACE_BATCH,  /* index into run.batches */
     PLACE_STORAGE,
-    PLACE_DATASET, /* RDD id */
-    PLACE_LIBRARY,
-    PLACE_SQL,     /* `text` is the statement */
-    PLACE_HELP,    /* `text` is the topic */
-    PLACE_COMPARE, /* the pages of a comparison, of the guide and of sizing choose their own meanings, */
-    PLACE_GUIDE,   /* and may add places here */
+    PLACE_LIBRARY,    /* `item` is the run to compare with, or 0 */
+    PLACE_SQL,        /* `text` is the statement */
+    PLACE_HELP,       /* `text` is the topic; `mode` is an enum help_mode */
+    PLACE_COMPARE,    /* `item` is the id of run B, here and in the next two; `mode` is the pane */
+    PLACE_PAIR,       /* index of the pair */
+    PLACE_STAGE_PAIR, /* index of the pair, and of its stage pair */
+    PLACE_GUIDE,      /* the screen, from 1; 0 for the one last shown */
+    PLACE_SESSIONS,
     PLACE_SIZE,
     PLACE_ACTION, /* not a place: Enter hands it to the page's `act`, which chooses the meanings */
     PLACE_COUNT

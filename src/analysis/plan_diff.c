@@ -1,0 +1,53 @@
+#include "analysis/plan_diff.h"
+
+enum { MOST_ALIGNED = 2000 };
+
+struct entry {
+    const struct node *node;
+    uint64_t key;
+};
+
+typedef VEC(struct entry) entry_vec;
+
+static entry_vec entries_of(struct arena *arena, struct nodes plan)
+{
+    entry_vec entries = {0};
+    struct buffer shape = {0};
+    EACH (node, plan) {
+        if (node_kind(node) == NODE_WRAPPER)
+            continue;
+        buffer_clear(&shape);
+        plan_add_shape(&shape, slice_of(node_label(arena, node)));
+        vec_push(&entries, (struct entry){node, hash_string(buffer_text(&shape))});
+    }
+    vec_free(&shape);
+    return entries;
+}
+
+struct plan_diff plan_diff(struct arena *arena, struct nodes a, struct nodes b)
+{
+    entry_vec left = entries_of(arena, a);
+    entry_vec right = entries_of(arena, b);
+    size_t rows = MIN(left.n, MOST_ALIGNED);
+    size_t columns = MIN(right.n, MOST_ALIGNED);
+    uint16_t *common = xcalloc((rows + 1) * (columns + 1), sizeof *common);
+#define COMMON(i, j) common[MIN(i, rows) * (columns + 1) + MIN(j, columns)]
+    for (size_t i = rows; i--;)
+        for (size_t j = columns; j--;)
+            COMMON(i, j) = left.at[i].key == right.at[j].key ? (uint16_t)(COMMON(i + 1, j + 1) + 1)
+                                                             : MAX(COMMON(i + 1, j), COMMON(i, j + 1));
+    struct plan_diff diff = {arena_alloc(arena, left.n + right.n, sizeof *diff.at)};
+    for (size_t i = 0, j = 0; i < left.n || j < right.n;) {
+        bool same = i < left.n && j < right.n && left.at[i].key == right.at[j].key;
+        bool only_left = !same && i < left.n && (j >= right.n || COMMON(i + 1, j) >= COMMON(i, j + 1));
+        diff.differences += !same;
+        struct plan_row *row = &diff.at[diff.n++];
+        row->a = same || only_left ? left.at[i++].node : NULL;
+        row->b = !only_left && j < right.n ? right.at[j++].node : NULL;
+    }
+#undef COMMON
+    free(common);
+    vec_free(&left);
+    vec_free(&right);
+    return diff;
+}

@@ -1,0 +1,184 @@
+#include "pages/context.h"
+
+#include "store/follow.h"
+#include "store/resolve.h"
+
+#include <time.h>
+
+static struct context *context_new(struct host *host, struct run *run)
+{
+    struct context *context = xcalloc(1, sizeof *context);
+    *context = (struct context){host, run, .kind = NONE, .stale = run != NULL};
+    return context;
+}
+
+void attachment_clear(struct attachment *attachment)
+{
+    if (attachment->state)
+        attachment->free(attachment->state);
+    attachment->state = NULL;
+}
+
+static void context_free(struct context *context)
+{
+    if (!context)
+        return;
+    attachment_clear(&context->comparison);
+    attachment_clear(&context->sql);
+    attachment_clear(&context->sizing);
+    study_free(context->study);
+    run_free(context->follower ? follow_close(context->follower) : context->run);
+    map_free(&context->toggled);
+    arena_free(&context->arena);
+    free(context);
+}
+
+void context_refresh(struct context *context)
+{
+    if (!context->stale)
+        return;
+    study_free(context->study);
+    context->study = study_new(context->run, &context->scope);
+    if (known(context->kind))
+        context->study->kind = (enum job_kind)context->kind;
+    context->diagnosis = diagnose(context->study, context->host->thresholds);
+    context->generation++;
+    context->stale = false;
+}
+
+bool context_narrow(struct context *context, struct scope scope, struct error *err)
+{
+    if (!scope_check(context->run, &scope, err))
+        return false;
+    context->scope = scope;
+    context->scope.group = scope.group ? context_keep(context, scope.group) : NULL;
+    context->stale = true;
+    return true;
+}
+
+int64_t context_now_ms(const struct context *context)
+{
+    return MAX(run_span(context->run).to, context->follower ? (int64_t)time(NULL) * SECOND_MS : 0);
+}
+
+const char *context_keep(struct context *context, const char *text)
+{
+    return arena_printf(&context->arena, "%s", text);
+}
+
+bool context_is_toggled(const struct context *context, uint64_t key)
+{
+    return map_get(&context->toggled, key) != NOT_FOUND;
+}
+
+void context_toggle(struct context *context, uint64_t key)
+{
+    if (context_is_toggled(context, key))
+        map_remove(&context->toggled, key);
+    else
+        map_put(&context->toggled, key, 0);
+}
+
+struct context *host_adopt(struct host *host, struct run *run)
+{
+    vec_push(&host->contexts, context_new(host, run));
+    return *vec_last(&host->contexts);
+}
+
+/* The latest, since a log that has grown is adopted again under its old id. */
+static struct context *find_context(const struct host *host, int64_t run_id)
+{
+    for (size_t i = host->contexts.n; i--;)
+        if (host->contexts.at[i]->run->info.id == run_id)
+            return host->contexts.at[i];
+    return NULL;
+}
+
+static struct context *follow(struct host *host, const char *path, struct error *err)
+{
+    struct follower *follower = follow_open(host->store, path, host->progress, err);
+    if (!follower)
+        return NULL;
+    struct context *context = host_adopt(host, follow_run(follower));
+    context->follower = follower;
+    host_poll(host);
+    return context;
+}
+
+struct context *host_context(struct host *host, int64_t run_id, struct error *err)
+{
+    if (!run_id)
+        return host->bare = host->bare ? host->bare : context_new(host, NULL);
+    struct context *open = find_context(host, run_id);
+    struct run *run = open ? NULL : store_load(host->store, run_id, err);
+    if (run && host->follows && !run->info.has_end && run->info.source && is_worth_following(run->info.source)) {
+        open = follow(host, run->info.source, err);
+        if (open && open->run->info.id == run_id) {
+            run_free(run);
+            return open;
+        }
+    }
+    return run ? host_adopt(host, run) : open;
+}
+
+struct context *host_open(struct host *host, const char *word, struct error *err)
+{
+    if (host->follows && names_input(word) && is_worth_following(word))
+        return follow(host, word, err);
+    struct imported found = {0};
+    struct context *context = NULL;
+    if (store_resolve(host->store, word, host->progress, &found, err)) {
+        context = found.newest ? host_adopt(host, store_load_newest(host->store, &found, err))
+                               : host_context(host, found.newest_id, err);
+        buffer_put(&host->notes, buffer_text(&found.problems));
+    }
+    if (context && found.run_ids.n > 1)
+        buffer_printf(&host->notes, "%s holds %s runs, all stored; this is the newest, run %s\n", base_name(word),
+                      NUMBER(found.run_ids.n), ID(found.newest_id));
+    imported_free(&found);
+    return context;
+}
+
+bool host_is_following(const struct host *host)
+{
+    EACH (context, host->contexts)
+        if ((*context)->follower)
+            return true;
+    return false;
+}
+
+bool host_poll(struct host *host)
+{
+    bool changed = false;
+    EACH (each, host->contexts) {
+        struct context *context = *each;
+        struct error err = {0};
+        enum follow_news news = context->follower ? follow_poll(context->follower, host->progress, &err) : FOLLOW_SAME;
+        if (news == FOLLOW_FAILED)
+            buffer_printf(&host->notes, "no longer following the log: %s\n", err.text);
+        if (news == FOLLOW_ENDED || news == FOLLOW_FAILED) {
+            context->run = follow_close(context->follower);
+            context->follower = NULL;
+        }
+        context->stale |= news != FOLLOW_SAME;
+        changed |= news != FOLLOW_SAME;
+    }
+    return changed;
+}
+
+bool host_save(struct host *host, struct error *err)
+{
+    EACH (context, host->contexts)
+        if ((*context)->follower && !follow_save((*context)->follower, err))
+            return false;
+    return true;
+}
+
+void host_free(struct host *host)
+{
+    EACH (context, host->contexts)
+        context_free(*context);
+    context_free(host->bare);
+    vec_free(&host->contexts);
+    vec_free(&host->notes);
+}

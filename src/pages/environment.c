@@ -1,0 +1,57 @@
+/* The settings that the log recorded, and the defaults that sparktop assumes for the rest. */
+#include "analysis/settings.h"
+#include "pages/sections.h"
+
+static const struct column columns[] = {
+    {"key", "Key", UNIT_TEXT, "The setting's name", .grow = true, .width = 36},
+    {"value", "Value", UNIT_TEXT, "Secrets were redacted on import", .grow = true},
+    {"source", "Source", UNIT_TEXT, "spark: set at launch. changed: set while running. default: not set"},
+};
+
+static void add_setting(struct table *table, const char *key, const char *value, const char *source)
+{
+    enum role role = is_any(source, "spark|changed") ? ROLE_TEXT : ROLE_DIM;
+    table_add_row(table, NOWHERE, TEXT_CELL(key, .role = role), TEXT_CELL(value, .role = role),
+                  TEXT_CELL(source, .role = text_is(source, "changed") ? ROLE_INFO : ROLE_DIM));
+}
+
+static void build(struct page *page)
+{
+    const struct study *study = page->context->study;
+    struct table *table = page->table = TABLE_OF(&page->arena, columns);
+    struct map seen = {0};
+    table->empty = "The log recorded no settings.";
+    EACH (setting, study->run->settings) {
+        uint64_t key = hash_pair(hash_string(setting->key), hash_string(setting->value));
+        if (setting->set && map_get(&seen, key) == NOT_FOUND)
+            add_setting(table, setting->key, setting->value, "changed");
+        if (setting->set)
+            map_put(&seen, key, 0);
+    }
+    map_free(&seen);
+    EACH (setting, study->run->settings)
+        if (!setting->set && text_is(setting->section, SPARK_SECTION))
+            add_setting(table, setting->key, setting->value, setting->section);
+    for (size_t i = 0; study->version && i < known_setting_count; i++) {
+        const char *key = known_settings[i].key;
+        if (!run_setting(study->run, 0, key) && setting_text(study, 0, key))
+            add_setting(table, key, setting_text(study, 0, key), "default");
+    }
+    EACH (setting, study->run->settings)
+        if (!setting->set && !text_is(setting->section, SPARK_SECTION))
+            add_setting(table, setting->key, setting->value, setting->section);
+    page->preview_height = 3;
+}
+
+static void preview(const struct page *page, struct target selected, size_t row, struct doc *doc)
+{
+    (void)selected;
+    if (row == NOT_FOUND)
+        return;
+    doc_text(doc, ROLE_STRONG, "%s", cell_text(table_cell(page->table, row, 0, doc->arena), doc->arena));
+    doc_more(doc, ROLE_TEXT, " = %.2000s", cell_text(table_cell(page->table, row, 1, doc->arena), doc->arena));
+    doc_limit(doc, page->preview_height);
+}
+
+const struct page_kind environment_page = {"settings", "Env", "views#environment", PLACE_ENVIRONMENT,
+                                           true,       build, .preview = preview};

@@ -1,0 +1,72 @@
+/* Why a run failed. */
+#include "pages/sections.h"
+
+void add_failure_chain(struct doc *doc, const struct context *context, bool brief)
+{
+    const struct failures *failures = &context->diagnosis->failures;
+    EACH (link, failures->chain) {
+        doc_field(doc, MS(offset_ms(context->run, link->at_ms)), link == failures->chain.at ? ROLE_STRONG : ROLE_TEXT,
+                  "%s", link->text);
+        doc_limit(doc, !brief ? 4 : failures->chain.n > 4 && link > failures->chain.at ? 1 : 2);
+        struct target target = link->executor
+                                   ? TARGET(PLACE_EXECUTOR, .id = link->executor - context->run->executors.at)
+                               : link->job ? TARGET(PLACE_JOB, .id = link->job->id)
+                                           : stage_target(link->stage);
+        EACH (group, failures->groups)
+            if (group->stage == link->stage && ends_with(link->text, group->title))
+                target = task_target(group->stage, group->row);
+        doc_link(doc, target);
+    }
+    if (failures->fault != FAULT_UNKNOWN) {
+        doc_field(doc, "Kind", ROLE_STRONG, "%s", signatures[failures->fault].title);
+        doc_more(doc, ROLE_TEXT, ". %s", signatures[failures->fault].meaning);
+    }
+    doc_field(doc, "Rerun", ROLE_TEXT, "%s", failures->rerun_advice);
+}
+
+static struct table *groups_table(const struct context *context, struct arena *arena)
+{
+    static const struct column columns[] = {
+        {"first_ms", "First", UNIT_MS, "When the first such attempt ended, from the run's start"},
+        {"attempts", "Attempts", UNIT_COUNT, "Task attempts that failed this way"},
+        {"partitions", "Partitions", UNIT_COUNT, "Few, with many attempts, points to the data", .shed = 1},
+        {"hosts", "Hosts", UNIT_COUNT, "One, with many partitions, points to the machine", .shed = 2},
+        {"stage", "Stage", UNIT_ID, "Where it first happened"},
+        {"error", "Root exception", UNIT_TEXT, "The innermost cause", .grow = true, .wrap = true, .width = 36},
+    };
+    struct table *table = TABLE_OF(arena, columns);
+    table->empty = "No task failed.";
+    EACH (group, context->diagnosis->failures.groups)
+        table_add_row(table, task_target(group->stage, group->row), CELL(offset_ms(context->run, group->first_ms)),
+                      CELL(group->attempts), CELL(group->partitions), CELL(group->hosts), CELL(group->stage->id),
+                      TEXT_CELL(group->title, .role = group->fatal ? ROLE_CRITICAL : ROLE_TEXT));
+    return table;
+}
+
+void add_error_groups(struct doc *doc, const struct context *context)
+{
+    enum { MOST_GROUPS = 10 };
+    if (context->diagnosis->failures.groups.n) {
+        doc_heading(doc, "Errors");
+        doc_table(doc, groups_table(context, doc->arena), MOST_GROUPS);
+    }
+}
+
+static void build(struct page *page)
+{
+    const struct failures *failures = &page->context->diagnosis->failures;
+    if (failures->cause) {
+        doc_text(page->doc, ROLE_CRITICAL, "%s", failures->cause);
+        doc_gap(page->doc);
+        add_failure_chain(page->doc, page->context, false);
+    } else {
+        doc_text(page->doc, ROLE_TEXT, "The run got past these errors.");
+    }
+    doc_gap(page->doc);
+    if (failures->groups.n)
+        add_link(page->doc, TARGET(PLACE_FAILED_TASKS), "Every failed task");
+    doc_gap(page->doc);
+    page->table = groups_table(page->context, &page->arena);
+}
+
+const struct page_kind failure_page = {"errors", "Errors", "views#errors", PLACE_OVERVIEW, true, build};

@@ -1,0 +1,200 @@
+/* The list of findings, one finding in full, and the settings that they advise. */
+#include "analysis/settings.h"
+#include "pages/sections.h"
+
+enum role severity_role(enum severity severity)
+{
+    return severity == SEVERITY_CRITICAL ? ROLE_CRITICAL : severity == SEVERITY_WARNING ? ROLE_WARNING : ROLE_INFO;
+}
+
+static void draw_rule(const struct spot *spot, struct line *line, int cells)
+{
+    const struct finding *finding = &((const struct diagnosis *)spot->data)->findings.at[spot->row];
+    static const char *const marks[SEVERITY_COUNT] = {"·  ", "!  ", "!! "};
+    line_put(line, severity_role(finding->severity), marks[finding->severity]);
+    line_put(line, ROLE_DIM, known(finding->cause) ? "└ " : "");
+    line_left(line, severity_role(finding->severity), finding->rule->name, cells - line->width);
+}
+
+static const struct column columns[] = {
+    {"saving_ms", "Saves", UNIT_MS,
+     "Estimated by replay; - where no honest estimate exists. Savings overlap: never add them"},
+    {"rule", "Finding", UNIT_TEXT, "!! is critical, ! a warning and · a note. A symptom hangs under its cause",
+     .draw = draw_rule},
+    {"severity", "Severity", UNIT_TEXT, "critical, warning or info", .hidden = true},
+    {"cost_ms", "Touches", UNIT_MS, "The wall-clock time that it bears on", .shed = 1},
+    {"where", "Where", UNIT_TEXT, "The table, key or stage", .width = 16, .grow = true},
+    {"figure", "Evidence", UNIT_TEXT, "The figure that gives it away", .grow = true},
+    {"advice", "First fix", UNIT_TEXT, "What to change first", .shed = 2, .width = 30, .grow = true},
+};
+
+struct table *findings_table(const struct context *context, struct arena *arena)
+{
+    const struct diagnosis *diagnosis = context->diagnosis;
+    struct table *table = TABLE_OF(arena, columns);
+    table->data = diagnosis;
+    table->empty = "No findings.";
+    EACH (it, diagnosis->findings) {
+        table->columns[1].width =
+            MAX(table->columns[1].width, (int)strlen(it->rule->name) + (known(it->cause) ? 5 : 3));
+        const char *where =
+            it->repeats > 1 ? arena_printf(arena, "%s +%s", it->where, NUMBER(it->repeats - 1)) : it->where;
+        table_add_row(
+            table, finding_target(diagnosis, it),
+            CELL(it->saving_ms, .text = known(it->saving_ms) ? arena_printf(arena, "~%s", MS(it->saving_ms)) : NULL),
+            TEXT_CELL(it->rule->name), TEXT_CELL(severity_names[it->severity]), CELL(it->cost_ms), TEXT_CELL(where),
+            TEXT_CELL(it->figure), TEXT_CELL(it->advice));
+    }
+    return table;
+}
+
+void add_settings(struct doc *doc, struct confs settings)
+{
+    struct buffer flags = {0};
+    advice_add_flags(&flags, settings);
+    doc_code(doc, "sh", flags.at);
+    vec_free(&flags);
+}
+
+void add_fix_details(struct doc *doc, const struct context *context, const struct fix *fix)
+{
+    if (fix->code)
+        doc_code(doc, context->study->language == LANGUAGE_PYTHON ? "python" : "scala", fix->code);
+    if (fix->settings.n)
+        add_settings(doc, (struct confs){arena_copy(doc->arena, fix->settings.at, fix->settings.n, sizeof(struct conf)),
+                                         fix->settings.n});
+    if (fix->caution) {
+        doc->indent += 2;
+        doc_text(doc, ROLE_WARNING, "Can change the output: %s", fix->caution);
+        doc->indent -= 2;
+    }
+}
+
+static void add_figures(struct doc *doc, const struct context *context, const struct finding *finding)
+{
+    doc_field(doc, "Touches", ROLE_TEXT, "%s, %s of the run", MS(finding->cost_ms),
+              SHARE(MIN(ratio(finding->cost_ms, study_basis_ms(context->study)), 1)));
+    if (finding->repeats > 1)
+        doc_more(doc, ROLE_TEXT, ", in %s places like this one", NUMBER(finding->repeats));
+    if (known(finding->saving_ms)) {
+        doc_field(doc, "Saves", ROLE_STRONG, "about %s", MS(finding->saving_ms));
+        doc_more(doc, ROLE_DIM, "  %s", or_else(finding->basis, ""));
+    }
+    if (known(finding->cause)) {
+        doc_field(doc, "Symptom of", ROLE_LINK, "%s", context->diagnosis->findings.at[finding->cause].rule->name);
+        doc_more(doc, ROLE_DIM, "  Fix that first.");
+        doc_link(doc, TARGET(PLACE_FINDING, .id = finding->cause));
+    }
+    if (finding->call_site)
+        doc_field(doc, "Call site", ROLE_CODE, "%s", finding->call_site);
+    for (size_t i = 0; i < finding->evidence.n; i++) {
+        const struct evidence *it = &finding->evidence.at[i];
+        doc_field(doc, it->label, starts_with(it->text, "SELECT") ? ROLE_CODE : ROLE_TEXT, "%s", it->text);
+        doc_limit(doc, 4);
+    }
+    if (finding->unknown)
+        doc_field(doc, "Unknown", ROLE_DIM, "%s", finding->unknown);
+}
+
+static void add_proof(struct doc *doc, const struct context *context, const struct finding *finding)
+{
+    const struct stage *stage = finding->stage;
+    if (stage && !text_is(finding->rule->name, "driver-gap")) {
+        doc_field(doc, "Stage", ROLE_LINK, "%s  %s", stage_label(doc->arena, stage), stage_name(context->study, stage));
+        doc_link(doc, stage_target(stage));
+    }
+    if (stage && finding->row != NOT_FOUND) {
+        doc_field(doc, "Task", ROLE_LINK, "%s", ID(task_get(&stage->tasks, finding->row, TASK_ID)));
+        doc_link(doc, task_target(stage, finding->row));
+    }
+    if (finding->node) {
+        doc_field(doc, "Operator", ROLE_LINK, "%s in query %s", node_label(doc->arena, finding->node),
+                  ID(finding->node->query_id));
+        doc_link(doc, node_target(context->run, finding->node));
+    }
+    if (finding->job) {
+        doc_field(doc, "Job", ROLE_LINK, "%s", ID(finding->job->id));
+        doc_link(doc, TARGET(PLACE_JOB, .id = finding->job->id));
+    }
+    if (finding->batch) {
+        doc_field(doc, "Last batch", ROLE_LINK, "%s", ID(finding->batch->id));
+        doc_link(doc, TARGET(PLACE_BATCH, .id = finding->batch - context->run->batches.at));
+    }
+}
+
+void add_finding(struct doc *doc, const struct context *context, const struct finding *finding)
+{
+    doc_heading(doc, "%s: %s", finding->rule->name, finding->rule->title);
+    doc_more(doc, severity_role(finding->severity), " (%s)", severity_names[finding->severity]);
+    doc_text(doc, ROLE_TEXT, "%s", finding->summary);
+    doc_gap(doc);
+    add_proof(doc, context, finding);
+    add_figures(doc, context, finding);
+    doc_gap(doc);
+    for (size_t i = 0; i < finding->fixes.n; i++) {
+        doc_item(doc, arena_printf(doc->arena, "Fix %s:", ID(i + 1)), ROLE_TEXT, "%s", finding->fixes.at[i].text);
+        doc->indent += 5;
+        add_fix_details(doc, context, &finding->fixes.at[i]);
+        doc->indent -= 5;
+    }
+}
+
+void add_blind_spots(struct doc *doc, const struct diagnosis *diagnosis, int step)
+{
+    bool any = false;
+    EACH (spot, diagnosis->blind_spots) {
+        if (step && spot->step != step)
+            continue;
+        if (!any)
+            doc_heading(doc, "What the log cannot tell");
+        any = true;
+        doc_item(doc, "-", ROLE_TEXT, "%s", spot->text);
+        if (spot->setting) {
+            doc_more(doc, ROLE_TEXT, " To record it: ");
+            doc_more(doc, ROLE_CODE, "%s", spot->setting);
+        }
+    }
+}
+
+static void build_finding(struct page *page)
+{
+    const struct diagnosis *diagnosis = page->context->diagnosis;
+    if ((size_t)page->target.id >= diagnosis->findings.n) {
+        doc_text(page->doc, ROLE_DIM, "That finding no longer holds.");
+        return;
+    }
+    const struct finding *finding = &diagnosis->findings.at[page->target.id];
+    page->title = finding->rule->name;
+    page->help = TEXT("rules/%s", finding->rule->name);
+    add_finding(page->doc, page->context, finding);
+}
+
+const struct page_kind finding_page = {"finding", "Finding", "rules", PLACE_OVERVIEW, true, build_finding};
+
+static void build_settings(struct page *page)
+{
+    const struct context *context = page->context;
+    struct confs settings = context->diagnosis->settings;
+    if (!settings.n) {
+        doc_text(page->doc, ROLE_DIM, "No finding calls for a change of settings.");
+        return;
+    }
+    doc_text(page->doc, ROLE_TEXT,
+             "These agree with each other and cannot change the output. Some stand in for a change to the code, which "
+             "the finding lists first. Change one thing a run, or you will not know which helped.");
+    doc_gap(page->doc);
+    add_settings(page->doc, settings);
+    doc_gap(page->doc);
+    static const struct column now[] = {
+        {"key", "Setting", UNIT_TEXT, "Spark's key", .grow = true},
+        {"now", "Now", UNIT_TEXT, "The value at start-up, or Spark's default"},
+        {"advised", "Advised", UNIT_TEXT, "The value to try"},
+        {"when", "Set it", UNIT_TEXT, "Only SQL settings work with spark.conf.set", .shed = 1},
+    };
+    page->table = TABLE_OF(&page->arena, now);
+    EACH (conf, settings)
+        table_add_row(page->table, NOWHERE, TEXT_CELL(conf->key), TEXT_CELL(setting_text(context->study, 0, conf->key)),
+                      TEXT_CELL(conf->value), TEXT_CELL(setting_is_runtime(conf->key) ? "any time" : "at launch"));
+}
+
+const struct page_kind settings_page = {"settings", "Settings", "rules", PLACE_OVERVIEW, true, build_settings};

@@ -1,0 +1,176 @@
+/* The list of jobs, and one job with its stages as a graph. */
+#include "pages/sections.h"
+
+enum field { ID_FIELD, STATUS, OFFSET, DURATION, STAGES, TASKS, FAILED, QUERY, GROUP, NAME };
+
+struct rows {
+    const struct study *study;
+    struct ids jobs;
+};
+
+static const struct job *job_at(const void *data, size_t row)
+{
+    const struct rows *rows = data;
+    return &rows->study->run->jobs.at[rows->jobs.at[row]];
+}
+
+static int64_t count_in(const struct run *run, const struct job *job, enum field field)
+{
+    int64_t count = 0;
+    EACH (id, job->stage_ids) {
+        const struct stage *stage = run_stage(run, *id, NONE);
+        count += field == STAGES && stage && stage->status != STAGE_SKIPPED && stage->job_id == job->id;
+        for (; field != STAGES && stage && stage->job_id == job->id;
+             stage = stage->attempt ? run_stage(run, *id, stage->attempt - 1) : NULL)
+            count += field == TASKS ? stage->totals.succeeded : stage->totals.failed;
+    }
+    return count;
+}
+
+static struct cell get(const struct spot *spot)
+{
+    const struct study *study = ((const struct rows *)spot->data)->study;
+    const struct job *job = job_at(spot->data, spot->row);
+    switch (spot->field) {
+    case ID_FIELD:
+        return CELL(job->id);
+    case STATUS:
+        return TEXT_CELL(job_status_names[job->status], .role = status_role(job_status_names[job->status]));
+    case OFFSET:
+        return CELL(offset_ms(study->run, job->submit_ms));
+    case DURATION:
+        return CELL(elapsed(job->submit_ms, job->end_ms));
+    case QUERY:
+        return CELL(job->query_id);
+    case GROUP:
+        return TEXT_CELL(job->group);
+    case NAME:
+        return TEXT_CELL(job_name(study, job));
+    default:
+        return CELL(count_in(study->run, job, (enum field)spot->field));
+    }
+}
+
+static const struct column columns[] = {
+    {"id", "Job", UNIT_ID, "Spark's job number", get, ID_FIELD},
+    {"name", "Name", UNIT_TEXT, "Your description, or else what its last stage does", get, NAME, .grow = true},
+    {"status", "Status", UNIT_TEXT, "succeeded, failed or running", get, STATUS},
+    {"offset_ms", "Start", UNIT_MS, "From the run's start", get, OFFSET, .shed = 1},
+    {"duration_ms", "Duration", UNIT_MS, "From submission to end", get, DURATION},
+    {"stages", "Stages", UNIT_COUNT, "Those that it ran, and not those that it skipped", get, STAGES, .shed = 3},
+    {"tasks_succeeded", "Tasks", UNIT_COUNT, "Task attempts that succeeded", get, TASKS},
+    {"tasks_failed", "Failed", UNIT_COUNT, "Attempts that failed", get, FAILED, .shed = 1, .sparse = true},
+    {"query_id", "Query", UNIT_ID, "The SQL query that started it", get, QUERY, .shed = 2},
+    {"group", "Group", UNIT_TEXT, "Its job group", get, GROUP, .shed = 4, .sparse = true},
+};
+
+static struct target link_job(const void *data, size_t row)
+{
+    return TARGET(PLACE_JOB, .id = job_at(data, row)->id);
+}
+
+struct table *jobs_table(const struct context *context, struct ids jobs, struct arena *arena)
+{
+    struct table *table = TABLE_OF(arena, columns);
+    table->data = arena_copy(arena, &(struct rows){context->study, jobs}, 1, sizeof(struct rows));
+    table->rows = jobs.n;
+    table->link = link_job;
+    table->empty = "No job ran. Spark starts one only for an action, such as count or write.";
+    return table;
+}
+
+struct ids scope_jobs(const struct study *study, struct arena *arena)
+{
+    int_vec found = {0};
+    struct ids jobs;
+    EACH (job, study->run->jobs)
+        if (scope_has_job(study->run, &study->scope, job))
+            vec_push(&found, job - study->run->jobs.at);
+    vec_finish(&found, arena, &jobs);
+    return jobs;
+}
+
+static void build_jobs(struct page *page)
+{
+    page->table = jobs_table(page->context, scope_jobs(page->context->study, &page->arena), &page->arena);
+}
+
+const struct page_kind jobs_page = {"jobs", "Jobs", "views#jobs", PLACE_JOBS, true, build_jobs};
+
+struct graph {
+    struct page *page;
+    struct map drawn;
+    int lines_left;
+};
+
+/* A stage above the stages whose shuffles it reads. */
+static void draw_stage(struct graph *graph, const struct stage *stage, const char *margin, bool last)
+{
+    struct page *page = graph->page;
+    const struct study *study = page->context->study;
+    if (graph->lines_left-- <= 0)
+        return;
+    bool again = map_get(&graph->drawn, stage_index(study, stage)) != NOT_FOUND;
+    bool earlier = stage->job_id != page->target.id;
+    struct line *line = doc_line(page->doc);
+    line->target = stage_target(stage);
+    if (margin) {
+        line_printf(line, ROLE_DIM, "%s%s─ shuffle ", margin, last ? "└" : "├");
+        line_printf(line, ROLE_TAIL, "%s", BYTES(stage->totals.sum[TASK_SHUFFLE_WRITE_BYTES]));
+        line_put(line, ROLE_DIM, " ─ ");
+    }
+    line_printf(line, ROLE_STRONG, "%s ", stage_label(&page->arena, stage));
+    line_put(line, again || earlier ? ROLE_DIM : ROLE_TEXT,
+             again     ? "(above)"
+             : earlier ? TEXT("(job %s) %s", ID(stage->job_id), stage_name(study, stage))
+                       : stage_name(study, stage));
+    map_put(&graph->drawn, stage_index(study, stage), 0);
+    struct ids parents = again || earlier ? (struct ids){0} : facts_of(study, stage)->parents;
+    const char *inner = margin ? TEXT("%s%s  ", margin, last ? " " : "│") : "";
+    for (size_t i = 0; i < parents.n; i++)
+        draw_stage(graph, &study->run->stages.at[parents.at[i]], inner, i + 1 == parents.n);
+}
+
+static void build_job(struct page *page)
+{
+    enum { MOST_GRAPH_LINES = 200 };
+    const struct run *run = page->context->run;
+    const struct job *job = run_job(run, page->target.id);
+    if (!job) {
+        doc_text(page->doc, ROLE_DIM, "This run has no job %s.", ID(page->target.id));
+        return;
+    }
+    page->title = TEXT("Job %s", ID(job->id));
+    doc_text(page->doc, ROLE_STRONG, "%s", job_name(page->context->study, job));
+    doc_field(page->doc, "Status", status_role(job_status_names[job->status]), "%s", job_status_names[job->status]);
+    doc_more(page->doc, ROLE_TEXT, ", %s, from %s into the run", MS(span_length(job_span(run, job))),
+             MS(offset_ms(run, job->submit_ms)));
+    if (job->failure) {
+        doc_field(page->doc, "Failure", ROLE_CRITICAL, "%.*s", (int)MIN(first_line(job->failure).n, 2000),
+                  first_line(job->failure).at);
+        doc_limit(page->doc, 4);
+    }
+    if (run_query(run, job->query_id)) {
+        doc_field(page->doc, "Query", ROLE_LINK, "%s", ID(job->query_id));
+        doc_link(page->doc, TARGET(PLACE_PLAN, .id = job->query_id));
+    }
+    int_vec stages = {0};
+    const struct stage *final = NULL;
+    EACH (id, job->stage_ids) {
+        const struct stage *stage = run_stage(run, *id, NONE);
+        final = stage && (!final || stage->id > final->id) ? stage : final;
+        for (; stage; stage = stage->attempt ? run_stage(run, *id, stage->attempt - 1) : NULL)
+            vec_push(&stages, stage - run->stages.at);
+    }
+    struct graph graph = {page, .lines_left = MOST_GRAPH_LINES};
+    doc_gap(page->doc);
+    if (final)
+        draw_stage(&graph, final, NULL, true);
+    map_free(&graph.drawn);
+    doc_gap(page->doc);
+    struct ids listed;
+    vec_finish(&stages, &page->arena, &listed);
+    page->table = stages_table(page->context, listed, &page->arena);
+}
+
+const struct page_kind job_page = {"stages", "Job", "views#jobs", PLACE_JOBS, true, build_job};

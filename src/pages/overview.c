@@ -1,0 +1,122 @@
+/* The first screen: why the run was slow or failed, and what to change first. */
+#include "pages/sections.h"
+
+enum { PREVIEW_LINES = 5, ROOMY = 34 };
+
+static void add_run_warnings(struct page *page, size_t most)
+{
+    const struct study *study = page->context->study;
+    for (size_t i = 0; i < MIN(study->warnings.n, most); i++) {
+        if (page->context->follower && starts_with_any(study->warnings.at[i], "The log has no end|The log stops"))
+            continue;
+        doc_item(page->doc, "!", ROLE_WARNING, "%s", study->warnings.at[i]);
+    }
+    if (study->warnings.n > most) {
+        doc_more(page->doc, ROLE_DIM, " And %s more.", NUMBER(study->warnings.n - most));
+        doc_link(page->doc, TARGET(PLACE_ACCOUNT));
+    }
+}
+
+static void add_running(struct page *page, bool roomy)
+{
+    struct table *running = running_table(page->context, NULL, &page->arena);
+    if (!running->rows || page->context->run->info.has_end)
+        return;
+    doc_heading(page->doc, page->context->follower ? "Running now" : "Running when the log ends");
+    doc_link(page->doc, TARGET(PLACE_RUNNING_TASKS));
+    doc_table(page->doc, running, roomy ? 8 : 3);
+}
+
+static void build(struct page *page)
+{
+    const struct context *context = page->context;
+    const struct diagnosis *diagnosis = context->diagnosis;
+    struct doc *doc = page->doc;
+    bool roomy = page_room(page) >= ROOMY;
+    bool failed = diagnosis->failures.cause != NULL;
+    doc_text(doc, failed ? ROLE_CRITICAL : diagnosis->healthy ? ROLE_GOOD : ROLE_STRONG, "%s", diagnosis->headline);
+    doc_limit(doc, 3);
+    add_run_warnings(page, roomy ? 6 : 1);
+    doc_gap(doc);
+    if (failed)
+        add_failure_chain(doc, context, !roomy);
+    if (!failed || roomy) {
+        doc_gap(doc);
+        add_time_bar(doc, context->study, roomy ? 5 : 1);
+    }
+    add_running(page, roomy);
+    if (context->run->batches.n) {
+        doc_gap(doc);
+        doc_table(doc, streams_table(context->study, &page->arena), 3);
+    }
+    int spare = page_room(page) - doc_height(doc) - (int)diagnosis->findings.n -
+                (diagnosis->findings.n ? PREVIEW_LINES + 3 : 0) - 2;
+    if (spare >= 2 && context->study->account.busy_slot_ms && !failed) {
+        doc_gap(doc);
+        doc_table(doc, costly_stages_table(context->study, (size_t)MIN(spare, roomy ? 10 : 5), &page->arena), 0);
+    }
+    doc_gap(doc);
+    if (diagnosis->findings.n) {
+        page->table = findings_table(context, &page->arena);
+        page->preview_height = failed && !roomy ? 0 : PREVIEW_LINES;
+        page->start = failed ? NOWHERE : TARGET(PLACE_FINDING);
+    }
+}
+
+static void preview(const struct page *page, struct target selected, size_t row, struct doc *doc)
+{
+    const struct diagnosis *diagnosis = page->context->diagnosis;
+    if (row >= diagnosis->findings.n || selected.place != PLACE_FINDING)
+        return;
+    const struct finding *finding = &diagnosis->findings.at[row];
+    /* The headline is the first finding's summary. */
+    if (!starts_with(diagnosis->headline, finding->summary)) {
+        doc_text(doc, ROLE_TEXT, "%s", finding->summary);
+        doc_limit(doc, 2);
+    }
+    if (finding->fixes.n) {
+        doc_field(doc, "Fix", ROLE_TEXT, "%s", finding->fixes.at[0].text);
+        doc_limit(doc, 3);
+        add_fix_details(doc, page->context, &finding->fixes.at[0]);
+    }
+}
+
+static void open_account(struct request *request)
+{
+    reply_go(request, EFFECT_OPEN, TARGET(PLACE_ACCOUNT));
+}
+
+static void open_whatif(struct request *request)
+{
+    reply_go(request, EFFECT_OPEN, TARGET(PLACE_WHATIF));
+}
+
+static void open_settings(struct request *request)
+{
+    reply_go(request, EFFECT_OPEN, TARGET(PLACE_SETTINGS));
+}
+
+static void open_errors(struct request *request)
+{
+    reply_go(request, EFFECT_OPEN, TARGET(PLACE_FAILURE));
+}
+
+static bool has_errors(const struct page *page)
+{
+    return page->context->diagnosis->failures.groups.n || page->context->diagnosis->failures.cause;
+}
+
+static bool has_settings(const struct page *page)
+{
+    return page->context->diagnosis->settings.n;
+}
+
+static const struct page_key keys[] = {
+    {"x", "errors", "The failure in full, and every error", open_errors, has_errors},
+    {"t", "time", "Where the time went, and what the log cannot tell", open_account},
+    {"w", "what-if", "Time and cost on other numbers of cores", open_whatif},
+    {"o", "settings", "All advised settings, as one block", open_settings, has_settings},
+};
+
+const struct page_kind overview_page = {"findings", "Overview", "views#overview", PLACE_OVERVIEW,
+                                        true,       build,      PAGE_KEYS(keys),  .preview = preview};

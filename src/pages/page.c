@@ -1,0 +1,171 @@
+#include "pages/kinds.h"
+
+#include <stdio.h>
+
+enum { PRINTED_ROOM = 40 };
+
+const struct page_kind *const page_kinds[PLACE_COUNT] = {
+    [PLACE_OVERVIEW] = &overview_page,
+    [PLACE_JOBS] = &jobs_page,
+    [PLACE_JOB] = &job_page,
+    [PLACE_STAGES] = &stages_page,
+    [PLACE_STAGE] = &stage_page,
+    [PLACE_TASKS] = &tasks_page,
+    [PLACE_BAR_TASKS] = &tasks_page,
+    [PLACE_EXECUTOR_TASKS] = &tasks_page,
+    [PLACE_FAILED_TASKS] = &tasks_page,
+    [PLACE_RUNNING_TASKS] = &tasks_page,
+    [PLACE_TASK] = &task_page,
+    [PLACE_EXECUTORS] = &executors_page,
+    [PLACE_EXECUTOR] = &executor_page,
+    [PLACE_TIMELINE] = &timeline_page,
+    [PLACE_ENVIRONMENT] = &environment_page,
+    [PLACE_QUERIES] = &queries_page,
+    [PLACE_PLAN] = &plan_page,
+    [PLACE_OPERATOR] = &operator_page,
+    [PLACE_FINDING] = &finding_page,
+    [PLACE_SETTINGS] = &settings_page,
+    [PLACE_FAILURE] = &failure_page,
+    [PLACE_ACCOUNT] = &account_page,
+    [PLACE_SCOPE] = &scope_page,
+    [PLACE_WHATIF] = &whatif_page,
+    [PLACE_STREAMS] = &streams_page,
+    [PLACE_STREAM] = &stream_page,
+    [PLACE_BATCH] = &batch_page,
+    [PLACE_STORAGE] = &storage_page,
+    [PLACE_LIBRARY] = &library_page,
+    [PLACE_SQL] = &sql_page,
+    [PLACE_HELP] = &help_page,
+    [PLACE_COMPARE] = &compare_page,
+    [PLACE_PAIR] = &pair_page,
+    [PLACE_STAGE_PAIR] = &stage_pair_page,
+    [PLACE_GUIDE] = &guide_page,
+    [PLACE_SESSIONS] = &sessions_page,
+    [PLACE_SIZE] = &size_page,
+};
+
+struct page *page_build(struct context *context, struct target target, int width, int height)
+{
+    const struct page_kind *kind = page_kinds[target.place];
+    struct page *page = xcalloc(1, sizeof *page);
+    *page = (struct page){kind, context, target, width, height, .title = kind->title, .help = kind->help};
+    page->doc = doc_new(&page->arena, width);
+    context_refresh(context);
+    if (kind->needs_run && !context->run)
+        doc_text(page->doc, ROLE_DIM, "No run is open.");
+    else
+        kind->build(page);
+    return page;
+}
+
+void page_free(struct page *page)
+{
+    if (page)
+        arena_free(&page->arena);
+    free(page);
+}
+
+bool place_has_content(const struct context *context, enum place place)
+{
+    if (!context->run)
+        return false;
+    if (place == PLACE_STREAMS)
+        return context->run->batches.n || context->run->streams.n;
+    bool cached = false;
+    EACH (rdd, context->run->rdds)
+        cached = cached || (place == PLACE_STORAGE && rdd->storage_level);
+    return place != PLACE_STORAGE || cached;
+}
+
+const struct page_key *page_find_key(const struct page *page, const char *key)
+{
+    for (size_t i = 0; i < page->kind->key_count; i++) {
+        const struct page_key *it = &page->kind->keys[i];
+        if (is_any(key, it->key) && (!it->applies || it->applies(page)))
+            return it;
+    }
+    return NULL;
+}
+
+void page_act(struct request *request)
+{
+    if (request->page->kind->act)
+        request->page->kind->act(request);
+}
+
+struct lines page_preview(const struct page *page, struct target selected, size_t row, struct arena *arena)
+{
+    struct doc *doc = doc_new(arena, page->width);
+    if (page->kind->preview && page->preview_height)
+        page->kind->preview(page, selected, row, doc);
+    struct lines lines = doc_lines(doc);
+    lines.n = MIN(lines.n, (size_t)page->preview_height);
+    return lines;
+}
+
+const char *page_help_topic(const struct page *page, struct target selected)
+{
+    const struct diagnosis *diagnosis = page->context->diagnosis;
+    if (selected.place == PLACE_FINDING && !selected.run && diagnosis && (size_t)selected.id < diagnosis->findings.n)
+        return TEXT("rules/%s", diagnosis->findings.at[selected.id].rule->name);
+    return page->help;
+}
+
+int page_room(const struct page *page)
+{
+    return page->height == PRINTED ? PRINTED_ROOM : page->height;
+}
+
+void reply_go(struct request *request, enum effect effect, struct target target)
+{
+    request->effect = effect;
+    request->target = target;
+}
+
+struct target *reply_rebuild(struct request *request)
+{
+    reply_go(request, EFFECT_REBUILD, request->page->target);
+    return &request->target;
+}
+
+/* The caller's own format and values, as text in the page's arena. */
+#define FORMATTED(result, format)                                                                                      \
+    do {                                                                                                               \
+        va_list values;                                                                                                \
+        va_start(values, format);                                                                                      \
+        (result) = arena_vprintf(&request->page->arena, format, values);                                               \
+        va_end(values);                                                                                                \
+    } while (0)
+
+void reply_ask(struct request *request, const char *initial, const char *format, ...)
+{
+    request->effect = EFFECT_ASK;
+    request->initial = initial;
+    FORMATTED(request->prompt, format);
+}
+
+void reply_confirm(struct request *request, const char *format, ...)
+{
+    request->effect = EFFECT_CONFIRM;
+    FORMATTED(request->prompt, format);
+}
+
+void reply_say(struct request *request, const char *format, ...)
+{
+    const char *text = NULL;
+    FORMATTED(text, format);
+    fail(&request->message, "%s", text);
+}
+
+void reply_fail(struct request *request, const char *format, ...)
+{
+    const char *text = NULL;
+    FORMATTED(text, format);
+    request->failed = !fail(&request->message, "%s", text);
+}
+
+bool reply_unless(struct request *request, bool ok)
+{
+    request->failed = !ok;
+    return ok;
+}

@@ -1,0 +1,112 @@
+/* The list of SQL queries: repeats folded into a row, and children under their root. */
+#include "analysis/queries.h"
+#include "pages/sections.h"
+
+static const struct column columns[] = {
+    {"id", "Query", UNIT_ID, "Spark's execution id; for a folded row, that of the slowest"},
+    {"name", "Name", UNIT_TEXT, "Your description, or else what it does. ▸ marks folded repeats", .grow = true,
+     .width = 30},
+    {"runs", "Runs", UNIT_COUNT, "Queries with the same plan, whatever their literals"},
+    {"status", "Status", UNIT_TEXT, "succeeded, failed or running"},
+    {"offset_ms", "Start", UNIT_MS, "From the run's start", .shed = 4},
+    {"duration_ms", "Duration", UNIT_MS, "Of all its runs together"},
+    {"jobs", "Jobs", UNIT_COUNT, "The jobs that it started", .shed = 5},
+    {"task_ms", "Task time", UNIT_MS, "The durations of all tasks, added up", .shed = 3},
+    {"input_bytes", "Input", UNIT_BYTES, "Read from files, tables or a cache", .shed = 2, .sparse = true},
+    {"shuffle_write_bytes", "Shuffle", UNIT_BYTES, "Shuffle written", .shed = 1, .sparse = true},
+    {"disk_spill_bytes", "Spill", UNIT_BYTES, "Spilled to disk", .shed = 1, .sparse = true},
+};
+
+static uint64_t fold_key(int64_t first_query_id)
+{
+    return hash_pair(PLACE_QUERIES, (uint64_t)first_query_id);
+}
+
+static void add_query(struct page *page, const struct query *query, const char *margin, const struct query_group *group)
+{
+    const struct run *run = page->context->run;
+    const char *status = job_status_names[group->failed ? JOB_FAILED : query->status];
+    const struct query *first = &run->queries.at[group->queries.at[0]];
+    int64_t jobs = 0;
+    EACH (index, group->queries)
+        jobs += (int64_t)run->queries.at[*index].job_ids.n;
+    /* `part` says which row Space folds. */
+    table_add_row(page->table, TARGET(PLACE_PLAN, .id = query->id, .part = group->queries.n > 1 ? first->id + 1 : 0),
+                  CELL(query->id), TEXT_CELL(TEXT("%s%s", margin, query_name(page->context->study, query))),
+                  CELL((int64_t)group->queries.n), TEXT_CELL(status, .role = status_role(status)),
+                  CELL(offset_ms(run, first->start_ms)), CELL(group->total_ms), CELL(jobs),
+                  CELL(group->totals.sum[TASK_DURATION_MS]), CELL(group->totals.sum[TASK_INPUT_BYTES]),
+                  CELL(group->totals.sum[TASK_SHUFFLE_WRITE_BYTES]), CELL(group->totals.sum[TASK_DISK_SPILL_BYTES]));
+}
+
+static void add_repeats(struct page *page, const struct query_group *group, const char *margin)
+{
+    const struct run *run = page->context->run;
+    EACH (index, group->queries) {
+        const struct query *query = &run->queries.at[*index];
+        struct query_group one = {
+            {index, 1}, .total_ms = span_length(query_span(run, query)), .totals = totals_blank()};
+        EACH (job_id, query->job_ids) {
+            const struct job *job = run_job(run, *job_id);
+            for (size_t i = 0; job && i < job->stage_ids.n; i++) {
+                const struct stage *stage = run_stage(run, job->stage_ids.at[i], NONE);
+                for (; stage && stage->job_id == job->id;
+                     stage = stage->attempt ? run_stage(run, stage->id, stage->attempt - 1) : NULL)
+                    totals_add(&one.totals, &stage->totals);
+            }
+        }
+        add_query(page, query, margin, &one);
+    }
+}
+
+static void build(struct page *page)
+{
+    const struct run *run = page->context->run;
+    struct query_groups groups = study_query_groups(page->context->study);
+    page->table = TABLE_OF(&page->arena, columns);
+    page->table->empty =
+        "No SQL query was logged. RDD jobs have none, nor has a DataFrame that ends in .rdd; see Stages.";
+    EACH (group, groups) {
+        const struct query *slowest = &run->queries.at[group->queries.at[0]];
+        bool open = context_is_toggled(page->context, fold_key(slowest->id));
+        EACH (index, group->queries)
+            if (span_length(query_span(run, &run->queries.at[*index])) > span_length(query_span(run, slowest)))
+                slowest = &run->queries.at[*index];
+        const char *margin = known(group->parent) ? "└ " : "";
+        add_query(page, slowest, TEXT("%s%s", margin, group->queries.n == 1 ? "" : open ? "▾ " : "▸ "), group);
+        if (open)
+            add_repeats(page, group, "    ");
+        if (group->queries.n > 1)
+            page->data = page;
+    }
+}
+
+static void fold(struct request *request)
+{
+    if (!request->selected.part) {
+        reply_say(request, "Only a row marked ▸ has repeats to unfold.");
+        return;
+    }
+    context_toggle(request->page->context, fold_key(request->selected.part - 1));
+    reply_rebuild(request);
+}
+
+static void focus(struct request *request)
+{
+    struct scope scope = {SCOPE_QUERY, request->selected.id};
+    if (request->row != NOT_FOUND &&
+        reply_unless(request, context_narrow(request->page->context, scope, &request->message)))
+        reply_go(request, EFFECT_REPLACE, TARGET(PLACE_OVERVIEW));
+}
+
+static bool has_repeats(const struct page *page)
+{
+    return page->data != NULL;
+}
+
+static const struct page_key keys[] = {
+    {"Space", "unfold", "Show or hide a query's repeats", fold, has_repeats},
+    {"F", "focus", "Diagnose only this query", focus},
+};
+
+const struct page_kind queries_page = {"queries", "SQL", "views#sql", PLACE_QUERIES, true, build, PAGE_KEYS(keys)};

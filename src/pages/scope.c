@@ -1,0 +1,61 @@
+/* Choosing the part of the run to look at. */
+#include "pages/sections.h"
+
+static void build(struct page *page)
+{
+    static const struct column columns[] = {
+        {"kind", "Kind", UNIT_TEXT, "A job group or a SQL query"},
+        {"id", "Id", UNIT_TEXT, "What --group or --query takes"},
+        {"offset_ms", "Start", UNIT_MS, "From the run's start"},
+        {"name", "Name", UNIT_TEXT, "What it, or its first job, does", .grow = true},
+    };
+    const struct run *run = page->context->run;
+    doc_text(page->doc, ROLE_TEXT,
+             "The time account, findings, guide and comparison now cover %s. Choose another part:",
+             scope_label(&page->context->scope, &page->arena));
+    doc_gap(page->doc);
+    add_link(page->doc, TARGET(PLACE_ACTION, .mode = SCOPE_RUN), "The whole run");
+    add_link(page->doc, TARGET(PLACE_ACTION, .mode = SCOPE_TIME), "A range of time");
+    doc_gap(page->doc);
+    page->table = TABLE_OF(&page->arena, columns);
+    page->table->empty = "The run has no job groups or queries.";
+    struct map seen = {0};
+    EACH (job, run->jobs) {
+        if (!job->group || map_get(&seen, hash_string(job->group)) != NOT_FOUND)
+            continue;
+        map_put(&seen, hash_string(job->group), 0);
+        table_add_row(page->table, TARGET(PLACE_ACTION, .text = job->group, .mode = SCOPE_GROUP), TEXT_CELL("group"),
+                      TEXT_CELL(job->group), CELL(offset_ms(run, job->submit_ms)),
+                      TEXT_CELL(job_name(page->context->study, job)));
+    }
+    map_free(&seen);
+    EACH (query, run->queries)
+        if (query->root_id == query->id)
+            table_add_row(page->table, TARGET(PLACE_ACTION, .id = query->id, .mode = SCOPE_QUERY), TEXT_CELL("query"),
+                          TEXT_CELL(ID(query->id)), CELL(offset_ms(run, query->start_ms)),
+                          TEXT_CELL(query_name(page->context->study, query)));
+}
+
+static bool parse_range(struct request *request, struct span *range)
+{
+    char *from = arena_printf(&request->page->arena, "%s", request->answer);
+    char *to = from + strcspn(from, " -");
+    if (*to)
+        *to++ = 0;
+    to += strspn(to, " -");
+    range->to = NONE;
+    return (parse_duration(from, SECOND_MS, &range->from) && (!*to || parse_duration(to, SECOND_MS, &range->to))) ||
+           fail(&request->message, "give two times into the run, such as 90s 5m");
+}
+
+static void choose(struct request *request)
+{
+    struct scope scope = {(enum scope_kind)request->selected.mode, request->selected.id, request->selected.text};
+    if (scope.kind == SCOPE_TIME && !request->answer)
+        reply_ask(request, NULL, "From and to, such as 90s 5m: ");
+    else if (reply_unless(request, (scope.kind != SCOPE_TIME || parse_range(request, &scope.time)) &&
+                                       context_narrow(request->page->context, scope, &request->message)))
+        reply_go(request, EFFECT_BACK, NOWHERE);
+}
+
+const struct page_kind scope_page = {"scopes", "Focus", "time#scope", PLACE_NONE, true, build, .act = choose};

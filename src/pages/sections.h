@@ -1,0 +1,77 @@
+/* sections.h - the tables and pieces of prose that several pages, and the reports, share. */
+#pragma once
+
+#include "analysis/plan.h"
+#include "analysis/stages.h"
+#include "pages/kinds.h"
+
+/* sections.c */
+struct target stage_target(const struct stage *stage);
+struct target task_target(const struct stage *stage, size_t row);
+struct target node_target(const struct run *run, const struct node *node);
+struct target finding_target(const struct diagnosis *diagnosis, const struct finding *finding);
+/* "4", or "4.1" for a retry. */
+const char *stage_label(struct arena *arena, const struct stage *stage);
+/* The stage that the page's target names; if there is none, the page says so. */
+const struct stage *target_stage(struct page *page);
+/* The time since the run began. */
+int64_t offset_ms(const struct run *run, int64_t epoch_ms);
+enum role status_role(const char *status);
+/* A line that opens the target. */
+PRINTF(3, 4) void add_link(struct doc *doc, struct target target, const char *format, ...);
+/* Text of many lines, such as a stack trace, cut at a length that no reader passes. */
+void add_long_text(struct doc *doc, const char *heading, const char *text);
+/* "orders-daily  Spark 3.5.5  16 x 4 cores  1h30m  complete", with as much more as fits. */
+struct line run_title(const struct context *context, int width, struct arena *arena);
+
+/* A column for every task metric, read by `get`. Those whose `sheds` entry is 0 are only exported. */
+void add_metric_columns(struct table *table, struct cell (*get)(const struct spot *), const int *sheds, bool totals);
+/* The columns of a struct totals: task counts, then the metrics. `get` is given TOTAL_* or a task field. */
+enum { TOTAL_SUCCEEDED = -1, TOTAL_FAILED = -2, TOTAL_KILLED = -3 };
+void add_totals_columns(struct table *table, struct cell (*get)(const struct spot *));
+struct cell totals_cell(const struct totals *totals, int field);
+
+/* Lazy tables. Indices are into the run's arrays, and must last as long as the table. */
+struct table *jobs_table(const struct context *context, struct ids jobs, struct arena *arena);
+struct table *stages_table(const struct context *context, struct ids stages, struct arena *arena);
+struct table *executors_table(const struct context *context, struct arena *arena);
+struct ids scope_jobs(const struct study *study, struct arena *arena);
+/* With those that were skipped or never began. */
+struct ids scope_stages(const struct study *study, struct arena *arena);
+/* Unfinished tasks, oldest first; `stage` may be NULL for all. */
+struct table *running_table(const struct context *context, const struct stage *stage, struct arena *arena);
+
+/* findings.c */
+enum role severity_role(enum severity severity);
+struct table *findings_table(const struct context *context, struct arena *arena);
+void add_finding(struct doc *doc, const struct context *context, const struct finding *finding);
+void add_fix_details(struct doc *doc, const struct context *context, const struct fix *fix);
+void add_settings(struct doc *doc, struct confs settings);
+/* Of one step of the guide, or of all for 0. */
+void add_blind_spots(struct doc *doc, const struct diagnosis *diagnosis, int step);
+
+/* failure.c */
+void add_failure_chain(struct doc *doc, const struct context *context, bool brief);
+void add_error_groups(struct doc *doc, const struct context *context);
+
+/* time.c */
+void add_time_bar(struct doc *doc, const struct study *study, int cores_height);
+struct table *account_table(const struct study *study, struct arena *arena);
+struct table *costly_stages_table(const struct study *study, size_t most, struct arena *arena);
+/* Busy slots over `window`, as thousandths; `*top` is the most that there were. */
+int64_t *sample_busy(const struct study *study, struct span window, int cells, int64_t *top, struct arena *arena);
+
+/* whatif.c */
+struct table *whatif_table(const struct study *study, struct arena *arena);
+void add_replay_error(struct doc *doc, const struct study *study);
+void add_replay_assumptions(struct doc *doc);
+
+/* stage.c */
+void add_time_against_bytes(struct doc *doc, const struct stage *stage, int height);
+
+/* plan.c */
+void add_plan_diff(struct doc *doc, const char *const titles[2], struct nodes a, struct nodes b);
+
+/* streams.c and storage.c */
+struct table *streams_table(const struct study *study, struct arena *arena);
+struct table *caches_table(const struct study *study, struct arena *arena);

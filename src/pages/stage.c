@@ -1,0 +1,311 @@
+/* One stage attempt: how its tasks are distributed. */
+#include "analysis/operators.h"
+#include "pages/sections.h"
+#include "stats/order.h"
+#include "tables/chart.h"
+
+enum { METRICS = TASK_FIELD_COUNT - FIRST_METRIC, ROOMY = 34 };
+
+/* The page's `mode` counts metrics from the duration on. */
+static enum task_field shown_field(const struct page *page)
+{
+    return (enum task_field)(FIRST_METRIC + page->target.mode % METRICS);
+}
+
+static void add_header(struct page *page, const struct stage *stage)
+{
+    const struct study *study = page->context->study;
+    const struct diagnosis *diagnosis = page->context->diagnosis;
+    const char *status = stage_status_names[stage->status];
+    const char *site = stage_call_site(study, stage);
+    const char *why = NULL;
+    struct doc *doc = page->doc;
+    doc_text(doc, ROLE_STRONG, "%s", stage_name(study, stage));
+    if (site && !contains(stage_name(study, stage), site))
+        doc_more(doc, ROLE_CODE, "  %s", site);
+    doc_text(doc, status_role(status), "%s", status);
+    doc_more(doc, ROLE_TEXT, "  %s  %s of %s tasks", MS(span_length(facts_of(study, stage)->span)),
+             NUMBER(stage->totals.succeeded), NUMBER(stage->planned_tasks));
+    if (stage->totals.failed)
+        doc_more(doc, ROLE_CRITICAL, ", %s failed", NUMBER(stage->totals.failed));
+    enum bottleneck bottleneck = stage_bottleneck(study, stage, &why);
+    if (bottleneck != BOTTLENECK_UNKNOWN)
+        doc_more(doc, ROLE_DIM, "  %s: %s", bottleneck_names[bottleneck], why);
+    doc_limit(doc, 1);
+    if (stage->failure) {
+        doc_text(doc, ROLE_CRITICAL, "%s", text_shorten(doc->arena, first_line(stage->failure), 2 * doc->width - 20));
+        doc_link(doc, TARGET(PLACE_FAILED_TASKS));
+    }
+    int shown = 0;
+    EACH (finding, diagnosis->findings) {
+        if (finding->stage != stage || finding->job || shown++ >= (page_room(page) >= ROOMY ? 6 : 2))
+            continue;
+        doc_text(doc, severity_role(finding->severity), "%s", finding->rule->name);
+        doc_more(doc, ROLE_TEXT, "  %s. %s.", finding->figure, finding->advice);
+        doc_limit(doc, 1);
+        doc_link(doc, finding_target(diagnosis, finding));
+    }
+}
+
+/* False if the user cancelled. Leaves the shown metric's sorted values in `shown`. */
+static bool add_quantiles(struct page *page, const struct stage *stage, int_vec *shown)
+{
+    static const enum task_field wanted[] = {
+        TASK_DURATION_MS,   TASK_SHUFFLE_READ_BYTES,  TASK_INPUT_BYTES,   TASK_DISK_SPILL_BYTES,
+        TASK_GC_MS,         TASK_SHUFFLE_WRITE_BYTES, TASK_OUTPUT_BYTES,  TASK_SHUFFLE_READ_RECORDS,
+        TASK_INPUT_RECORDS, TASK_SCHEDULER_DELAY_MS,  TASK_FETCH_WAIT_MS, TASK_PEAK_MEMORY_BYTES,
+    };
+    static const struct column columns[] = {
+        {NULL, ""},
+        {NULL, "min", .shed = 1},
+        {NULL, "p5", .shed = 3},
+        {NULL, "p25"},
+        {NULL, "median"},
+        {NULL, "p75"},
+        {NULL, "p95"},
+        {NULL, "max"},
+        {NULL, "max/med", .shed = 2},
+    };
+    struct table *table = TABLE_OF(&page->arena, columns);
+    for (size_t i = 1; i < table->column_count; i++)
+        table->columns[i].unit = UNIT_COUNT;
+    size_t most = page_room(page) >= ROOMY ? COUNT(wanted) : 4;
+    int_vec values = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i <= COUNT(wanted) && table->rows < most; i++) {
+        enum task_field field = i ? wanted[i - 1] : shown_field(page);
+        if (i && (field == shown_field(page) || stage->totals.sum[field] <= 0))
+            continue;
+        tasks_sorted(&stage->tasks, field, i ? &values : shown);
+        struct quantiles quantiles = quantiles_of(i ? &values : shown);
+        struct cell cells[COUNT(columns)] = {TEXT_CELL(task_fields[field].title, .role = i ? ROLE_TEXT : ROLE_STRONG)};
+        for (size_t q = 0; q < QUANTILE_COUNT; q++)
+            cells[q + 1] =
+                CELL(quantiles.at[q], .text = TEXT("%s", format_value(task_fields[field].unit, quantiles.at[q]).text));
+        double factor = ratio(quantiles.at[Q_MAX], quantiles.at[Q_MEDIAN]);
+        cells[QUANTILE_COUNT + 1] =
+            CELL(NONE, .text = factor ? TEXT("%s", FACTOR(factor)) : "-", .role = factor > 3 ? ROLE_WARNING : ROLE_DIM);
+        table_add_cells(table, NOWHERE, cells, COUNT(cells));
+        ok = progress_step(page->context->host->progress, "Sorting tasks", (int64_t)i, COUNT(wanted));
+    }
+    vec_free(&values);
+    doc_table(page->doc, table, 0);
+    return ok;
+}
+
+void add_time_against_bytes(struct doc *doc, const struct stage *stage, int height)
+{
+    const int64_t *sum = stage->totals.sum;
+    /* Spark 4.1 can report next to no bytes for Parquet. */
+    int64_t bytes = add_known(sum[TASK_INPUT_BYTES], sum[TASK_SHUFFLE_READ_BYTES]);
+    int64_t records = add_known(sum[TASK_INPUT_RECORDS], sum[TASK_SHUFFLE_READ_RECORDS]);
+    bool by_rows = records > 0 && or_zero(bytes) < records / 8 + 1;
+    bool by_launch = bytes <= 0 && records <= 0;
+    struct point *points = xcalloc(stage->tasks.n + 1, sizeof *points);
+    struct series series = {points, .role = ROLE_BAR};
+    for (size_t row = 0; row < stage->tasks.n; row++)
+        if (task_succeeded(&stage->tasks, row))
+            points[series.n++] =
+                (struct point){by_launch ? elapsed(stage->submit_ms, task_get(&stage->tasks, row, TASK_LAUNCH_MS))
+                               : by_rows ? task_records_in(&stage->tasks, row)
+                                         : task_bytes_in(&stage->tasks, row),
+                               task_get(&stage->tasks, row, TASK_DURATION_MS)};
+    doc_text(doc, ROLE_HEADING, "Duration against %s",
+             by_launch ? "launch time"
+             : by_rows ? "rows read"
+                       : "bytes read");
+    chart_plot(doc,
+               (struct plot){by_launch ? UNIT_MS
+                             : by_rows ? UNIT_COUNT
+                                       : UNIT_BYTES,
+                             UNIT_MS, height, true},
+               &series, 1);
+    free(points);
+}
+
+static void add_charts(struct page *page, const struct stage *stage, const int_vec *sorted)
+{
+    enum task_field field = shown_field(page);
+    int height = CLAMP(page_room(page) - doc_height(page->doc) - (page_room(page) >= ROOMY ? 10 : 5), 5, 20);
+    struct histogram histogram = histogram_of(sorted, task_fields[field].unit, (size_t)height);
+    struct doc *left = NULL;
+    struct doc *right = NULL;
+    doc_columns(page->doc, page->width / 2, &left, &right);
+    doc_text(left, ROLE_HEADING, "%s%s", task_fields[field].title, histogram.logarithmic ? " (log scale)" : "");
+    struct target bar = TARGET(PLACE_BAR_TASKS, .id = stage->id, .part = stage->attempt, .mode = field);
+    chart_histogram(left, &histogram, task_fields[field].unit, 0, ROLE_BAR, bar);
+    add_time_against_bytes(right, stage, height);
+    if (histogram.n) {
+        page->start = bar;
+        page->start.from = histogram.at[histogram.n - 1].from;
+        page->start.to = histogram.at[histogram.n - 1].to;
+    }
+}
+
+struct share {
+    const struct executor *executor;
+    int64_t index;
+    struct totals totals;
+};
+
+static struct cell get_share(const struct spot *spot)
+{
+    return totals_cell(&((const struct share *)spot->data)[spot->row].totals, spot->field);
+}
+
+static struct table *executors_of(struct page *page, const struct stage *stage)
+{
+    static const struct column columns[] = {
+        {"executor", "Executor", UNIT_TEXT, "Enter lists its tasks in this stage"},
+        {"host", "Host", UNIT_TEXT, "Its machine", .shed = 5},
+        {"mean_ms", "Mean task", UNIT_MS, "A slow executor stands out here"},
+    };
+    const struct run *run = page->context->run;
+    VEC(struct share) shares = {0};
+    struct map at = {0};
+    for (size_t row = 0; row < stage->tasks.n; row++) {
+        struct task task = task_at(&stage->tasks, row);
+        size_t index = map_get(&at, (uint64_t)task.field[TASK_EXECUTOR]);
+        if (!task_executor(run, &stage->tasks, row))
+            continue;
+        if (index >= shares.n) {
+            map_put(&at, (uint64_t)task.field[TASK_EXECUTOR], index = shares.n);
+            vec_push(&shares,
+                     (struct share){task_executor(run, &stage->tasks, row), task.field[TASK_EXECUTOR], totals_blank()});
+        }
+        totals_add_task(&shares.at[index].totals, &task);
+    }
+    struct table *table = TABLE_OF(&page->arena, columns);
+    add_totals_columns(table, get_share);
+    EACH (share, shares) {
+        int64_t ended = share->totals.succeeded + share->totals.failed + share->totals.killed;
+        int64_t task_ms = share->totals.sum[TASK_DURATION_MS];
+        table_add_row(table,
+                      TARGET(PLACE_EXECUTOR_TASKS, .id = stage->id, .part = stage->attempt, .item = share->index),
+                      TEXT_CELL(share->executor->id), TEXT_CELL(share->executor->host),
+                      CELL(ended && known(task_ms) ? task_ms / ended : NONE));
+    }
+    table->data = arena_copy(&page->arena, shares.at, shares.n, sizeof *shares.at);
+    table->sort = "mean_ms";
+    vec_free(&shares);
+    map_free(&at);
+    return table;
+}
+
+static void build(struct page *page)
+{
+    const struct stage *stage = target_stage(page);
+    if (!stage)
+        return;
+    page->title = TEXT("Stage %s", stage_label(&page->arena, stage));
+    page->data = arena_copy(&page->arena, (const void *)&stage, 1, sizeof stage);
+    add_header(page, stage);
+    doc_gap(page->doc);
+    if (!stage->tasks.n) {
+        doc_text(page->doc, ROLE_DIM, "%s",
+                 stage->status == STAGE_SKIPPED
+                     ? "It ran no task: an earlier job had written its shuffle, or its job ended first."
+                     : "The log has no task of it.");
+        return;
+    }
+    struct table *running = running_table(page->context, stage, &page->arena);
+    if (running->rows) {
+        doc_table(page->doc, running, 3);
+        doc_gap(page->doc);
+    }
+    int_vec sorted = {0};
+    bool ok = !stage->totals.succeeded || add_quantiles(page, stage, &sorted);
+    doc_gap(page->doc);
+    if (ok && stage->totals.succeeded)
+        add_charts(page, stage, &sorted);
+    vec_free(&sorted);
+    doc_gap(page->doc);
+    if (ok)
+        page->table = executors_of(page, stage);
+}
+
+static const struct stage *own_stage(const struct page *page)
+{
+    return page->data ? *(const struct stage *const *)page->data : NULL;
+}
+
+static void step_metric(struct request *request, int64_t step)
+{
+    struct target *target = reply_rebuild(request);
+    for (int tries = 0; tries < METRICS; tries++) {
+        target->mode = (target->mode + step) % METRICS;
+        if (own_stage(request->page)->totals.sum[FIRST_METRIC + target->mode] > 0)
+            break;
+    }
+    request->effect = EFFECT_REPLACE;
+}
+
+static void next_metric(struct request *request)
+{
+    step_metric(request, 1);
+}
+
+static void previous_metric(struct request *request)
+{
+    step_metric(request, METRICS - 1);
+}
+
+static void open_tasks(struct request *request)
+{
+    reply_go(request, EFFECT_OPEN,
+             TARGET(PLACE_TASKS, .id = request->page->target.id, .part = request->page->target.part));
+}
+
+static void open_plan(struct request *request)
+{
+    const struct context *context = request->page->context;
+    const struct stage_facts *facts = facts_of(context->study, own_stage(request->page));
+    struct target target = TARGET(PLACE_PLAN, .id = facts->query_id);
+    EACH (index, facts->nodes) {
+        const struct node *node = &context->run->nodes.at[*index];
+        if (node_kind(node) != NODE_WRAPPER && node_stage(context->study, node) == own_stage(request->page))
+            target.item = node_target(context->run, node).item;
+    }
+    reply_go(request, EFFECT_OPEN, target);
+}
+
+static void open_timeline(struct request *request)
+{
+    const struct run *run = request->page->context->run;
+    struct span span = stage_span(run, own_stage(request->page));
+    int64_t margin = span_length(span) / 4 + 1;
+    int64_t start = run_span(run).from;
+    reply_go(request, EFFECT_OPEN,
+             TARGET(PLACE_TIMELINE, .from = MAX(span.from - start - margin, 0), .to = span.to - start + margin));
+}
+
+static void open_job(struct request *request)
+{
+    reply_go(request, EFFECT_OPEN, TARGET(PLACE_JOB, .id = own_stage(request->page)->job_id));
+}
+
+static bool has_tasks(const struct page *page)
+{
+    return own_stage(page) && own_stage(page)->tasks.n;
+}
+
+static bool has_plan(const struct page *page)
+{
+    return own_stage(page) && known(facts_of(page->context->study, own_stage(page))->query_id);
+}
+
+static bool has_job(const struct page *page)
+{
+    return own_stage(page) && known(own_stage(page)->job_id);
+}
+
+static const struct page_key keys[] = {
+    {"m|Right", "metric", "Draw the next task metric", next_metric, has_tasks},
+    {"M|Left", NULL, "Draw the previous one", previous_metric, has_tasks},
+    {"a", "all tasks", "List every task", open_tasks, has_tasks},
+    {"p", "plan", "Its operators in the query's plan", open_plan, has_plan},
+    {"t", "timeline", "The stage on the timeline", open_timeline, has_tasks},
+    {"J", NULL, "Its job, with the graph of stages", open_job, has_job},
+};
+
+const struct page_kind stage_page = {"executors", "Stage", "views#a-stage", PLACE_STAGES, true, build, PAGE_KEYS(keys)};

@@ -1,0 +1,132 @@
+/* The list of stages. */
+#include "pages/sections.h"
+#include "stats/order.h"
+
+enum field { ID_FIELD, ATTEMPT, NAME, STATUS, JOB, QUERY, OFFSET, DURATION, WALL, PLANNED, FINDING, CALL_SITE };
+
+struct rows {
+    const struct context *context;
+    struct ids stages;
+};
+
+static const struct stage *stage_at(const void *data, size_t row)
+{
+    const struct rows *rows = data;
+    return &rows->context->run->stages.at[rows->stages.at[row]];
+}
+
+static struct cell first_finding(const struct diagnosis *diagnosis, const struct stage *stage)
+{
+    EACH (finding, diagnosis->findings)
+        if (finding->stage == stage && finding->severity > SEVERITY_INFO && !finding->job)
+            return TEXT_CELL(finding->rule->name, .role = severity_role(finding->severity));
+    return TEXT_CELL("");
+}
+
+static struct cell get(const struct spot *spot)
+{
+    const struct context *context = ((const struct rows *)spot->data)->context;
+    const struct stage *stage = stage_at(spot->data, spot->row);
+    const char *status = stage_status_names[stage->status];
+    switch (spot->field) {
+    case ID_FIELD:
+        return CELL(stage->id, .text = stage->attempt ? stage_label(spot->scratch, stage) : NULL);
+    case ATTEMPT:
+        return CELL(stage->attempt);
+    case NAME:
+        return TEXT_CELL(stage_name(context->study, stage), .role = status_role(status));
+    case STATUS:
+        return TEXT_CELL(status, .role = status_role(status));
+    case JOB:
+        return CELL(stage->job_id);
+    case QUERY:
+        return CELL(facts_of(context->study, stage)->query_id);
+    case OFFSET:
+        return CELL(offset_ms(context->run, stage->submit_ms));
+    case DURATION:
+        return CELL(elapsed(stage->submit_ms, stage->end_ms),
+                    .text = known(stage->end_ms) && known(stage->submit_ms) ? NULL : status,
+                    .role = status_role(status));
+    case WALL:
+        return CELL(known(stage->submit_ms) ? facts_of(context->study, stage)->wall_ms : NONE);
+    case PLANNED:
+        return CELL(stage->planned_tasks);
+    case FINDING:
+        return first_finding(context->diagnosis, stage);
+    default:
+        return TEXT_CELL(stage_call_site(context->study, stage));
+    }
+}
+
+static struct cell get_total(const struct spot *spot)
+{
+    const struct stage *stage = stage_at(spot->data, spot->row);
+    struct cell cell = totals_cell(&stage->totals, spot->field);
+    if (spot->field == TOTAL_SUCCEEDED && (stage->status == STAGE_ACTIVE || stage->status == STAGE_FAILED))
+        cell.text = arena_printf(spot->scratch, "%s/%s", NUMBER(cell.number), NUMBER(stage->planned_tasks));
+    return cell;
+}
+
+static const struct column columns[] = {
+    {"id", "Stage", UNIT_ID, "Spark's stage number; 4.1 is the first retry of stage 4", get, ID_FIELD},
+    {"attempt", "Attempt", UNIT_ID, "0 for the first", get, ATTEMPT, .hidden = true},
+    {"name", "Name", UNIT_TEXT, "What it does: operators, tables and keys, or your call site", get, NAME, .grow = true,
+     .width = 28},
+    {"finding", "Finding", UNIT_TEXT, "The first warning about it", get, FINDING, .shed = 2, .sparse = true},
+    {"status", "Status", UNIT_TEXT, "complete, failed, skipped, active or pending", get, STATUS, .shed = 5},
+    {"job_id", "Job", UNIT_ID, "The job that it ran for", get, JOB, .shed = 9},
+    {"query_id", "Query", UNIT_ID, "Its SQL query", get, QUERY, .hidden = true},
+    {"call_site", "Call site", UNIT_TEXT, "The line of your code", get, CALL_SITE, .hidden = true},
+    {"offset_ms", "Start", UNIT_MS, "From the run's start", get, OFFSET, .shed = 8},
+    {"duration_ms", "Duration", UNIT_MS, "From submission to end", get, DURATION},
+    {"wall_ms", "Wall", UNIT_MS, "Its share of the wall clock", get, WALL, .hidden = true},
+    {"tasks_planned", "Planned", UNIT_COUNT, "Its number of partitions", get, PLANNED, .hidden = true},
+};
+
+static struct target link_stage(const void *data, size_t row)
+{
+    return stage_target(stage_at(data, row));
+}
+
+struct table *stages_table(const struct context *context, struct ids stages, struct arena *arena)
+{
+    enum { ATTEMPT_BITS = 10 };
+    int64_t *keys = arena_alloc(arena, stages.n, sizeof *keys);
+    uint32_t *indices = arena_alloc(arena, stages.n, sizeof *indices);
+    for (size_t i = 0; i < stages.n; i++) {
+        const struct stage *stage = &context->run->stages.at[stages.at[i]];
+        keys[i] = (stage->id & UINT32_MAX) << ATTEMPT_BITS | (stage->attempt & ((1 << ATTEMPT_BITS) - 1));
+        indices[i] = (uint32_t)stages.at[i];
+    }
+    sort_values(keys, indices, stages.n);
+    for (size_t i = 0; i < stages.n; i++)
+        keys[i] = indices[i];
+    struct table *table = TABLE_OF(arena, columns);
+    add_totals_columns(table, get_total);
+    table->data = arena_copy(arena, &(struct rows){context, {keys, stages.n}}, 1, sizeof(struct rows));
+    table->rows = stages.n;
+    table->link = link_stage;
+    table->empty = "No stage ran.";
+    return table;
+}
+
+struct ids scope_stages(const struct study *study, struct arena *arena)
+{
+    int_vec found = {0};
+    struct ids stages;
+    EACH (stage, study->run->stages) {
+        const struct job *job = run_job(study->run, stage->job_id);
+        if (study->scope.kind == SCOPE_RUN || (job && scope_has_job(study->run, &study->scope, job)))
+            vec_push(&found, stage - study->run->stages.at);
+    }
+    vec_finish(&found, arena, &stages);
+    return stages;
+}
+
+static void build(struct page *page)
+{
+    page->table = stages_table(page->context, scope_stages(page->context->study, &page->arena), &page->arena);
+    page->table->sort = page->context->run->info.has_end ? "duration_ms" : "id";
+}
+
+const struct page_kind stages_page = {"stages", "Stages", "views#stages", PLACE_STAGES, true, build};

@@ -1,0 +1,160 @@
+/* Streaming queries, their batches over time, and one batch. */
+#include "analysis/streams.h"
+#include "pages/sections.h"
+#include "tables/chart.h"
+
+struct table *streams_table(const struct study *study, struct arena *arena)
+{
+    static const struct column columns[] = {
+        {"name", "Stream", UNIT_TEXT, "Its name, or the start of its id", .grow = true, .width = 14},
+        {"batches", "Batches", UNIT_COUNT, "Micro-batches that reported progress"},
+        {"median_batch_ms", "Median", UNIT_MS, "Of batches with input, the first aside"},
+        {"p95_batch_ms", "p95", UNIT_MS, "Of the same batches", .shed = 2},
+        {"input_rows_per_minute", "In/min", UNIT_COUNT, "Rows arriving, in the median batch"},
+        {"processed_rows_per_minute", "Done/min", UNIT_COUNT,
+         "Rows processed while a batch runs; it must exceed the input"},
+        {"state_rows", "State rows", UNIT_COUNT, "After the last batch", .shed = 1, .sparse = true},
+        {"state_bytes", "State", UNIT_BYTES, "After the last batch", .shed = 3, .sparse = true},
+    };
+    struct table *table = TABLE_OF(arena, columns);
+    struct streams streams = study_streams(study);
+    table->empty = "No streaming query reported progress.";
+    EACH (it, streams)
+        table_add_row(table, TARGET(PLACE_STREAM, .id = it - streams.at), TEXT_CELL(it->name),
+                      CELL((int64_t)it->batches.n), CELL(it->median_ms), CELL(it->p95_ms), CELL(it->input_rate),
+                      CELL(it->processing_rate), CELL(it->state_rows), CELL(it->state_bytes));
+    return table;
+}
+
+#define AT(member) ((int)offsetof(struct batch, member))
+
+struct rows {
+    const struct run *run;
+    struct ids batches;
+};
+
+static struct cell get(const struct spot *spot)
+{
+    const struct rows *rows = spot->data;
+    int64_t value = 0;
+    memcpy(&value, (const char *)&rows->run->batches.at[rows->batches.at[spot->row]] + spot->field, sizeof value);
+    return CELL(spot->field == AT(start_ms) ? offset_ms(rows->run, value) : value);
+}
+
+static const struct column batch_columns[] = {
+    {"id", "Batch", UNIT_ID, "Spark's batch number", get, AT(id)},
+    {"offset_ms", "Start", UNIT_MS, "From the run's start", get, AT(start_ms), .shed = 2},
+    {"input_rows", "Rows", UNIT_COUNT, "Rows taken from the sources", get, AT(input_rows)},
+    {"duration_ms", "Duration", UNIT_MS, "The whole trigger", get, AT(duration_ms)},
+    {"add_batch_ms", "Jobs", UNIT_MS, "Running the batch and writing to the sink", get, AT(add_batch_ms)},
+    {"planning_ms", "Plan", UNIT_MS, "Planning the query", get, AT(planning_ms)},
+    {"offsets_ms", "Offsets", UNIT_MS, "Asking the sources what is new", get, AT(offsets_ms), .shed = 3},
+    {"get_batch_ms", "Get", UNIT_MS, "Preparing the sources' data", get, AT(get_batch_ms), .shed = 6},
+    {"wal_ms", "WAL", UNIT_MS, "Writing offsets to the checkpoint", get, AT(wal_ms), .shed = 1},
+    {"commit_ms", "Commit", UNIT_MS, "Marking the batch done", get, AT(commit_ms), .shed = 4},
+    {"input_rows_per_minute", "In/min", UNIT_COUNT, "Rows arriving", get, AT(input_rate), .shed = 5},
+    {"processed_rows_per_minute", "Done/min", UNIT_COUNT, "Rows processed", get, AT(processing_rate), .shed = 5},
+    {"state_rows", "State rows", UNIT_COUNT, "Held after it", get, AT(state_rows), .shed = 1, .sparse = true},
+    {"state_bytes", "State", UNIT_BYTES, "Held after it", get, AT(state_bytes), .shed = 6, .sparse = true},
+};
+
+static struct target link_batch(const void *data, size_t row)
+{
+    return TARGET(PLACE_BATCH, .id = ((const struct rows *)data)->batches.at[row]);
+}
+
+static struct series series_of(struct doc *doc, const struct rows *rows, int field, enum role role, const char *glyph)
+{
+    struct point *points = arena_alloc(doc->arena, rows->batches.n, sizeof *points);
+    for (size_t i = 0; i < rows->batches.n; i++)
+        points[i] = (struct point){get(&(struct spot){rows, i, AT(start_ms)}).number,
+                                   get(&(struct spot){rows, i, field}).number};
+    return (struct series){points, rows->batches.n, role, glyph, true};
+}
+
+static void add_chart(struct doc *doc, const struct rows *rows, int which, int height)
+{
+    static const struct {
+        const char *title, *first, *second;
+        enum unit unit;
+        int first_field, second_field;
+    } charts[] = {
+        {"Time", "batch", "jobs", UNIT_MS, AT(duration_ms), AT(add_batch_ms)},
+        {"Rows/min", "in", "done", UNIT_COUNT, AT(input_rate), AT(processing_rate)},
+        {"State", "size", NULL, UNIT_BYTES, AT(state_bytes)},
+    };
+    struct series series[] = {series_of(doc, rows, charts[which].second_field, ROLE_SIDE_B, "+"),
+                              series_of(doc, rows, charts[which].first_field, ROLE_SIDE_A, "•")};
+    bool both = charts[which].second != NULL;
+    doc_text(doc, ROLE_HEADING, "%s", charts[which].title);
+    doc_more(doc, ROLE_SIDE_A, " • %s", charts[which].first);
+    if (both)
+        doc_more(doc, ROLE_SIDE_B, " + %s", charts[which].second);
+    chart_plot(doc, (struct plot){UNIT_MS, charts[which].unit, height}, series + !both, both ? 2 : 1);
+}
+
+static void build_stream(struct page *page)
+{
+    struct streams streams = study_streams(page->context->study);
+    if ((size_t)page->target.id >= streams.n)
+        return;
+    const struct stream_summary *stream = &streams.at[page->target.id];
+    struct rows *rows = arena_copy(&page->arena, &(struct rows){page->context->run, stream->batches}, 1, sizeof *rows);
+    page->title = page->target.place == PLACE_STREAM ? stream->name : page->title;
+    doc_text(page->doc, ROLE_STRONG, "%s", stream->name);
+    doc_more(page->doc, ROLE_TEXT, "  %s batches, one every %s, median %s; %s ran back to back",
+             NUMBER(stream->batches.n), MS(stream->interval_ms), MS(stream->median_ms), SHARE(stream->back_to_back));
+    if (stream->query && stream->query->failure)
+        doc_text(page->doc, ROLE_CRITICAL, "%s",
+                 text_shorten(&page->arena, root_exception(stream->query->failure), 2 * page->width));
+    doc_gap(page->doc);
+    struct doc *rest = page->doc;
+    for (int which = 0, count = stream->state_bytes > 0 ? 3 : 2; which < count; which++) {
+        struct doc *doc = rest;
+        if (which + 1 < count)
+            doc_columns(rest, (page->width - (count - 1) * COLUMN_GAP) / count, &doc, &rest);
+        add_chart(doc, rows, which, CLAMP(page_room(page) * 2 / 5, 5, 18));
+    }
+    doc_gap(page->doc);
+    page->table = TABLE_OF(&page->arena, batch_columns);
+    page->table->data = rows;
+    page->table->rows = stream->batches.n;
+    page->table->link = link_batch;
+    page->table->sort = "id";
+}
+
+const struct page_kind stream_page = {"batches", "Stream", "views#streams", PLACE_STREAMS, true, build_stream};
+
+static void build_streams(struct page *page)
+{
+    page->table = streams_table(page->context->study, &page->arena);
+    if (page->table->rows == 1)
+        build_stream(page);
+}
+
+const struct page_kind streams_page = {"streams", "Streams", "views#streams", PLACE_STREAMS, true, build_streams};
+
+static void build_batch(struct page *page)
+{
+    const struct run *run = page->context->run;
+    if ((size_t)page->target.id >= run->batches.n)
+        return;
+    const struct batch *batch = &run->batches.at[page->target.id];
+    page->title = TEXT("Batch %s", ID(batch->id));
+    doc_field(page->doc, "Took", ROLE_TEXT, "%s for %s rows, of which %s in jobs", MS(batch->duration_ms),
+              NUMBER(batch->input_rows), MS(batch->add_batch_ms));
+    doc_field(page->doc, "Source", ROLE_TEXT, "%.300s", or_else(batch->source, "-"));
+    doc_field(page->doc, "Sink", ROLE_TEXT, "%.300s", or_else(batch->sink, "-"));
+    doc_field(page->doc, "Watermark", ROLE_TEXT, "%s", or_else(batch->watermark, "none"));
+    doc_gap(page->doc);
+    int_vec found = {0};
+    struct ids jobs;
+    EACH (job, run->jobs)
+        if (job_is_of_batch(job, batch))
+            vec_push(&found, job - run->jobs.at);
+    vec_finish(&found, &page->arena, &jobs);
+    page->table = jobs_table(page->context, jobs, &page->arena);
+    page->table->empty = "This batch ran no job.";
+}
+
+const struct page_kind batch_page = {"jobs", "Batch", "views#streams", PLACE_STREAMS, true, build_batch};

@@ -1,0 +1,123 @@
+/* Where the wall-clock time went. */
+#include "pages/sections.h"
+#include "tables/chart.h"
+
+enum { MARGIN = 7, THOUSAND = 1000 };
+
+/* In the order in which they are drawn. */
+static const struct {
+    enum time_part part;
+    enum role role;
+    const char *glyph;
+} looks[TIME_PART_COUNT] = {
+    {TIME_FULL_USE, ROLE_BUSY, "█"},        {TIME_TAILS, ROLE_TAIL, "▓"},        {TIME_NARROW, ROLE_TAIL, "▄"},
+    {TIME_FAILURES, ROLE_LOST, "×"},        {TIME_SCHEDULING, ROLE_DRIVER, "▂"}, {TIME_DRIVER, ROLE_DRIVER, "▒"},
+    {TIME_NO_EXECUTORS, ROLE_WAITING, "─"}, {TIME_START_UP, ROLE_WAITING, "░"},  {TIME_SHUTDOWN, ROLE_WAITING, "·"},
+};
+
+int64_t *sample_busy(const struct study *study, struct span window, int cells, int64_t *top, struct arena *arena)
+{
+    size_t count = (size_t)MAX(cells, 1);
+    double *busy = arena_alloc(arena, count, sizeof *busy);
+    double *slots = arena_alloc(arena, count, sizeof *slots);
+    int64_t *values = arena_alloc(arena, count, sizeof *values);
+    account_sample(&study->account, window, count, busy, slots);
+    for (size_t i = 0; i < count; i++)
+        values[i] = scale(THOUSAND, busy[i]);
+    *top = study->account.most_slots * THOUSAND;
+    return values;
+}
+
+void add_time_bar(struct doc *doc, const struct study *study, int cores_height)
+{
+    const struct account *account = &study->account;
+    int cells = MAX(doc->width - doc->indent - MARGIN - (int)strlen(" 100% used"), 1);
+    struct segment segments[TIME_PART_COUNT];
+    for (size_t i = 0; i < TIME_PART_COUNT; i++)
+        segments[i] = (struct segment){account->ms[looks[i].part], looks[i].role, looks[i].glyph};
+    struct line *line = doc_line(doc);
+    line_left(line, ROLE_DIM, "Time", MARGIN);
+    line_stack(line, segments, TIME_PART_COUNT, cells);
+    line_printf(line, ROLE_TEXT, " %s", MS(account->duration_ms));
+    line = NULL;
+    for (size_t i = 0; i < TIME_PART_COUNT; i++) {
+        const char *text =
+            arena_printf(doc->arena, " %s %s  ", time_parts[looks[i].part].label, MS(segments[i].amount));
+        if (ratio(segments[i].amount, account->duration_ms) < 0.02)
+            continue;
+        if (!line || line->width + (int)strlen(text) - 1 > doc->width - doc->indent)
+            line_pad(line = doc_line(doc), MARGIN);
+        else
+            line_put(line, ROLE_TEXT, "  ");
+        line_put(line, segments[i].role, segments[i].glyph);
+        line_add(line, ROLE_TEXT, (struct slice){text, strlen(text) - 2});
+    }
+    if (!account->most_slots || !account->windows.n)
+        return;
+    int64_t top = 0;
+    struct span window = {account->windows.at[0].from, vec_last(&account->windows)->to};
+    const int64_t *busy = sample_busy(study, window, cells, &top, doc->arena);
+    chart_area(doc, busy, cells, top, "Cores", cores_height, MARGIN, ROLE_BAR);
+    doc_more(doc, ROLE_TEXT, " %s used", SHARE(ratio(account->busy_slot_ms, account->slot_ms)));
+}
+
+struct table *account_table(const struct study *study, struct arena *arena)
+{
+    static const struct column columns[] = {
+        {"label", "Part", UNIT_TEXT, "The parts add up to the duration exactly"},
+        {"ms", "Time", UNIT_MS, "Wall-clock time"},
+        {NULL, "Share", UNIT_PERCENT, "Of the duration"},
+        {NULL, "Meaning", UNIT_TEXT, "When a moment counts here", .grow = true, .wrap = true},
+    };
+    struct table *table = TABLE_OF(arena, columns);
+    EACH_OF (look, looks) {
+        int64_t ms = study->account.ms[look->part];
+        table_add_row(table, NOWHERE, TEXT_CELL(time_parts[look->part].label), CELL(ms),
+                      CELL(scale(100, ratio(ms, study->account.duration_ms))),
+                      TEXT_CELL(time_parts[look->part].help, .role = ROLE_DIM));
+    }
+    return table;
+}
+
+struct table *costly_stages_table(const struct study *study, size_t most, struct arena *arena)
+{
+    static const struct column columns[] = {
+        {"id", "Stage", UNIT_ID, "Spark's stage number"},
+        {"wall_ms", "Time", UNIT_MS, "Its share of the wall clock: stages that overlap divide it"},
+        {NULL, "Share", UNIT_PERCENT, "Of the run", .shed = 2},
+        {"bottleneck", "Held by", UNIT_TEXT, "Its kind of bottleneck"},
+        {"name", "Costliest stages", UNIT_TEXT, "What it does", .grow = true, .width = 36},
+        {"why", "Sign", UNIT_TEXT, "The figure behind that", .shed = 1, .grow = true, .width = 36},
+    };
+    struct table *table = TABLE_OF(arena, columns);
+    struct ids stages = costly_stages(study, most);
+    table->empty = "No stage ran.";
+    EACH (index, stages) {
+        const struct stage *stage = &study->run->stages.at[*index];
+        double share = ratio(study->stages[*index].wall_ms, study_basis_ms(study));
+        const char *why = NULL;
+        enum bottleneck bottleneck = stage_bottleneck(study, stage, &why);
+        if (share >= 0.01 || !table->rows)
+            table_add_row(table, stage_target(stage), CELL(stage->id, .text = stage_label(arena, stage)),
+                          CELL(study->stages[*index].wall_ms), CELL(scale(100, MIN(share, 1))),
+                          TEXT_CELL(bottleneck_names[bottleneck]), TEXT_CELL(stage_name(study, stage)),
+                          TEXT_CELL(why, .role = ROLE_DIM));
+    }
+    return table;
+}
+
+static void build(struct page *page)
+{
+    const struct study *study = page->context->study;
+    add_time_bar(page->doc, study, page_room(page) > 30 ? 5 : 1);
+    doc_gap(page->doc);
+    doc_table(page->doc, account_table(study, &page->arena), 0);
+    doc_gap(page->doc);
+    EACH (warning, study->warnings)
+        doc_item(page->doc, "!", ROLE_WARNING, "%s", *warning);
+    add_blind_spots(page->doc, page->context->diagnosis, 0);
+    doc_gap(page->doc);
+    page->table = costly_stages_table(study, 100, &page->arena);
+}
+
+const struct page_kind account_page = {"time", "Time", "time", PLACE_OVERVIEW, true, build};

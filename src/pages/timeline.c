@@ -1,0 +1,178 @@
+/* Stages and busy cores on one axis. The target's `from` and `to` are the times shown; both 0 shows all. */
+#include "pages/sections.h"
+#include "stats/order.h"
+#include "tables/chart.h"
+
+enum { ID_CELLS = 6, TIME_CELLS = 9, GAPS = 6, NARROWEST_MS = 20 };
+enum field { ID_FIELD, NAME, DURATION, OFFSET };
+
+struct rows {
+    const struct study *study;
+    struct ids stages;
+    struct span window; /* epoch */
+};
+
+static const struct stage *stage_at(const void *data, size_t row)
+{
+    const struct rows *rows = data;
+    return &rows->study->run->stages.at[rows->stages.at[row]];
+}
+
+static struct cell get(const struct spot *spot)
+{
+    const struct study *study = ((const struct rows *)spot->data)->study;
+    const struct stage *stage = stage_at(spot->data, spot->row);
+    if (spot->field == NAME)
+        return TEXT_CELL(stage_name(study, stage));
+    if (spot->field == ID_FIELD)
+        return CELL(stage->id, .text = stage->attempt ? stage_label(spot->scratch, stage) : NULL);
+    struct span span = facts_of(study, stage)->span;
+    return CELL(spot->field == DURATION ? span_length(span) : offset_ms(study->run, span.from));
+}
+
+static void draw_name(const struct spot *spot, struct line *line, int cells)
+{
+    line_left(line, ROLE_TEXT, get(spot).text, cells);
+}
+
+static void draw_span(const struct spot *spot, struct line *line, int cells)
+{
+    const struct rows *rows = spot->data;
+    const struct stage *stage = stage_at(rows, spot->row);
+    struct span span = facts_of(rows->study, stage)->span;
+    int64_t length = span_length(rows->window);
+    line_range(line,
+               stage->status == STAGE_FAILED   ? ROLE_LOST
+               : stage->status == STAGE_ACTIVE ? ROLE_INFO
+                                               : ROLE_BUSY,
+               ratio(span.from - rows->window.from, length), ratio(span.to - rows->window.from, length), cells);
+}
+
+static struct target link_stage(const void *data, size_t row)
+{
+    return stage_target(stage_at(data, row));
+}
+
+/* As offsets from the run's start. */
+static struct span whole_range(const struct page *page)
+{
+    const span_vec *windows = &page->context->study->account.windows;
+    int64_t start = run_span(page->context->run).from;
+    return windows->n ? (struct span){windows->at[0].from - start, vec_last(windows)->to - start} : (struct span){0};
+}
+
+static struct span shown_range(const struct page *page)
+{
+    return page->target.to ? (struct span){page->target.from, page->target.to} : whole_range(page);
+}
+
+static void build(struct page *page)
+{
+    const struct study *study = page->context->study;
+    struct span range = shown_range(page);
+    int64_t start = run_span(study->run).from;
+    struct rows *rows = arena_alloc(&page->arena, 1, sizeof *rows);
+    *rows = (struct rows){study, .window = {start + range.from, start + range.to}};
+    int name_cells = CLAMP(page->width / 4, 8, 50);
+    int margin = ID_CELLS + name_cells + TIME_CELLS + GAPS;
+    int cells = MAX(page->width - margin, 1);
+
+    int64_t top = 0;
+    const int64_t *busy = sample_busy(study, rows->window, cells, &top, &page->arena);
+    chart_area(page->doc, busy, cells, top,
+               TEXT("Busy slots of %s, %s to %s", NUMBER(study->account.most_slots), MS(range.from), MS(range.to)),
+               CLAMP(page_room(page) / 6, 2, 8), margin, ROLE_BAR);
+    struct line axis = line_in(&page->arena);
+    line_time_axis(&axis, range.from, range.to, cells - 1);
+
+    const struct column columns[] = {
+        {"id", "Stage", UNIT_ID, "Spark's stage number", get, ID_FIELD, .width = ID_CELLS},
+        {"name", "Name", UNIT_TEXT, "What it does", get, NAME, draw_name, name_cells},
+        {"duration_ms", "Duration", UNIT_MS, "From submission to end", get, DURATION, .width = TIME_CELLS},
+        {"offset_ms", line_text(&axis), UNIT_MS, "When it ran, from the run's start", get, OFFSET, draw_span, cells},
+    };
+    int_vec found = {0};
+    VEC(uint32_t) indices = {0};
+    EACH_STAGE (stage, study) {
+        struct span span = facts_of(study, stage)->span;
+        if (span.to >= rows->window.from && span.from <= rows->window.to) {
+            vec_push(&found, span.from);
+            vec_push(&indices, (uint32_t)stage_index(study, stage));
+        }
+    }
+    sort_values(found.at, indices.at, found.n);
+    for (size_t i = 0; i < indices.n; i++)
+        found.at[i] = indices.at[i];
+    vec_finish(&found, &page->arena, &rows->stages);
+    vec_free(&indices);
+    page->table = TABLE_OF(&page->arena, columns);
+    page->table->data = rows;
+    page->table->rows = rows->stages.n;
+    page->table->link = link_stage;
+    page->table->empty = "No stage ran in this range. Press - to zoom out.";
+}
+
+static void show(struct request *request, int64_t middle, int64_t length)
+{
+    struct span whole = whole_range(request->page);
+    struct target *target = reply_rebuild(request);
+    length = MAX(length, NARROWEST_MS);
+    target->from = length < span_length(whole) ? CLAMP(middle - length / 2, whole.from, whole.to - length) : 0;
+    target->to = length < span_length(whole) ? target->from + length : 0;
+}
+
+/* Zooms towards the stage under the cursor. */
+static void zoom_in(struct request *request)
+{
+    const struct run *run = request->page->context->run;
+    const struct stage *stage =
+        request->row != NOT_FOUND ? run_stage(run, request->selected.id, request->selected.part) : NULL;
+    struct span range = shown_range(request->page);
+    struct span focus = range;
+    if (stage) {
+        struct span span = stage_span(run, stage);
+        focus = span_within((struct span){span.from - run_span(run).from, span.to - run_span(run).from}, range);
+    }
+    show(request, (focus.from + focus.to) / 2, span_length(range) / 2);
+}
+
+static void zoom_out(struct request *request)
+{
+    struct span range = shown_range(request->page);
+    show(request, (range.from + range.to) / 2, span_length(range) * 2 + 1);
+}
+
+static void pan_left(struct request *request)
+{
+    struct span range = shown_range(request->page);
+    show(request, range.from + span_length(range) / 4, span_length(range));
+}
+
+static void pan_right(struct request *request)
+{
+    struct span range = shown_range(request->page);
+    show(request, range.to - span_length(range) / 4, span_length(range));
+}
+
+static void focus(struct request *request)
+{
+    struct scope scope = {SCOPE_TIME, .time = shown_range(request->page)};
+    if (reply_unless(request, context_narrow(request->page->context, scope, &request->message)))
+        reply_go(request, EFFECT_REPLACE, TARGET(PLACE_OVERVIEW));
+}
+
+static bool is_zoomed(const struct page *page)
+{
+    return page->target.to != 0;
+}
+
+static const struct page_key keys[] = {
+    {"+|=", "zoom in", "Zoom in on the stage under the cursor", zoom_in},
+    {"-", "out", "Zoom out", zoom_out, is_zoomed},
+    {"Left|h", "pan", "Show earlier times", pan_left, is_zoomed},
+    {"Right|l", NULL, "Show later times", pan_right, is_zoomed},
+    {"F", "focus here", "Diagnose only the range shown", focus, is_zoomed},
+};
+
+const struct page_kind timeline_page = {"timeline", "Timeline", "views#timeline", PLACE_TIMELINE,
+                                        true,       build,      PAGE_KEYS(keys)};

@@ -1,0 +1,93 @@
+/* Time and cost on other numbers of task slots. */
+#include "analysis/replay.h"
+#include "pages/sections.h"
+
+struct curve {
+    struct whatif_curve points;
+    int64_t longest_ms, dearest_ms;
+};
+
+static void draw_bar(const struct spot *spot, struct line *line, int cells)
+{
+    const struct curve *curve = spot->data;
+    const struct whatif *point = &curve->points.at[spot->row];
+    line_bar(line, spot->field ? ROLE_TAIL : ROLE_BAR,
+             spot->field ? ratio(point->core_ms, curve->dearest_ms) : ratio(point->predicted_ms, curve->longest_ms),
+             cells);
+}
+
+struct table *whatif_table(const struct study *study, struct arena *arena)
+{
+    static const struct column columns[] = {
+        {"cores", "Slots", UNIT_COUNT, "Tasks that can run at once"},
+        {"predicted_ms", "Time", UNIT_MS, "The replayed duration"},
+        {NULL, "", UNIT_TEXT, "The same as a bar", .draw = draw_bar, .width = 6, .grow = true},
+        {"core_ms", "Core time", UNIT_MS, "Slots times duration: what you pay for"},
+        {NULL, "", UNIT_TEXT, "The same as a bar", .field = 1, .draw = draw_bar, .width = 6, .grow = true},
+        {"note", "", UNIT_TEXT, "The run's own size, and the fewest slots within a tenth of the best time"},
+    };
+    struct table *table = TABLE_OF(arena, columns);
+    struct curve *curve = arena_alloc(arena, 1, sizeof *curve);
+    curve->points = replay_curve(study);
+    table->data = curve;
+    table->empty = "No task ran, so there is nothing to replay.";
+    for (size_t i = 0; i < curve->points.n; i++) {
+        const struct whatif *point = &curve->points.at[i];
+        bool own = point->slots == study->account.most_slots;
+        bool knee = i == curve->points.knee && i + 1 < curve->points.n;
+        curve->longest_ms = MAX(curve->longest_ms, point->predicted_ms);
+        curve->dearest_ms = MAX(curve->dearest_ms, point->core_ms);
+        table_add_row(table, NOWHERE, CELL(point->slots), CELL(point->predicted_ms), TEXT_CELL(""),
+                      CELL(point->core_ms), TEXT_CELL(""),
+                      TEXT_CELL(own && knee ? "as run, enough"
+                                : own       ? "as run"
+                                : knee      ? "enough"
+                                            : "",
+                                .role = ROLE_STRONG));
+    }
+    return table;
+}
+
+void add_replay_error(struct doc *doc, const struct study *study)
+{
+    int64_t real_ms = study->account.duration_ms;
+    int64_t replayed_ms = replay_as_run_ms(study);
+    doc_text(doc, ROLE_TEXT, "Replayed as it ran, the run takes %s against the real %s: an error of %+.1f%%.",
+             MS(replayed_ms), MS(real_ms), 100 * ratio(replayed_ms - real_ms, real_ms));
+}
+
+void add_replay_assumptions(struct doc *doc)
+{
+    doc_heading(doc, "It assumes");
+    for (size_t i = 0; i < replay_assumption_count; i++)
+        doc_item(doc, "-", ROLE_DIM, "%s", replay_assumptions[i]);
+}
+
+static void build(struct page *page)
+{
+    const struct study *study = page->context->study;
+    if (page->target.id) {
+        struct whatif asked = replay_with_slots(study, page->target.id);
+        doc_text(page->doc, ROLE_STRONG, "On %s slot%s: about %s, and %s of core time.", NUMBER(asked.slots),
+                 plural(asked.slots), MS(asked.predicted_ms), MS(asked.core_ms));
+    }
+    add_replay_error(page->doc, study);
+    add_replay_assumptions(page->doc);
+    doc_gap(page->doc);
+    page->table = whatif_table(study, &page->arena);
+}
+
+static void ask_slots(struct request *request)
+{
+    int64_t slots = 0;
+    if (!request->answer)
+        reply_ask(request, NULL, "Task slots: ");
+    else if (parse_integer(request->answer, &slots) && slots >= 1 && slots <= MOST_REPLAY_SLOTS)
+        reply_rebuild(request)->id = slots;
+    else
+        reply_fail(request, "give a whole number from 1 to %s", NUMBER(MOST_REPLAY_SLOTS));
+}
+
+static const struct page_key keys[] = {{"n", "other number", "Replay on a number of slots that you give", ask_slots}};
+
+const struct page_kind whatif_page = {"whatif", "What if", "time#replay", PLACE_OVERVIEW, true, build, PAGE_KEYS(keys)};

@@ -1,0 +1,72 @@
+#include "report/report.h"
+
+#include "pages/sections.h"
+
+enum { MOST_STAGES = 10, MOST_DETAILED = 12 };
+
+static void add_findings(struct doc *doc, const struct context *context)
+{
+    const struct diagnosis *diagnosis = context->diagnosis;
+    if (!diagnosis->findings.n)
+        return;
+    doc_heading(doc, "Findings");
+    doc_table(doc, findings_table(context, doc->arena), 0);
+    int detailed = 0;
+    EACH (finding, diagnosis->findings)
+        if ((finding->severity > SEVERITY_INFO || diagnosis->healthy) && detailed++ < MOST_DETAILED)
+            add_finding(doc, context, finding);
+    if (diagnosis->settings.n) {
+        doc_heading(doc, "Settings to try, one at a time");
+        add_settings(doc, diagnosis->settings);
+    }
+}
+
+static void add_table(struct doc *doc, const char *heading, const struct table *table)
+{
+    if (table->rows) {
+        doc_heading(doc, "%s", heading);
+        doc_table(doc, table, MOST_STAGES);
+    }
+}
+
+static void write_prose(const struct context *context, const struct output *output)
+{
+    const struct study *study = context->study;
+    struct arena arena = {0};
+    struct doc *doc = doc_new(&arena, output_width(output));
+    struct line title = run_title(context, doc->width, &arena);
+    doc_heading(doc, "%s", line_text(&title));
+    doc_gap(doc);
+    doc_text(doc, ROLE_STRONG, "%s", context->diagnosis->headline);
+    EACH (warning, study->warnings)
+        doc_item(doc, "!", ROLE_WARNING, "%s", *warning);
+    if (context->diagnosis->failures.cause) {
+        doc_heading(doc, "How it failed");
+        add_failure_chain(doc, context, false);
+    }
+    add_error_groups(doc, context);
+    doc_gap(doc);
+    add_time_bar(doc, study, 1);
+    add_table(doc, "Stages", costly_stages_table(study, MOST_STAGES, &arena));
+    if (!context->run->info.has_end)
+        add_table(doc, "Running when the log ends", running_table(context, NULL, &arena));
+    add_table(doc, "Streams", streams_table(study, &arena));
+    add_table(doc, "Caches", caches_table(study, &arena));
+    add_findings(doc, context);
+    add_blind_spots(doc, context->diagnosis, 0);
+    write_doc(output, doc);
+    arena_free(&arena);
+}
+
+void report_run(struct context *context, const struct output *output)
+{
+    struct arena arena = {0};
+    context_refresh(context);
+    if (output->format == FORMAT_JSON)
+        report_json(context, output->file);
+    else if (output->format == FORMAT_CSV)
+        write_table(output, stages_table(context, scope_stages(context->study, &arena), &arena), "stages");
+    else
+        write_prose(context, output);
+    arena_free(&arena);
+}

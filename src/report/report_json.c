@@ -1,0 +1,214 @@
+#include "pages/sections.h"
+#include "report/report.h"
+#include "stats/order.h"
+
+void json_put_run(struct json_writer *json, const char *key, const struct context *context)
+{
+    const struct run_info *info = &context->run->info;
+    const struct study *study = context->study;
+    json_begin_object(json, key);
+    json_put_integer(json, "id", info->id);
+    json_put_text(json, "app_id", info->app_id);
+    json_put_text(json, "name", info->name);
+    json_put_text(json, "label", info->label);
+    json_put_text(json, "spark_version", info->spark_version);
+    json_put_integer(json, "start_ms", info->start_ms);
+    json_put_integer(json, "duration_ms", study->account.duration_ms);
+    json_put_flag(json, "complete", info->has_end);
+    json_put_flag(json, "failed", run_failed(context->run));
+    json_put_text(json, "kind", job_kind_names[study->kind]);
+    json_put_text(json, "scope", study->scope.kind == SCOPE_RUN ? NULL : scope_label(&study->scope, study->arena));
+    json_put_integer(json, "slots", study->account.most_slots);
+    json_put_integer(json, "core_ms", study->account.core_ms);
+    json_begin_array(json, "warnings");
+    EACH (warning, study->warnings)
+        json_put_text(json, NULL, *warning);
+    json_end_array(json);
+    json_end_object(json);
+}
+
+static void put_quantiles(struct json_writer *json, const struct stage *stage)
+{
+    static const enum task_field fields[] = {TASK_DURATION_MS,        TASK_RUN_MS,      TASK_GC_MS,
+                                             TASK_SCHEDULER_DELAY_MS, TASK_INPUT_BYTES, TASK_SHUFFLE_READ_BYTES};
+    int_vec values = {0};
+    json_begin_object(json, "quantiles");
+    EACH_OF (field, fields) {
+        tasks_sorted(&stage->tasks, *field, &values);
+        if (values.n)
+            json_put_integers(json, task_fields[*field].key, quantiles_of(&values).at, QUANTILE_COUNT);
+        else
+            json_put_text(json, task_fields[*field].key, NULL);
+    }
+    json_end_object(json);
+    vec_free(&values);
+}
+
+static void put_stages(struct json_writer *json, const struct context *context, struct arena *arena)
+{
+    const struct table *table = stages_table(context, scope_stages(context->study, arena), arena);
+    json_begin_array(json, "stages");
+    for (size_t row = 0; row < table->rows; row++) {
+        struct target target = table_link(table, row);
+        const struct stage *stage = run_stage(context->run, target.id, target.part);
+        json_begin_row(json, NULL);
+        json_put_cells(json, table, row);
+        json_put_text(json, "bottleneck",
+                      stage->tasks.n ? bottleneck_names[stage_bottleneck(context->study, stage, NULL)] : NULL);
+        put_quantiles(json, stage);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+/* A node can list one name twice, and a key must be unique. */
+static void put_metrics(struct json_writer *json, const struct run *run, const struct node *node)
+{
+    json_begin_object(json, "metrics");
+    for (int64_t i = 0; i < node->metric_count; i++) {
+        const struct metric *metrics = &run->metrics.at[node->metric];
+        int64_t total = NONE;
+        bool first = true;
+        for (int64_t j = 0; first && j < node->metric_count; j++) {
+            if (text_is(metrics[j].name, metrics[i].name)) {
+                first = j >= i;
+                total = add_known(total, metrics[j].total);
+            }
+        }
+        if (first)
+            json_put_integer(json, metrics[i].name, text_is(metrics[i].type, "average") ? NONE : total);
+    }
+    json_end_object(json);
+}
+
+static void put_query(struct json_writer *json, const struct study *study, const struct query *query)
+{
+    const struct run *run = study->run;
+    struct nodes plan = query_plan(run, query);
+    json_begin_object(json, NULL);
+    json_put_integer(json, "id", query->id);
+    json_put_integer(json, "root_id", query->root_id);
+    json_put_text(json, "name", query_name(study, query));
+    json_put_text(json, "status", job_status_names[query->status]);
+    json_put_integer(json, "duration_ms", elapsed(query->start_ms, query->end_ms));
+    json_put_integers(json, "jobs", query->job_ids.at, query->job_ids.n);
+    json_begin_array(json, "nodes");
+    EACH (node, plan) {
+        struct ids stages = study->node_stages[node_index(run, node)];
+        json_begin_row(json, NULL);
+        json_put_text(json, "name", node->name);
+        json_put_integer(json, "parent", known(node->parent) ? node->parent - query->plan : NONE);
+        json_put_integer(json, "stage", stages.n ? run->stages.at[stages.at[0]].id : NONE);
+        put_metrics(json, run, node);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+}
+
+void json_put_settings(struct json_writer *json, const char *key, const struct conf *settings, size_t count)
+{
+    json_begin_row(json, key);
+    for (size_t i = 0; i < count; i++)
+        json_put_text(json, settings[i].key, settings[i].value);
+    json_end_object(json);
+}
+
+void json_put_finding(struct json_writer *json, const struct finding *finding)
+{
+    json_begin_object(json, NULL);
+    json_put_text(json, "rule", finding->rule->name);
+    json_put_text(json, "severity", severity_names[finding->severity]);
+    json_put_integer(json, "step", finding->rule->step);
+    json_put_integers(json, "stages", finding->stage_ids.at, finding->stage_ids.n);
+    json_put_integer(json, "cost_ms", finding->cost_ms);
+    json_put_integer(json, "saving_ms", finding->saving_ms);
+    json_put_integer(json, "cause", finding->cause);
+    json_put_integer(json, "repeats", finding->repeats);
+    json_put_text(json, "summary", finding->summary);
+    json_put_text(json, "advice", finding->advice);
+    json_put_text(json, "call_site", finding->call_site);
+    json_put_text(json, "unknown", finding->unknown);
+    json_begin_array(json, "evidence");
+    for (size_t i = 0; i < finding->evidence.n; i++) {
+        json_begin_row(json, NULL);
+        json_put_text(json, "label", finding->evidence.at[i].label);
+        json_put_text(json, "text", finding->evidence.at[i].text);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_begin_array(json, "fixes");
+    for (size_t i = 0; i < finding->fixes.n; i++) {
+        const struct fix *fix = &finding->fixes.at[i];
+        json_begin_row(json, NULL);
+        json_put_text(json, "id", fix->id);
+        json_put_text(json, "level", fix_level_names[fix->level]);
+        json_put_text(json, "text", fix->text);
+        json_put_text(json, "code", fix->code);
+        json_put_settings(json, "settings", fix->settings.at, fix->settings.n);
+        json_put_text(json, "caution", fix->caution);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+}
+
+static void put_failure(struct json_writer *json, const struct context *context)
+{
+    static const char *const reruns[] = {"unknown", "likely-helps", "fails-again"};
+    const struct failures *failures = &context->diagnosis->failures;
+    if (!failures->cause) {
+        json_put_text(json, "failure", NULL);
+        return;
+    }
+    json_begin_object(json, "failure");
+    json_put_text(json, "cause", failures->cause);
+    json_put_text(json, "kind", signatures[failures->fault].key);
+    json_put_text(json, "rerun", reruns[failures->rerun]);
+    json_begin_array(json, "chain");
+    EACH (link, failures->chain) {
+        json_begin_row(json, NULL);
+        json_put_integer(json, "offset_ms", offset_ms(context->run, link->at_ms));
+        json_put_text(json, "text", link->text);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+}
+
+void report_json(const struct context *context, FILE *out)
+{
+    const struct study *study = context->study;
+    const struct diagnosis *diagnosis = context->diagnosis;
+    struct arena arena = {0};
+    struct json_writer json = json_begin_document(out);
+    json_put_run(&json, "run", context);
+    json_put_text(&json, "headline", diagnosis->headline);
+    put_failure(&json, context);
+    json_put_table(&json, "time", account_table(study, &arena));
+    json_begin_array(&json, "findings");
+    EACH (finding, diagnosis->findings)
+        json_put_finding(&json, finding);
+    json_end_array(&json);
+    json_put_settings(&json, "settings", diagnosis->settings.at, diagnosis->settings.n);
+    json_begin_array(&json, "cannot_tell");
+    EACH (spot, diagnosis->blind_spots) {
+        json_begin_row(&json, NULL);
+        json_put_text(&json, "text", spot->text);
+        json_put_text(&json, "setting", spot->setting);
+        json_end_object(&json);
+    }
+    json_end_array(&json);
+    json_put_table(&json, "jobs", jobs_table(context, scope_jobs(study, &arena), &arena));
+    put_stages(&json, context, &arena);
+    json_put_table(&json, "executors", executors_table(context, &arena));
+    json_put_table(&json, "streams", streams_table(study, &arena));
+    json_put_table(&json, "caches", caches_table(study, &arena));
+    json_begin_array(&json, "queries");
+    EACH (query, context->run->queries)
+        if (scope_has_query(context->run, &study->scope, query))
+            put_query(&json, study, query);
+    json_end_array(&json);
+    json_end_object(&json);
+    arena_free(&arena);
+}

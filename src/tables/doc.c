@@ -1,0 +1,100 @@
+#include "tables/doc.h"
+
+struct doc *doc_new(struct arena *arena, int width)
+{
+    struct doc *doc = arena_alloc(arena, 1, sizeof *doc);
+    *doc = (struct doc){arena, MAX(width, 1)};
+    return doc;
+}
+
+static struct doc_block *add_block(struct doc *doc, enum block_kind kind, const char *label)
+{
+    struct doc_block *block = arena_alloc(doc->arena, 1, sizeof *block);
+    *block = (struct doc_block){kind, .line = line_in(doc->arena), .indent = doc->indent};
+    block->label = label ? arena_printf(doc->arena, "%s", label) : NULL;
+    *(doc->last ? &doc->last->next : &doc->first) = block;
+    return doc->last = block;
+}
+
+/* Adds the caller's own format and values to the last block. */
+#define ADD_FORMATTED(doc, role, format)                                                                               \
+    do {                                                                                                               \
+        va_list values;                                                                                                \
+        va_start(values, format);                                                                                      \
+        line_put(&(doc)->last->line, role, arena_vprintf((doc)->arena, format, values));                               \
+        va_end(values);                                                                                                \
+    } while (0)
+
+void doc_gap(struct doc *doc)
+{
+    if (doc->last && doc->last->kind != BLOCK_GAP)
+        add_block(doc, BLOCK_GAP, NULL);
+}
+
+void doc_heading(struct doc *doc, const char *format, ...)
+{
+    doc_gap(doc);
+    add_block(doc, BLOCK_HEADING, NULL);
+    ADD_FORMATTED(doc, ROLE_HEADING, format);
+}
+
+void doc_text(struct doc *doc, enum role role, const char *format, ...)
+{
+    add_block(doc, BLOCK_TEXT, NULL);
+    ADD_FORMATTED(doc, role, format);
+}
+
+void doc_field(struct doc *doc, const char *label, enum role role, const char *format, ...)
+{
+    add_block(doc, BLOCK_FIELD, label);
+    ADD_FORMATTED(doc, role, format);
+}
+
+void doc_item(struct doc *doc, const char *marker, enum role role, const char *format, ...)
+{
+    add_block(doc, BLOCK_ITEM, marker);
+    ADD_FORMATTED(doc, role, format);
+}
+
+void doc_more(struct doc *doc, enum role role, const char *format, ...)
+{
+    ADD_FORMATTED(doc, role, format);
+}
+
+void doc_code(struct doc *doc, const char *language, const char *code)
+{
+    add_block(doc, BLOCK_CODE, language)->code = arena_printf(doc->arena, "%s", or_else(code, ""));
+}
+
+struct line *doc_line(struct doc *doc)
+{
+    return &add_block(doc, BLOCK_DRAWING, NULL)->line;
+}
+
+void doc_table(struct doc *doc, const struct table *table, size_t most_rows)
+{
+    add_block(doc, BLOCK_TABLE, NULL)->table = table;
+    doc->last->most_rows = most_rows;
+}
+
+void doc_columns(struct doc *doc, int left_width, struct doc **left, struct doc **right)
+{
+    struct doc_block *block = add_block(doc, BLOCK_COLUMNS, NULL);
+    *left = block->left = doc_new(doc->arena, left_width);
+    *right = block->right = doc_new(doc->arena, doc->width - doc->indent - left_width - COLUMN_GAP);
+}
+
+void doc_link(struct doc *doc, struct target target)
+{
+    doc->last->line.target = target;
+}
+
+void doc_limit(struct doc *doc, int most_lines)
+{
+    doc->last->most_lines = most_lines;
+}
+
+int doc_height(const struct doc *doc)
+{
+    return (int)doc_lines(doc).n + (doc->last && doc->last->kind == BLOCK_GAP);
+}

@@ -1,0 +1,184 @@
+#include "tables/layout.h"
+
+enum { GAP = 2, SAMPLED_ROWS = 300, MOST_SCANNED_ROWS = 20000, LEAST_GROWING = 24, WIDEST_FIXED_TEXT = 40 };
+
+bool column_is_showable(const struct table *table, size_t column)
+{
+    const struct column *it = &table->columns[column];
+    if (it->hidden || !it->sparse)
+        return !it->hidden;
+    struct arena scratch = {0};
+    bool filled = false;
+    for (size_t row = 0; !filled && row < table->rows; row++) {
+        struct cell cell = table_cell(table, row, column, &scratch);
+        filled = cell.unit == UNIT_TEXT ? or_else(cell.text, NULL) != NULL : or_zero(cell.number) != 0;
+    }
+    arena_free(&scratch);
+    return filled;
+}
+
+static int natural_width(const struct table *table, size_t column, struct arena *scratch)
+{
+    const struct column *it = &table->columns[column];
+    int width = 0;
+    for (size_t i = 0, count = MIN(table->rows, SAMPLED_ROWS); i < count && !(it->draw && it->width); i++) {
+        size_t row = count > 1 ? i * (table->rows - 1) / (count - 1) : 0;
+        struct slice text = slice_of(cell_text(table_cell(table, row, column, scratch), scratch));
+        width = MAX(width, text_width(text_fit(text, 1000)));
+    }
+    /* A number must never be cut, so where the sample may have missed the widest there is room to spare. */
+    if (table->rows > SAMPLED_ROWS && it->unit != UNIT_TEXT && !it->draw) {
+        int64_t largest = 0;
+        for (size_t row = 0; table->rows <= MOST_SCANNED_ROWS && row < table->rows; row++) {
+            int64_t number = table_cell(table, row, column, scratch).number;
+            largest = MAX(largest, number);
+        }
+        int spare = table->rows > MOST_SCANNED_ROWS && it->unit == UNIT_COUNT ? 4 : 0;
+        int usual = it->unit == UNIT_BYTES ? 8 : it->unit == UNIT_MS || it->unit == UNIT_NS ? 6 : 0;
+        width = MAX(MAX(width + spare, usual), (int)strlen(format_value(it->unit, largest).text));
+    }
+    if (it->unit == UNIT_TEXT && !it->grow)
+        width = MIN(width, WIDEST_FIXED_TEXT);
+    return MAX(MAX(width, it->width), MAX(text_width(slice_of(it->title)), 1));
+}
+
+static int least_width(const struct column *column, int natural)
+{
+    return column->grow ? MIN(natural, column->width ? column->width : LEAST_GROWING) : natural;
+}
+
+static int spare_cells(const struct layout *layout)
+{
+    int spare = layout->width + GAP;
+    for (size_t i = 0; i < layout->table->column_count; i++)
+        spare -= layout->widths[i] ? layout->widths[i] + GAP : 0;
+    return spare;
+}
+
+static void shed_columns(struct layout *layout)
+{
+    const struct column *columns = layout->table->columns;
+    while (spare_cells(layout) < 0) {
+        int victim = -1;
+        for (int i = 0; i < (int)layout->table->column_count; i++)
+            if (layout->widths[i] && columns[i].shed && i != layout->ordering.column &&
+                (victim < 0 || columns[i].shed >= columns[victim].shed))
+                victim = i;
+        if (victim < 0)
+            return;
+        layout->widths[victim] = 0;
+    }
+}
+
+struct layout layout_of(const struct table *table, struct ordering ordering, int width, struct arena *arena)
+{
+    struct layout layout = {table, ordering, arena_alloc(arena, table->column_count, sizeof(int)), width};
+    struct arena scratch = {0};
+    int *natural = arena_alloc(&scratch, table->column_count, sizeof *natural);
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct column *column = &table->columns[i];
+        bool sorted = (int)i == ordering.column;
+        natural[i] = sorted || column_is_showable(table, i) ? natural_width(table, i, &scratch) : 0;
+        if (sorted)
+            natural[i] = MAX(natural[i], text_width(slice_of(column->title)) + 1);
+        layout.widths[i] = least_width(column, natural[i]);
+        if (natural[i] && column->grow && column->draw && column->width)
+            natural[i] = width;
+    }
+    shed_columns(&layout);
+    /* Growing columns share what is spare, or give up what is lacking, a cell each in turn. */
+    for (int spare = spare_cells(&layout), before = 0; spare && spare != before;) {
+        before = spare;
+        for (size_t i = 0; spare && i < table->column_count; i++) {
+            int step = spare > 0 ? layout.widths[i] < natural[i] : -(layout.widths[i] > LEAST_GROWING / 3);
+            step = layout.widths[i] && table->columns[i].grow ? step : 0;
+            layout.widths[i] += step;
+            spare -= step;
+        }
+    }
+    arena_free(&scratch);
+    return layout;
+}
+
+static struct line clipped(const struct layout *layout, const struct line *line)
+{
+    struct line result = line_in(line->arena);
+    result.target = line->target;
+    line_append(&result, line, layout->width);
+    return result;
+}
+
+struct line layout_header(const struct layout *layout, struct arena *arena)
+{
+    struct line line = line_in(arena);
+    for (size_t i = 0; i < layout->table->column_count; i++) {
+        const struct column *column = &layout->table->columns[i];
+        bool sorted = (int)i == layout->ordering.column;
+        const char *title = arena_printf(arena, "%s%s", or_else(column->title, ""),
+                                         !sorted                       ? ""
+                                         : layout->ordering.descending ? "▼"
+                                                                       : "▲");
+        if (!layout->widths[i])
+            continue;
+        line_pad(&line, line.width ? line.width + GAP : 0);
+        (column->unit == UNIT_TEXT || column->draw ? line_left : line_right)(&line, sorted ? ROLE_SORTED : ROLE_COLUMN,
+                                                                             title, layout->widths[i]);
+    }
+    return clipped(layout, &line);
+}
+
+/* With `rests`, a column that wraps shows the next line of what is left of its text. */
+static struct line row_line(const struct layout *layout, size_t row, struct slice *rests, bool first,
+                            struct arena *arena)
+{
+    const struct table *table = layout->table;
+    struct line line = line_in(arena);
+    for (size_t i = 0, end = 0; i < table->column_count; i++) {
+        const struct column *column = &table->columns[i];
+        int width = layout->widths[i];
+        if (!width)
+            continue;
+        line_pad(&line, (int)end);
+        end += (size_t)(width + GAP);
+        struct cell cell = table_cell(table, row, i, arena);
+        struct slice piece = {0};
+        if (rests && column->wrap) {
+            rests[i] = first ? slice_of(cell_text(cell, arena)) : rests[i];
+            if (text_wrap(&rests[i], width, &piece))
+                line_add(&line, cell.role, piece);
+        } else if (first && column->draw) {
+            struct line drawing = line_in(arena);
+            column->draw(&(struct spot){table->data, row, column->field, arena}, &drawing, width);
+            line_append(&line, &drawing, width);
+        } else if (first) {
+            enum role role = cell.role == ROLE_TEXT && !cell.text && !or_zero(cell.number) && cell.unit != UNIT_ID
+                                 ? ROLE_DIM
+                                 : cell.role;
+            (cell.unit == UNIT_TEXT && !cell.raw ? line_left : line_right)(&line, role, cell_text(cell, arena), width);
+        }
+    }
+    line.target = first ? table_link(table, row) : NOWHERE;
+    return clipped(layout, &line);
+}
+
+struct line layout_row(const struct layout *layout, size_t row, struct arena *arena)
+{
+    return row_line(layout, row, NULL, true, arena);
+}
+
+size_t layout_wrapped_row(const struct layout *layout, size_t row, struct arena *arena, struct line **lines)
+{
+    struct slice *rests = arena_alloc(arena, layout->table->column_count, sizeof *rests);
+    VEC(struct line) made = {0};
+    for (bool more = true; more;) {
+        struct line line = row_line(layout, row, rests, !made.n, arena);
+        vec_push(&made, line);
+        more = false;
+        for (size_t i = 0; i < layout->table->column_count; i++)
+            more |= rests[i].n > 0;
+    }
+    size_t count = made.n;
+    *lines = arena_copy(arena, made.at, count, sizeof **lines);
+    vec_free(&made);
+    return count;
+}

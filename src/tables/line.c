@@ -1,0 +1,158 @@
+#include "tables/line.h"
+
+#include <math.h>
+
+enum { EIGHTHS = 8 };
+
+static void add_piece(struct line *line, struct piece piece, int width)
+{
+    if (line->n == line->room) {
+        line->room = MAX(2 * line->room, 8);
+        struct piece *larger = arena_alloc(line->arena, line->room, sizeof *larger);
+        for (size_t i = 0; i < line->n; i++)
+            larger[i] = line->at[i];
+        line->at = larger;
+    }
+    line->at[line->n++] = piece;
+    line->width += width;
+}
+
+void line_add(struct line *line, enum role role, struct slice text)
+{
+    if (!text.n)
+        return;
+    struct buffer visible = {0};
+    buffer_add_visible(&visible, text);
+    add_piece(line, (struct piece){buffer_finish(&visible, line->arena), role}, text_width(text));
+}
+
+void line_put(struct line *line, enum role role, const char *text)
+{
+    line_add(line, role, slice_of(text));
+}
+
+void line_printf(struct line *line, enum role role, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    line_put(line, role, arena_vprintf(line->arena, format, values));
+    va_end(values);
+}
+
+void line_repeat(struct line *line, enum role role, const char *text, int times)
+{
+    struct buffer repeated = {0};
+    buffer_repeat(&repeated, text, MAX(times, 0));
+    line_put(line, role, repeated.at);
+    vec_free(&repeated);
+}
+
+void line_pad(struct line *line, int width)
+{
+    line_repeat(line, ROLE_TEXT, " ", width - line->width);
+}
+
+static void add_clipped(struct line *line, enum role role, const char *text, int cells)
+{
+    struct buffer clipped = {0};
+    if (cells > 0)
+        buffer_add_clipped(&clipped, slice_of(text), cells);
+    line_put(line, role, clipped.at);
+    vec_free(&clipped);
+}
+
+void line_left(struct line *line, enum role role, const char *text, int cells)
+{
+    int end = line->width + cells;
+    add_clipped(line, role, text, cells);
+    line_pad(line, end);
+}
+
+void line_right(struct line *line, enum role role, const char *text, int cells)
+{
+    int end = line->width + cells;
+    line_pad(line, end - text_width(slice_of(text)));
+    line_left(line, role, text, end - line->width);
+}
+
+void line_append(struct line *line, const struct line *more, int cells)
+{
+    bool cut = more->width > cells;
+    int end = line->width + cells - cut;
+    EACH (piece, *more) {
+        struct slice fitted = text_fit(slice_of(piece->text), MAX(end - line->width, 0));
+        line_add(line, piece->role, fitted);
+        if (piece->text[fitted.n]) {
+            line_repeat(line, piece->role, "…", cells > 0);
+            return;
+        }
+    }
+}
+
+const char *line_text(const struct line *line)
+{
+    struct buffer text = {0};
+    EACH (piece, *line)
+        buffer_put(&text, piece->text);
+    return buffer_finish(&text, line->arena);
+}
+
+void line_bar(struct line *line, enum role role, double share, int cells)
+{
+    static const char *const parts[EIGHTHS] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+    int end = line->width + cells;
+    int eighths = share > 0 && cells > 0 ? MAX((int)lround(MIN(share, 1) * cells * EIGHTHS), 1) : 0;
+    line_repeat(line, role, "█", eighths / EIGHTHS);
+    line_put(line, role, parts[eighths % EIGHTHS]);
+    line_pad(line, end);
+}
+
+void line_range(struct line *line, enum role role, double from, double to, int cells)
+{
+    int start = line->width;
+    if (to >= 0 && from <= 1 && cells > 0) {
+        int first = MIN((int)lround(MAX(from, 0) * cells), cells - 1);
+        int length = (int)lround(MIN(to, 1) * cells) - first;
+        line_pad(line, start + first);
+        line_repeat(line, role, length > 0 ? "█" : "▏", MAX(length, 1));
+    }
+    line_pad(line, start + cells);
+}
+
+const char *column_glyph(double filled)
+{
+    static const char *const heights[EIGHTHS + 1] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    return heights[filled > 0 ? MAX(lround(MIN(filled, 1) * EIGHTHS), 1) : 0];
+}
+
+void line_spark(struct line *line, enum role role, const int64_t *values, int cells, int64_t top)
+{
+    struct buffer columns = {0};
+    for (int i = 0; i < cells; i++)
+        buffer_put(&columns, column_glyph(ratio(values[i], top)));
+    line_put(line, role, columns.at);
+    vec_free(&columns);
+}
+
+void line_stack(struct line *line, const struct segment *segments, size_t count, int cells)
+{
+    int start = line->width;
+    int64_t total = 0;
+    int64_t so_far = 0;
+    for (size_t i = 0; i < count; i++)
+        total += MAX(segments[i].amount, 0);
+    for (size_t i = 0; i < count; i++) {
+        so_far += MAX(segments[i].amount, 0);
+        line_repeat(line, segments[i].role, segments[i].glyph,
+                    start + (int)lround(ratio(so_far, total) * cells) - line->width);
+    }
+    line_pad(line, start + cells);
+}
+
+wchar_t ascii_stand_in(wchar_t c)
+{
+    static const wchar_t drawn[] = L"█▉▊▋▌▍▎▏▁▂▃▄▅▆▇▓▒░│─└├┤┬┴┼┌┐┘…▲▼▸▾●·•×";
+    static const wchar_t plain[] = L"#####|||_.--=+*=+.|-`|++++,.'~^v+-*.*x";
+    const wchar_t *found = c > 127 ? wcschr(drawn, c) : NULL;
+    return found ? plain[found - drawn] : c;
+}

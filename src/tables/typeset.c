@@ -1,0 +1,154 @@
+/* From a doc's blocks to lines. */
+#include "tables/doc.h"
+#include "tables/layout.h"
+
+struct setter {
+    const struct doc *doc;
+    VEC(struct line) lines;
+    int label_width; /* of the fields being set; 0 between runs of them */
+};
+
+static struct line *new_line(struct setter *setter, int indent)
+{
+    vec_push(&setter->lines, line_in(setter->doc->arena));
+    line_pad(vec_last(&setter->lines), MIN(indent, setter->doc->width / 2));
+    return vec_last(&setter->lines);
+}
+
+static void add_line(struct setter *setter, int indent, const struct line *content)
+{
+    struct line *line = new_line(setter, indent);
+    line->target = content->target;
+    line_append(line, content, setter->doc->width - line->width);
+}
+
+/* Adds the bytes from `from` to `to` of the source's whole text, in their roles. */
+static void add_part(struct line *line, const struct line *source, size_t from, size_t to)
+{
+    size_t start = 0;
+    EACH (piece, *source) {
+        size_t end = start + strlen(piece->text);
+        if (MAX(start, from) < MIN(end, to))
+            line_add(line, piece->role,
+                     (struct slice){piece->text + MAX(start, from) - start, MIN(end, to) - MAX(start, from)});
+        start = end;
+    }
+}
+
+static void set_wrapped(struct setter *setter, const struct doc_block *block, int label_width)
+{
+    const char *text = line_text(&block->line);
+    struct slice rest = slice_of(text);
+    struct line *line = new_line(setter, block->indent);
+    line->target = block->line.target;
+    label_width = MIN(label_width, (setter->doc->width - line->width) / 2);
+    line_left(line, block->kind == BLOCK_FIELD ? ROLE_DIM : ROLE_TEXT, block->label, label_width);
+    int margin = line->width;
+    int room = setter->doc->width - margin;
+    struct slice part;
+    for (int count = 1; text_wrap(&rest, room, &part); count++) {
+        if (count > 1)
+            line_pad(line = new_line(setter, 0), margin);
+        struct line content = line_in(line->arena);
+        size_t from = (size_t)(part.at - text);
+        add_part(&content, &block->line, from, count == block->most_lines ? SIZE_MAX : from + part.n);
+        line_append(line, &content, room);
+        if (count == block->most_lines)
+            break;
+    }
+}
+
+static void set_code(struct setter *setter, const struct doc_block *block)
+{
+    struct slice source;
+    for (struct slice code = slice_of(block->code); slice_next(&code, '\n', &source);) {
+        do {
+            struct line *line = new_line(setter, block->indent + 2);
+            struct slice part = text_fit(source, setter->doc->width - line->width);
+            line_add(line, ROLE_CODE, part);
+            source = (struct slice){source.at + part.n, part.n ? source.n - part.n : 0};
+        } while (source.n);
+    }
+}
+
+static void set_table(struct setter *setter, const struct doc_block *block)
+{
+    const struct table *table = block->table;
+    struct arena *arena = setter->doc->arena;
+    if (!table->rows) {
+        struct doc_block empty = {BLOCK_TEXT, .line = line_in(arena), .indent = block->indent};
+        line_put(&empty.line, ROLE_DIM, table->empty);
+        set_wrapped(setter, &empty, 0);
+        return;
+    }
+    struct listing listing = listing_of(table);
+    struct layout layout = layout_of(table, (struct ordering){UNSORTED}, setter->doc->width - block->indent, arena);
+    struct line header = layout_header(&layout, arena);
+    if (slice_trim(slice_of(line_text(&header))).n)
+        add_line(setter, block->indent, &header);
+    size_t shown = block->most_rows ? MIN(block->most_rows, listing.n) : listing.n;
+    for (size_t position = 0; position < shown; position++) {
+        struct line *lines = NULL;
+        size_t count = layout_wrapped_row(&layout, listing_row(&listing, position), arena, &lines);
+        for (size_t i = 0; i < count; i++)
+            add_line(setter, block->indent, &lines[i]);
+    }
+    if (shown < listing.n) {
+        struct line more = line_in(arena);
+        line_printf(&more, ROLE_DIM, "and %s more", NUMBER(listing.n - shown));
+        add_line(setter, block->indent, &more);
+    }
+    listing_close(&listing);
+}
+
+static void set_columns(struct setter *setter, const struct doc_block *block)
+{
+    struct lines left = doc_lines(block->left);
+    struct lines right = doc_lines(block->right);
+    for (size_t i = 0; i < MAX(left.n, right.n); i++) {
+        struct line line = line_in(setter->doc->arena);
+        if (i < left.n) {
+            line_append(&line, &left.at[i], block->left->width);
+            line.target = left.at[i].target;
+        }
+        if (i < right.n) {
+            line_pad(&line, block->left->width + COLUMN_GAP);
+            line_append(&line, &right.at[i], block->right->width);
+            line.target = line.target.place != PLACE_NONE ? line.target : right.at[i].target;
+        }
+        add_line(setter, block->indent, &line);
+    }
+}
+
+static void set_block(struct setter *setter, const struct doc_block *block)
+{
+    if (block->kind != BLOCK_FIELD)
+        setter->label_width = 0;
+    else if (!setter->label_width)
+        for (const struct doc_block *field = block; field && field->kind == BLOCK_FIELD; field = field->next)
+            setter->label_width = MAX(setter->label_width, text_width(slice_of(field->label)) + 2);
+
+    if (block->kind == BLOCK_GAP && block->next)
+        new_line(setter, 0);
+    else if (block->kind == BLOCK_CODE)
+        set_code(setter, block);
+    else if (block->kind == BLOCK_DRAWING)
+        add_line(setter, block->indent, &block->line);
+    else if (block->kind == BLOCK_TABLE)
+        set_table(setter, block);
+    else if (block->kind == BLOCK_COLUMNS)
+        set_columns(setter, block);
+    else if (block->kind != BLOCK_GAP)
+        set_wrapped(setter, block,
+                    block->kind == BLOCK_ITEM ? text_width(slice_of(block->label)) + 1 : setter->label_width);
+}
+
+struct lines doc_lines(const struct doc *doc)
+{
+    struct setter setter = {doc};
+    for (const struct doc_block *block = doc->first; block; block = block->next)
+        set_block(&setter, block);
+    struct lines lines = {0};
+    vec_finish(&setter.lines, doc->arena, &lines);
+    return lines;
+}
