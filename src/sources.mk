@@ -82,6 +82,8 @@ sources = \
 	src/store/migrate.c \
 	src/store/percentile.c \
 	src/store/percentile.h \
+	src/store/pins.c \
+	src/store/pins.h \
 	src/store/query.c \
 	src/store/query.h \
 	src/store/records.c \
@@ -89,6 +91,8 @@ sources = \
 	src/store/resolve.c \
 	src/store/resolve.h \
 	src/store/runs.c \
+	src/store/sessions.c \
+	src/store/sessions.h \
 	src/store/settings.c \
 	src/store/store.h \
 	src/store/writer.c \
@@ -153,6 +157,24 @@ sources = \
 	src/rules/thresholds.c \
 	src/rules/thresholds.h \
 	src/rules/waiting.c \
+	src/compare/changes.c \
+	src/compare/compare.c \
+	src/compare/compare.h \
+	src/compare/explain.c \
+	src/compare/match.c \
+	src/compare/pairs.c \
+	src/compare/steps.h \
+	src/compare/trend.c \
+	src/compare/trend.h \
+	src/compare/verdict.c \
+	src/compare/work.c \
+	src/guide/checklists.c \
+	src/guide/sizing.c \
+	src/guide/sizing.h \
+	src/guide/steps.c \
+	src/guide/steps.h \
+	src/guide/tuning.c \
+	src/guide/tuning.h \
 	src/tables/chart.c \
 	src/tables/chart.h \
 	src/tables/doc.c \

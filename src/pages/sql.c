@@ -47,7 +47,7 @@ struct table *sql_table(const struct sql_result *result, struct arena *arena)
 }
 
 /* Kept so that resizing or going back does not run the statement again. */
-struct answer {
+struct kept_result {
     const char *sql;
     struct sql_result result;
     struct error err;
@@ -56,13 +56,13 @@ struct answer {
 
 static void answer_free(void *state)
 {
-    sql_result_free(&((struct answer *)state)->result);
+    sql_result_free(&((struct kept_result *)state)->result);
     free(state);
 }
 
-static const struct answer *answer_for(struct context *context, const char *sql)
+static const struct kept_result *answer_for(struct context *context, const char *sql)
 {
-    struct answer *answer = context->sql.state;
+    struct kept_result *answer = context->sql.state;
     if (answer && answer->sql == sql)
         return answer;
     attachment_clear(&context->sql);
@@ -82,7 +82,7 @@ static void build(struct page *page)
                  page->context->run ? "this run" : "every stored run");
         return;
     }
-    const struct answer *answer = answer_for(page->context, page->target.text);
+    const struct kept_result *answer = answer_for(page->context, page->target.text);
     doc_text(page->doc, ROLE_CODE, "%s", page->target.text);
     doc_limit(page->doc, 3);
     if (!answer->ok)

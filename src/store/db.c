@@ -192,3 +192,9 @@ const char *store_path(const struct store *store)
 {
     return store->path;
 }
+
+const char *db_keep_text(sqlite3_stmt *statement, int column, struct arena *arena)
+{
+    struct slice text = db_column_text(statement, column);
+    return text.at ? arena_text(arena, text.at, text.n) : NULL;
+}

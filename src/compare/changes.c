@@ -1,0 +1,161 @@
+/* What differs between two runs, other than time. */
+#include "analysis/settings.h"
+#include "analysis/usage.h"
+#include "compare/steps.h"
+
+/* Names, addresses and paths that differ on every run, and what only concerns the log itself. */
+#define VOLATILE_STARTS                                                                                                \
+    "spark.app.|spark.eventLog.|spark.history.|spark.ui.|spark.job.|spark.jobGroup.|spark.rdd.scope|spark.repl.|"      \
+    "spark.sql.execution.id|spark.sql.execution.root|spark.executor.id|spark.org.apache.hadoop.|spark.yarn.app.|"      \
+    "spark.yarn.dist.|spark.yarn.tags|spark.yarn.secondary|spark.databricks.clusterUsageTags.|spark.databricks."       \
+    "sparkContextId|"                                                                                                  \
+    "spark.kubernetes.driver.label.|spark.kubernetes.executor.label.|spark.kubernetes.driver.annotation.|"             \
+    "spark.kubernetes.executor.annotation.|spark.submit.pyFiles|spark.executorEnv.PYTHONPATH|spark.metrics.namespace|" \
+    "spark.sql.streaming.checkpointLocation|spark.connect.|spark.jars|spark.files|spark.r.sql.derby|spark.dataproc."   \
+    "metrics"
+#define VOLATILE_PARTS                                                                                                 \
+    ".host|.port|Port|Address|address|.dir|Dir|.uri|.url|Url|pod.name|podName|.uuid|Timestamp|.startTime"
+
+/* Spark adds its own module flags to these, which differ by version. */
+static const char *users_part(struct arena *arena, const char *key, const char *value)
+{
+    if (!value || !ends_with(key, "extraJavaOptions"))
+        return value;
+    struct buffer own = {0};
+    struct slice flag;
+    for (struct slice rest = slice_of(value); slice_next(&rest, ' ', &flag);)
+        if (flag.n &&
+            !starts_with_any(
+                flag.at,
+                "--add-|--enable-native|-XX:+IgnoreUnrecognized|-Djava.net.preferIPv6|-Djdk.reflect|-Dio.netty"))
+            buffer_printf(&own, "%s%.*s", own.n ? " " : "", (int)flag.n, flag.at);
+    return own.n ? buffer_finish(&own, arena) : NULL;
+}
+
+/* The set under which most of the time was spent. */
+static int64_t main_set(const struct study *study)
+{
+    struct map ms_by_set = {0};
+    int64_t best = 0;
+    size_t best_ms = 0;
+    EACH_STAGE (stage, study) {
+        uint64_t set = (uint64_t)stage_setting_set(study, stage);
+        size_t ms = map_get(&ms_by_set, set);
+        ms = (ms == NOT_FOUND ? 0 : ms) + (size_t)facts_of(study, stage)->wall_ms;
+        map_put(&ms_by_set, set, ms);
+        best = ms > best_ms ? (int64_t)set : best;
+        best_ms = MAX(best_ms, ms);
+    }
+    map_free(&ms_by_set);
+    return best;
+}
+
+/* The value for most of the run; or, if that is the start-up one, any that some job changed it to. */
+static const char *effective(const struct study *study, int64_t set, const struct map *changed, const char *key)
+{
+    const char *value = setting_text(study, set, key);
+    size_t at = setting_is_runtime(key) ? map_get(changed, hash_string(key)) : NOT_FOUND;
+    bool as_started = setting_values_equal(key, value, setting_text(study, 0, key));
+    return users_part(study->arena, key, as_started && at != NOT_FOUND ? study->run->settings.at[at].value : value);
+}
+
+struct lister {
+    struct comparison *comparison;
+    VEC(struct change) changes;
+    struct map seen, changed[BOTH];
+    int64_t set[BOTH];
+};
+
+static void compare_setting(struct lister *lister, const char *key)
+{
+    const struct study *const *studies = lister->comparison->study;
+    bool hidden =
+        !setting_known(key) && (!starts_with(key, "spark.") || starts_with_any(key, VOLATILE_STARTS) ||
+                                contains_any(key, VOLATILE_PARTS) || ends_with(key, ".id") || ends_with(key, "Id"));
+    if (hidden || map_get(&lister->seen, hash_string(key)) != NOT_FOUND)
+        return;
+    map_put(&lister->seen, hash_string(key), 0);
+    const char *a = effective(studies[A], lister->set[A], &lister->changed[A], key);
+    const char *b = effective(studies[B], lister->set[B], &lister->changed[B], key);
+    bool never_set =
+        !run_setting(studies[A]->run, lister->set[A], key) && !run_setting(studies[B]->run, lister->set[B], key);
+    if (setting_known(key) && never_set && (!setting_exists(studies[A], key) || !setting_exists(studies[B], key)))
+        return;
+    /* A master's address and its number of threads are not settings: the first is noise, the second a resource. */
+    if (!setting_values_equal(key, a, b) &&
+        !(text_is(key, "spark.master") && a && b && strncmp(a, b, strlen("local")) == 0))
+        vec_push(&lister->changes, (struct change){"setting", key, {a, b}});
+}
+
+static void compare_settings(struct lister *lister)
+{
+    for (int side = A; side < BOTH; side++) {
+        const struct study *study = lister->comparison->study[side];
+        lister->set[side] = main_set(study);
+        EACH (setting, study->run->settings)
+            if (setting->set && (study->scope.kind == SCOPE_RUN || setting->set == lister->set[side]))
+                map_put(&lister->changed[side], hash_string(setting->key), (size_t)(setting - study->run->settings.at));
+    }
+    for (int side = A; side < BOTH; side++)
+        EACH (setting, lister->comparison->study[side]->run->settings)
+            if (text_is(setting->section, SPARK_SECTION))
+                compare_setting(lister, setting->key);
+    for (size_t i = 0; i < known_setting_count; i++)
+        compare_setting(lister, known_settings[i].key);
+}
+
+static void compare_amounts(struct lister *lister, const char *kind, const char *key, enum unit unit, int64_t a,
+                            int64_t b, double tolerance)
+{
+    struct comparison *comparison = lister->comparison;
+    if (known(a) && known(b) && (double)llabs(a - b) > tolerance * (double)MAX(a, b))
+        vec_push(
+            &lister->changes,
+            (struct change){kind, key, {SAY("%s", format_value(unit, a).text), SAY("%s", format_value(unit, b).text)}});
+}
+
+void list_changes(struct comparison *comparison)
+{
+    struct lister lister = {comparison};
+    const struct study *a = comparison->study[A];
+    const struct study *b = comparison->study[B];
+    if (!setting_values_equal("", a->run->info.spark_version, b->run->info.spark_version))
+        vec_push(&lister.changes,
+                 (struct change){"version", "Spark", {a->run->info.spark_version, b->run->info.spark_version}});
+    compare_settings(&lister);
+    struct usage used[BOTH] = {study_usage(a), study_usage(b)};
+    const int64_t *sum[BOTH] = {used[A].totals.sum, used[B].totals.sum};
+    compare_amounts(&lister, "resource", "executors", UNIT_COUNT, used[A].executors, used[B].executors, 0);
+    compare_amounts(&lister, "resource", "task slots", UNIT_COUNT, a->account.most_slots, b->account.most_slots, 0);
+    EACH (pair, comparison->pairs) {
+        const struct work *work = pair->side[!pair->side[A]];
+        if (pair->only[A] || pair->only[B])
+            vec_push(&lister.changes, (struct change){"plan", work->name, {pair->only[A], pair->only[B]}});
+        else if ((!pair->side[A] || !pair->side[B]) && work->stages.n)
+            vec_push(&lister.changes,
+                     (struct change){"plan", work->name, {pair->side[A] ? "ran" : NULL, pair->side[B] ? "ran" : NULL}});
+    }
+    /* A stream's volume follows from how long it was left running. Bytes move with compression and caching. */
+    if (!comparison->stream[A]) {
+        compare_amounts(&lister, "volume", "input rows", UNIT_COUNT, sum[A][TASK_INPUT_RECORDS],
+                        sum[B][TASK_INPUT_RECORDS], 0.01);
+        compare_amounts(&lister, "volume", "input bytes", UNIT_BYTES, sum[A][TASK_INPUT_BYTES],
+                        sum[B][TASK_INPUT_BYTES], 0.1);
+        compare_amounts(&lister, "output", "output rows", UNIT_COUNT, sum[A][TASK_OUTPUT_RECORDS],
+                        sum[B][TASK_OUTPUT_RECORDS], 0);
+        compare_amounts(&lister, "output", "output bytes", UNIT_BYTES, sum[A][TASK_OUTPUT_BYTES],
+                        sum[B][TASK_OUTPUT_BYTES], 0.25);
+    }
+    vec_finish(&lister.changes, &comparison->arena, &comparison->changes);
+    map_free(&lister.seen);
+    map_free(&lister.changed[A]);
+    map_free(&lister.changed[B]);
+}
+
+size_t count_changes(const struct comparison *comparison, const char *kinds)
+{
+    size_t count = 0;
+    EACH (change, comparison->changes)
+        count += is_any(change->kind, kinds);
+    return count;
+}

@@ -1,0 +1,109 @@
+/* compare.h - two runs: which work is the same, what changed, and where the difference in time went.
+ * A comparison borrows both studies and diagnoses. help/compare.md gives the method. */
+#pragma once
+
+#include "analysis/streams.h"
+#include "rules/rules.h"
+#include "store/pins.h"
+
+enum { A, B, BOTH };
+
+/* The queries of one run that do the same thing, with those inside them; or such jobs, where there is no query. */
+struct work {
+    const char *key; /* the same whenever the run is studied again */
+    const char *name;
+    struct ids queries, stages; /* indices into the run's arrays, in order */
+    struct ids features;        /* sorted hashes of what it reads, computes and writes */
+    int64_t count;              /* how often it ran */
+    int64_t start_ms;           /* from the run's start */
+    int64_t ms;                 /* its part of the time in which tasks ran */
+    struct totals totals;
+};
+
+/* Some stages of one side, together. */
+struct stage_group {
+    const char *name; /* NULL if that side has none */
+    struct ids stages;
+    int64_t ms;
+    struct totals totals;
+};
+
+struct stage_pair {
+    struct stage_group side[BOTH];
+    bool replanned; /* one group of stages stands in for another */
+};
+
+struct pair {
+    const struct work *side[BOTH]; /* one is NULL for work that the other run lacks */
+    bool pinned;
+    int64_t delta_ms;
+    const char *only[BOTH]; /* the operators that only that side has, or NULL */
+    const char *why;        /* what accounts for the difference, as a phrase */
+    bool explained;         /* by something that noise cannot move */
+    struct {
+        struct stage_pair *at;
+        size_t n;
+    } stage_pairs;
+};
+
+struct part {
+    const char *label, *why;
+    int64_t ms[BOTH];
+    const struct pair *pair; /* NULL for start-up, driver gaps and the like */
+};
+
+struct change {
+    const char *kind; /* version, setting, resource, plan, volume or output */
+    const char *key;
+    const char *value[BOTH]; /* NULL where that side has none */
+};
+
+enum verdict { INCONCLUSIVE, SAME, FASTER, SLOWER };
+
+extern const char *const verdict_names[];
+
+struct query_pair {
+    int64_t id[BOTH]; /* NONE for a query of one side only */
+};
+
+#define LIST_OF(type)                                                                                                  \
+    struct {                                                                                                           \
+        type *at;                                                                                                      \
+        size_t n;                                                                                                      \
+    }
+
+struct comparison {
+    const struct study *study[BOTH];
+    const struct diagnosis *diagnosis[BOTH];
+    struct ids durations[BOTH]; /* of every run of each side, ascending; the studies are the median ones */
+
+    int64_t delta_ms;             /* B less A */
+    LIST_OF(struct pair) pairs;   /* the largest difference first */
+    LIST_OF(struct part) account; /* the same; adds up to delta_ms exactly */
+    LIST_OF(struct query_pair) queries;
+    LIST_OF(struct change) changes;
+    LIST_OF(const char *) warnings, fixed, arisen, remaining; /* the last three are rules' names */
+    double matched[BOTH];                                     /* the share of each side's task time that is paired */
+    const struct stream_summary *stream[BOTH];                /* the busiest, if both runs are streams; else NULL */
+
+    enum verdict verdict;
+    double change;      /* B against A: 0.1 is 10% slower. Of batch time for streams */
+    const char *reason; /* for the verdict, as a sentence */
+    struct arena arena;
+};
+
+struct contender {
+    const struct study *study;
+    const struct diagnosis *diagnosis;
+    struct ids durations; /* ascending; may be empty for a single run */
+};
+
+/* Linear in both runs, apart from a bounded search among the work that has no exact twin. */
+NEVER_NULL struct comparison *compare(struct contender a, struct contender b, struct pins pins);
+void comparison_free(struct comparison *comparison);
+
+enum gate_result { GATE_PASSES, GATE_TRIPS, GATE_UNDECIDED };
+
+/* "slower", "slower:10%" or "new-findings". */
+bool compare_gate_is_valid(const char *gate);
+enum gate_result compare_gate(const struct comparison *comparison, const char *gate);

@@ -1,0 +1,205 @@
+/* Pairs the work of two runs: the user's pins, then exact twins, then the most alike. */
+#include "compare/steps.h"
+
+enum { MOST_SEARCHED = 600 };
+#define LEAST_LIKENESS 0.3
+
+struct matcher {
+    struct comparison *comparison;
+    struct works works[BOTH];
+    struct map by_key[BOTH];
+    bool *taken[BOTH];
+    struct map apart;
+    VEC(struct pair) pairs;
+};
+
+struct candidate {
+    double likeness;
+    size_t index[BOTH];
+    uint64_t tie_break; /* the same whichever side is A */
+};
+
+static uint64_t pin_key(const char *a, const char *b)
+{
+    return hash_pair(hash_string(a), hash_string(b));
+}
+
+static void try_pair(struct matcher *matcher, size_t a, size_t b, bool pinned)
+{
+    if (a == NOT_FOUND || b == NOT_FOUND || matcher->taken[A][a] || matcher->taken[B][b])
+        return;
+    struct pair pair = {{&matcher->works[A].at[a], &matcher->works[B].at[b]}, pinned};
+    if (map_get(&matcher->apart, pin_key(pair.side[A]->key, pair.side[B]->key)) != NOT_FOUND)
+        return;
+    matcher->taken[A][a] = matcher->taken[B][b] = true;
+    vec_push(&matcher->pairs, pair);
+}
+
+static double likeness(struct ids a, struct ids b)
+{
+    size_t common = 0;
+    for (size_t i = 0, j = 0; i < a.n && j < b.n;) {
+        int order = compare_values(a.at[i], b.at[j]);
+        common += !order;
+        i += order <= 0;
+        j += order >= 0;
+    }
+    return ratio((int64_t)common, (int64_t)(a.n + b.n - common));
+}
+
+static int compare_candidates(const void *a, const void *b)
+{
+    const struct candidate *first = a;
+    const struct candidate *second = b;
+    if (first->likeness != second->likeness)
+        return first->likeness < second->likeness ? 1 : -1;
+    return (first->tie_break > second->tie_break) - (first->tie_break < second->tie_break);
+}
+
+/* Indices of the longest work that is still free. */
+static struct ids longest_free(struct matcher *matcher, int side)
+{
+    int_vec keys = {0};
+    VEC(uint32_t) indices = {0};
+    for (size_t i = 0; i < matcher->works[side].n; i++) {
+        if (!matcher->taken[side][i]) {
+            vec_push(&keys, -matcher->works[side].at[i].ms);
+            vec_push(&indices, (uint32_t)i);
+        }
+    }
+    sort_values(keys.at, indices.at, keys.n);
+    keys.n = MIN(keys.n, MOST_SEARCHED);
+    for (size_t i = 0; i < MIN(keys.n, indices.n); i++)
+        keys.at[i] = indices.at[i];
+    vec_free(&indices);
+    struct ids longest;
+    vec_finish(&keys, &matcher->comparison->arena, &longest);
+    return longest;
+}
+
+static void pair_the_alike(struct matcher *matcher)
+{
+    struct ids left = longest_free(matcher, A);
+    struct ids right = longest_free(matcher, B);
+    VEC(struct candidate) candidates = {0};
+    EACH (a, left) {
+        EACH (b, right) {
+            const struct work *first = &matcher->works[A].at[*a];
+            const struct work *second = &matcher->works[B].at[*b];
+            double alike = likeness(first->features, second->features);
+            if (alike >= LEAST_LIKENESS)
+                vec_push(&candidates,
+                         (struct candidate){alike,
+                                            {(size_t)*a, (size_t)*b},
+                                            (uint64_t)llabs(*a - *b) << 40 |
+                                                (hash_string(first->key) ^ hash_string(second->key)) >> 24});
+        }
+    }
+    vec_sort(&candidates, compare_candidates);
+    EACH (candidate, candidates)
+        try_pair(matcher, candidate->index[A], candidate->index[B], false);
+    vec_free(&candidates);
+}
+
+/* Repeats of one query differ in their literals and descriptions, which tell which is which. */
+static uint64_t exact_key(const struct run *run, const struct query *query)
+{
+    struct arena scratch = {0};
+    struct nodes plan = query_first_plan(run, query);
+    uint64_t key = hash_string(or_else(query->description, ""));
+    EACH (node, plan)
+        if (node_kind(node) == NODE_FILTER)
+            key = hash_pair(key, hash_string(plan_clean(&scratch, slice_of(node->text))));
+    arena_free(&scratch);
+    return key;
+}
+
+typedef VEC(struct query_pair) query_pair_vec;
+
+static void pair_queries(const struct comparison *comparison, const struct pair *pair, query_pair_vec *pairs)
+{
+    const struct run *runs[BOTH] = {comparison->study[A]->run, comparison->study[B]->run};
+    struct ids left = pair->side[A] ? pair->side[A]->queries : (struct ids){0};
+    struct ids right = pair->side[B] ? pair->side[B]->queries : (struct ids){0};
+    size_t *next_alike = xcalloc(right.n + 1, sizeof *next_alike);
+    bool *taken = xcalloc(right.n + 1, sizeof *taken);
+    struct map first_alike = {0};
+    for (size_t i = right.n; i--;) {
+        uint64_t key = exact_key(runs[B], &runs[B]->queries.at[right.at[i]]);
+        next_alike[i] = map_get(&first_alike, key);
+        map_put(&first_alike, key, i);
+    }
+    size_t first = pairs->n;
+    EACH (index, left) {
+        uint64_t key = exact_key(runs[A], &runs[A]->queries.at[*index]);
+        size_t twin = map_get(&first_alike, key);
+        vec_push(pairs, (struct query_pair){{runs[A]->queries.at[*index].id,
+                                             twin < right.n ? runs[B]->queries.at[right.at[twin]].id : NONE}});
+        if (twin >= right.n)
+            continue;
+        taken[twin] = true;
+        if (next_alike[twin] == NOT_FOUND)
+            map_remove(&first_alike, key);
+        else
+            map_put(&first_alike, key, next_alike[twin]);
+    }
+    for (size_t i = 0, at = first; i < right.n; i++) {
+        while (at < pairs->n && known(pairs->at[at].id[B]))
+            at++;
+        if (!taken[i] && at == pairs->n)
+            vec_push(pairs, (struct query_pair){{NONE, NONE}});
+        if (!taken[i])
+            pairs->at[at].id[B] = runs[B]->queries.at[right.at[i]].id;
+    }
+    map_free(&first_alike);
+    free(next_alike);
+    free(taken);
+}
+
+static int compare_pairs(const void *a, const void *b)
+{
+    const struct pair *first = a;
+    const struct pair *second = b;
+    if (llabs(first->delta_ms) != llabs(second->delta_ms))
+        return compare_values(llabs(second->delta_ms), llabs(first->delta_ms));
+    return compare_values(first->side[!first->side[A]]->start_ms, second->side[!second->side[A]]->start_ms);
+}
+
+void match_work(struct comparison *comparison, struct works a, struct works b, struct pins pins)
+{
+    struct matcher matcher = {comparison, {a, b}};
+    for (int side = A; side < BOTH; side++) {
+        matcher.taken[side] = arena_alloc(&comparison->arena, matcher.works[side].n, sizeof(bool));
+        for (size_t i = 0; i < matcher.works[side].n; i++)
+            map_put(&matcher.by_key[side], hash_string(matcher.works[side].at[i].key), i);
+    }
+    EACH (pin, pins)
+        if (!pin->joined)
+            map_put(&matcher.apart, pin_key(pin->a, pin->b), 0);
+    EACH (pin, pins)
+        try_pair(&matcher, map_get(&matcher.by_key[A], hash_string(pin->a)),
+                 map_get(&matcher.by_key[B], hash_string(pin->b)), true);
+    for (size_t i = 0; i < a.n; i++)
+        try_pair(&matcher, i, map_get(&matcher.by_key[B], hash_string(a.at[i].key)), false);
+    pair_the_alike(&matcher);
+    for (int side = A; side < BOTH; side++) {
+        int64_t ms[2] = {0, 0};
+        for (size_t i = 0; i < matcher.works[side].n; i++) {
+            const struct work *work = &matcher.works[side].at[i];
+            ms[matcher.taken[side][i]] += work->ms;
+            if (!matcher.taken[side][i])
+                vec_push(&matcher.pairs, (struct pair){{side == A ? work : NULL, side == B ? work : NULL}});
+        }
+        comparison->matched[side] = ms[0] ? ratio(ms[1], ms[0] + ms[1]) : 1;
+        map_free(&matcher.by_key[side]);
+    }
+    map_free(&matcher.apart);
+    query_pair_vec queries = {0};
+    EACH (pair, matcher.pairs) {
+        pair->delta_ms = (pair->side[B] ? pair->side[B]->ms : 0) - (pair->side[A] ? pair->side[A]->ms : 0);
+        pair_queries(comparison, pair, &queries);
+    }
+    vec_sort(&matcher.pairs, compare_pairs);
+    vec_finish(&matcher.pairs, &comparison->arena, &comparison->pairs);
+    vec_finish(&queries, &comparison->arena, &comparison->queries);
+}

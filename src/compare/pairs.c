@@ -1,0 +1,167 @@
+/* Inside a pair of work: its stages, and the operators that only one side has. */
+#include "compare/steps.h"
+
+struct kind {
+    uint64_t key;
+    const char *name[BOTH];
+    int_vec stages[BOTH];
+};
+
+struct kinds {
+    VEC(struct kind) all;
+    struct map by_key;
+};
+
+static struct kind *kind_named(struct kinds *kinds, int side, const char *name)
+{
+    /* A script is often renamed between runs, so a call site says little. */
+    struct arena scratch = {0};
+    const char *site = strstr(name, " at ");
+    uint64_t key = shape_of(site ? arena_text(&scratch, name, (size_t)(site - name)) : name);
+    arena_free(&scratch);
+    size_t index = map_get(&kinds->by_key, key);
+    if (index >= kinds->all.n) {
+        map_put(&kinds->by_key, key, index = kinds->all.n);
+        vec_push(&kinds->all, (struct kind){key});
+    }
+    kinds->all.at[index].name[side] = or_else(kinds->all.at[index].name[side], name);
+    return &kinds->all.at[index];
+}
+
+static void kinds_free(struct kinds *kinds)
+{
+    EACH (kind, kinds->all)
+        EACH_OF (stages, kind->stages)
+            vec_free(stages);
+    vec_free(&kinds->all);
+    map_free(&kinds->by_key);
+}
+
+static struct stage_group group_of(struct comparison *comparison, int side, const char *name, int_vec *stages)
+{
+    const struct study *study = comparison->study[side];
+    struct stage_group group = {name, .totals = totals_blank()};
+    EACH (index, *stages) {
+        group.ms += study->stages[*index].wall_ms;
+        totals_add(&group.totals, &study->run->stages.at[*index].totals);
+    }
+    vec_finish(stages, &comparison->arena, &group.stages);
+    return group;
+}
+
+static int compare_stage_pairs(const void *a, const void *b)
+{
+    const struct stage_pair *first = a;
+    const struct stage_pair *second = b;
+    return compare_values(second->side[A].ms + second->side[B].ms, first->side[A].ms + first->side[B].ms);
+}
+
+void pair_stages(struct comparison *comparison, struct pair *pair)
+{
+    struct kinds kinds = {0};
+    for (int side = A; side < BOTH; side++) {
+        const struct study *study = comparison->study[side];
+        for (size_t i = 0; pair->side[side] && i < pair->side[side]->stages.n; i++) {
+            int64_t index = pair->side[side]->stages.at[i];
+            struct kind *kind = kind_named(&kinds, side, stage_name(study, &study->run->stages.at[index]));
+            vec_push(&kind->stages[side], index);
+        }
+    }
+    bool lone[BOTH] = {false, false};
+    EACH (kind, kinds.all)
+        lone[!kind->name[A]] |= !kind->name[A] || !kind->name[B];
+    VEC(struct stage_pair) pairs = {0};
+    struct buffer names[BOTH] = {{0}};
+    int_vec replaced[BOTH] = {{0}};
+    EACH (kind, kinds.all) {
+        int side = !kind->name[A];
+        if ((kind->name[A] && kind->name[B]) || !lone[A] || !lone[B]) {
+            struct stage_pair same = {{group_of(comparison, A, kind->name[A], &kind->stages[A]),
+                                       group_of(comparison, B, kind->name[B], &kind->stages[B])}};
+            vec_push(&pairs, same);
+            continue;
+        }
+        buffer_printf(&names[side], "%s%s", names[side].n ? " + " : "", kind->name[side]);
+        EACH (index, kind->stages[side])
+            vec_push(&replaced[side], *index);
+    }
+    if (lone[A] && lone[B])
+        vec_push(&pairs, (struct stage_pair){
+                             {group_of(comparison, A, buffer_finish(&names[A], &comparison->arena), &replaced[A]),
+                              group_of(comparison, B, buffer_finish(&names[B], &comparison->arena), &replaced[B])},
+                             true});
+    vec_sort(&pairs, compare_stage_pairs);
+    vec_finish(&pairs, &comparison->arena, &pair->stage_pairs);
+    kinds_free(&kinds);
+}
+
+/* What the user or the planner chose, rather than the sorts and shuffles that follow from it. Or NULL. */
+static const char *choice_in(struct comparison *comparison, const struct run *run, const struct node *node)
+{
+    struct arena *arena = &comparison->arena;
+    enum node_kind kind = node_kind(node);
+    if (kind == NODE_SHUFFLE && shuffle_of(run, node).source == BY_REPARTITION)
+        return SAY("repartition(%s)", or_else(node_keys(arena, node), ""));
+    if (kind == NODE_SHUFFLE && contains_any(node->text, "REPARTITION_BY_COL|REBALANCE"))
+        return SAY("%s(%s)", contains(node->text, "REBALANCE") ? "rebalance" : "repartition",
+                   or_else(node_keys(arena, node), ""));
+    if (kind == NODE_SCAN && node_format(node))
+        return SAY("%s as %s", node_label(arena, node), node_format(node));
+    bool chosen = kind == NODE_JOIN || kind == NODE_AGGREGATE || kind == NODE_WINDOW || kind == NODE_PYTHON ||
+                  kind == NODE_CACHE_SCAN || kind == NODE_EXPAND || is_any(node->name, "Generate|Coalesce");
+    return !chosen                             ? NULL
+           : contains(node->name, "skew=true") ? SAY("%s, split for skew", node_label(arena, node))
+                                               : node_label(arena, node);
+}
+
+static void add_filters(struct comparison *comparison, struct kinds *kinds, int side, const struct node *node)
+{
+    const char *text = or_else(node->text, "");
+    if (node_kind(node) != NODE_FILTER || contains_any(text, "might_contain|dynamicpruning"))
+        return;
+    for (const char *end = text; (end = strchr(end, '#')); end++) {
+        const char *start = end;
+        while (start > text && is_word_char(start[-1]))
+            start--;
+        if (start < end)
+            kind_named(kinds, side, SAY("filter on %.*s", (int)(end - start), start));
+    }
+}
+
+static void add_choices(struct comparison *comparison, struct kinds *kinds, int side, const struct work *work)
+{
+    enum { MOST_PLANS = 50 };
+    const struct study *study = comparison->study[side];
+    for (size_t i = 0; i < MIN(work->queries.n, MOST_PLANS); i++) {
+        struct nodes plan = query_plan(study->run, &study->run->queries.at[work->queries.at[i]]);
+        EACH (node, plan) {
+            const char *choice = choice_in(comparison, study->run, node);
+            if (choice)
+                kind_named(kinds, side, choice);
+            add_filters(comparison, kinds, side, node);
+        }
+    }
+    for (size_t i = 0; !work->queries.n && i < MIN(work->stages.n, MOST_PLANS); i++) {
+        struct slice step;
+        for (struct slice rest = slice_of(stage_name(study, &study->run->stages.at[work->stages.at[i]]));
+             slice_next(&rest, '>', &step);)
+            kind_named(kinds, side, arena_text(&comparison->arena, slice_trim(step).at, slice_trim(step).n));
+    }
+}
+
+void find_plan_changes(struct comparison *comparison, struct pair *pair)
+{
+    if (!pair->side[A] || !pair->side[B])
+        return;
+    struct kinds kinds = {0};
+    add_choices(comparison, &kinds, A, pair->side[A]);
+    add_choices(comparison, &kinds, B, pair->side[B]);
+    for (int side = A; side < BOTH; side++) {
+        struct buffer only = {0};
+        EACH (kind, kinds.all)
+            if (!kind->name[!side])
+                buffer_printf(&only, "%s%s", only.n ? ", " : "", kind->name[side]);
+        pair->only[side] = only.n ? buffer_finish(&only, &comparison->arena) : NULL;
+    }
+    kinds_free(&kinds);
+}

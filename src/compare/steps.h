@@ -1,0 +1,34 @@
+/* steps.h - the parts of a comparison, in the order in which compare runs them. */
+#pragma once
+
+#include "analysis/operators.h"
+#include "analysis/stages.h"
+#include "compare/compare.h"
+#include "stats/order.h"
+
+struct works {
+    struct work *at;
+    size_t n;
+};
+
+/* Text that lasts as long as the comparison. Needs `comparison` in scope. */
+#define SAY(...) arena_printf(&comparison->arena, __VA_ARGS__)
+
+/* work.c */
+struct works list_work(const struct study *study, struct arena *arena);
+/* The hash of a text without its numbers, ids and quoted values. */
+uint64_t shape_of(const char *text);
+
+/* match.c */
+void match_work(struct comparison *comparison, struct works a, struct works b, struct pins pins);
+/* pairs.c */
+void pair_stages(struct comparison *comparison, struct pair *pair);
+void find_plan_changes(struct comparison *comparison, struct pair *pair);
+/* changes.c */
+void list_changes(struct comparison *comparison);
+/* explain.c */
+void explain_pair(struct comparison *comparison, struct pair *pair);
+/* verdict.c */
+void decide(struct comparison *comparison);
+
+size_t count_changes(const struct comparison *comparison, const char *kinds);

@@ -1,0 +1,152 @@
+/* Whether B is really faster or slower than A. One unchanged job can vary by half from run to run. */
+#include "compare/steps.h"
+
+#include <math.h>
+
+#define CLEAR_CHANGE 0.1
+enum { FEW_RUNS = 3, RUNS_FOR_RANK_TEST = 5 };
+
+const char *const verdict_names[] = {"inconclusive", "same", "faster", "slower"};
+
+/* As a share of the smaller, so that swapping sides gives the same size. */
+static double distance(int64_t a, int64_t b)
+{
+    return ratio(llabs(a - b), MAX(MIN(a, b), 1));
+}
+
+static bool ranges_overlap(struct ids a, struct ids b)
+{
+    return a.at[0] <= b.at[b.n - 1] && b.at[0] <= a.at[a.n - 1];
+}
+
+/* Mann-Whitney, two-sided, by the normal approximation with continuity correction. */
+static double rank_test(struct ids a, struct ids b)
+{
+    double wins = 0;
+    EACH (first, a)
+        EACH (second, b)
+            wins += *first > *second ? 1 : *first == *second ? 0.5 : 0;
+    double pairs = (double)a.n * (double)b.n;
+    return erfc(MAX(fabs(wins - pairs / 2) - 0.5, 0) / sqrt(pairs * (double)(a.n + b.n + 1) / 6));
+}
+
+static void conclude(struct comparison *comparison, bool real, bool small, const char *reason)
+{
+    comparison->verdict = real ? (comparison->change > 0 ? SLOWER : FASTER) : small ? SAME : INCONCLUSIVE;
+    comparison->reason = reason;
+}
+
+static void decide_by_reruns(struct comparison *comparison, double size)
+{
+    struct ids a = comparison->durations[A];
+    struct ids b = comparison->durations[B];
+    const char *ranges = SAY("A's %s runs took %s to %s, and B's %s took %s to %s", NUMBER(a.n), MS(a.at[0]),
+                             MS(a.at[a.n - 1]), NUMBER(b.n), MS(b.at[0]), MS(b.at[b.n - 1]));
+    if (MIN(a.n, b.n) >= RUNS_FOR_RANK_TEST) {
+        double p = rank_test(a, b);
+        conclude(comparison, p < 0.05 && size > 0, size < CLEAR_CHANGE,
+                 SAY("%s; a rank test gives p = %.3f.", ranges, p));
+    } else {
+        bool overlap = ranges_overlap(a, b);
+        conclude(comparison, !overlap && size >= CLEAR_CHANGE, size < CLEAR_CHANGE,
+                 SAY("%s: the ranges %s, and the medians differ by %s.", ranges, overlap ? "overlap" : "do not overlap",
+                     SHARE(size)));
+    }
+}
+
+static void decide_by_causes(struct comparison *comparison, double size)
+{
+    int64_t explained_ms = 0;
+    EACH (pair, comparison->pairs)
+        explained_ms += pair->explained ? pair->delta_ms : 0;
+    bool explained = comparison->delta_ms && (double)explained_ms / (double)comparison->delta_ms > 0.5;
+    if (ranges_overlap(comparison->durations[A], comparison->durations[B]))
+        conclude(comparison, false, !comparison->delta_ms,
+                 comparison->delta_ms ? "The sides' ranges overlap. Give three runs a side."
+                                      : "The durations are equal.");
+    else if (size > 1)
+        conclude(comparison, true, false,
+                 "With so few runs the noise is unknown, but the difference is beyond twofold.");
+    else if (explained && size >= CLEAR_CHANGE)
+        conclude(comparison, true, false,
+                 "With so few runs the noise is unknown, but changes that noise cannot make explain most of the "
+                 "difference.");
+    else
+        conclude(comparison, false, false,
+                 SAY("With so few runs the noise is unknown, and %s. Trust rows, bytes and plans, or give three runs a "
+                     "side.",
+                     size < CLEAR_CHANGE ? "the difference is small" : "no change explains most of the difference"));
+}
+
+static void decide_by_batches(struct comparison *comparison)
+{
+    const struct stream_summary *a = comparison->stream[A];
+    const struct stream_summary *b = comparison->stream[B];
+    double size = distance(a->median_ms, b->median_ms);
+    bool slower = b->median_ms > a->median_ms;
+    /* Longer batches are no loss if they are larger too, so the rate must agree. */
+    bool agrees = slower == (b->processing_rate < a->processing_rate) &&
+                  distance(or_zero(a->processing_rate), or_zero(b->processing_rate)) >= CLEAR_CHANGE;
+    bool apart = slower ? b->median_ms > a->p95_ms : a->median_ms > b->p95_ms;
+    comparison->change = ratio(b->median_ms - a->median_ms, a->median_ms);
+    conclude(comparison, size >= CLEAR_CHANGE && agrees && apart, size < CLEAR_CHANGE,
+             SAY("Streams are judged by their batches: the median went from %s to %s, and rows processed a minute from "
+                 "%s to %s.",
+                 MS(a->median_ms), MS(b->median_ms), NUMBER(a->processing_rate), NUMBER(b->processing_rate)));
+}
+
+/* NULL if both ran to their end. */
+static const char *unfinished(const struct comparison *comparison)
+{
+    for (int side = A; side < BOTH; side++) {
+        if (comparison->diagnosis[side]->failures.cause)
+            return side == A ? "A failed" : "B failed";
+        if (!comparison->stream[side] && !comparison->study[side]->run->info.has_end &&
+            comparison->study[side]->scope.kind == SCOPE_RUN)
+            return side == A ? "A's log has no end" : "B's log has no end";
+    }
+    return NULL;
+}
+
+void decide(struct comparison *comparison)
+{
+    int64_t a_ms = comparison->study[A]->account.duration_ms;
+    double size = distance(a_ms, a_ms + comparison->delta_ms);
+    comparison->change = ratio(comparison->delta_ms, a_ms);
+    if (unfinished(comparison))
+        conclude(comparison, false, false,
+                 SAY("%s, so its duration is not that of the whole job.", unfinished(comparison)));
+    else if (comparison->stream[A])
+        decide_by_batches(comparison);
+    else if (MIN(comparison->durations[A].n, comparison->durations[B].n) >= FEW_RUNS)
+        decide_by_reruns(comparison, size);
+    else
+        decide_by_causes(comparison, size);
+}
+
+static bool parse_limit(const char *gate, double *limit)
+{
+    char *rest = NULL;
+    *limit = starts_with(gate, "slower:") ? strtod(gate + strlen("slower:"), &rest) / 100 : 0;
+    return text_is(gate, "slower") || (rest && rest > gate + strlen("slower:") && text_is(rest, "%") && *limit >= 0);
+}
+
+bool compare_gate_is_valid(const char *gate)
+{
+    double limit = 0;
+    return text_is(gate, "new-findings") || parse_limit(gate, &limit);
+}
+
+enum gate_result compare_gate(const struct comparison *comparison, const char *gate)
+{
+    double limit = 0;
+    if (!parse_limit(gate, &limit))
+        return comparison->arisen.n ? GATE_TRIPS : unfinished(comparison) ? GATE_UNDECIDED : GATE_PASSES;
+    struct ids a = comparison->durations[A];
+    struct ids b = comparison->durations[B];
+    bool all_within =
+        MIN(a.n, b.n) >= FEW_RUNS && !unfinished(comparison) && b.at[b.n - 1] <= scale(a.at[0], 1 + limit);
+    if (comparison->verdict == INCONCLUSIVE)
+        return all_within ? GATE_PASSES : GATE_UNDECIDED;
+    return comparison->change <= limit ? GATE_PASSES : comparison->verdict == SLOWER ? GATE_TRIPS : GATE_UNDECIDED;
+}

@@ -1,0 +1,205 @@
+/* What a run did, in terms that survive other ids, dates, join strategies and Spark versions. */
+#include "analysis/queries.h"
+#include "compare/steps.h"
+
+uint64_t shape_of(const char *text)
+{
+    struct buffer shape = {0};
+    plan_add_shape(&shape, slice_of(text));
+    uint64_t hash = hash_string(buffer_text(&shape));
+    vec_free(&shape);
+    return hash;
+}
+
+/* A feature that counts for more is listed several times, under different hashes. */
+static void add_feature(int_vec *features, const char *kind, const char *text, int weight)
+{
+    for (int i = 0; text && i < weight; i++)
+        vec_push(features, (int64_t)(hash_pair(hash_pair(hash_string(kind), shape_of(text)), (uint64_t)i) >> 1));
+}
+
+/* The words that come before `mark`: columns before '#', functions before '('. */
+static void add_words(int_vec *features, struct arena *scratch, const char *kind, const char *text, char mark)
+{
+    for (const char *end = text; end && (end = strchr(end, mark)); end++) {
+        const char *start = end;
+        while (start > text && is_word_char(start[-1]))
+            start--;
+        const char *word = arena_text(scratch, start, (size_t)(end - start));
+        if (*word && *word != '_' && !starts_with_any(word, "isnotnull|cast|pythonUDF"))
+            add_feature(features, kind,
+                        strchr(word, '_') && starts_with_any(word, "partial_|merge_|finalmerge_")
+                            ? strchr(word, '_') + 1
+                            : word,
+                        1);
+    }
+}
+
+static void add_node(int_vec *features, struct arena *scratch, const struct node *node)
+{
+    enum node_kind kind = node_kind(node);
+    if (kind == NODE_SCAN || kind == NODE_WRITE) {
+        add_feature(features, kind == NODE_SCAN ? "scan" : "write", node_label(scratch, node), 3);
+    } else if (kind == NODE_JOIN || kind == NODE_AGGREGATE || kind == NODE_WINDOW) {
+        const char *name = kind == NODE_JOIN ? "join" : kind == NODE_WINDOW ? "window" : "aggregate";
+        add_feature(features, name, or_else(node_keys(scratch, node), ""), 2);
+        add_words(features, scratch, name, strstr(or_else(node->text, ""), "functions="), '(');
+    } else if (kind == NODE_OTHER && !text_is(node->name, "WriteFiles")) {
+        add_feature(features, "operator", node_label(scratch, node), 1);
+    }
+    if (kind == NODE_FILTER || (kind == NODE_SCAN && !contains(node->name, "RDD")))
+        add_words(features, scratch, kind == NODE_FILTER ? "filter" : "column", node->text, '#');
+}
+
+static void add_description(int_vec *features, const char *description)
+{
+    if (or_else(description, NULL) && !contains(description, " at ") && !contains(description, "runId = "))
+        add_feature(features, "description", description, 4);
+}
+
+static void add_job(int_vec *features, const struct study *study, const struct job *job)
+{
+    add_feature(features, "kind", "job", 1);
+    add_description(features, job->description);
+    EACH (id, job->stage_ids) {
+        const struct stage *stage = run_stage(study->run, *id, NONE);
+        struct slice step;
+        for (struct slice rest = slice_of(stage && stage->tasks.n ? stage_name(study, stage) : NULL);
+             slice_next(&rest, '>', &step);) {
+            const char *text = arena_text(study->arena, slice_trim(step).at, slice_trim(step).n);
+            const char *site = strstr(text, " at ");
+            add_feature(features, "step", site ? arena_text(study->arena, text, (size_t)(site - text)) : text, 1);
+            add_feature(features, "file", site, 1);
+        }
+    }
+}
+
+struct gathering {
+    struct work work;
+    int_vec queries, stages;
+    int64_t weight;
+};
+
+struct gatherer {
+    const struct study *study;
+    struct arena *arena;
+    VEC(struct gathering) all;
+    struct map by_features, by_query, by_job;
+    int_vec features;
+};
+
+/* Takes the features gathered so far. */
+static size_t gathering_for(struct gatherer *gatherer, int64_t start_ms)
+{
+    sort_unique(&gatherer->features);
+    uint64_t key =
+        hash_text((struct slice){(const char *)gatherer->features.at, gatherer->features.n * sizeof(int64_t)});
+    size_t index = map_get(&gatherer->by_features, key);
+    if (index >= gatherer->all.n) {
+        map_put(&gatherer->by_features, key, index = gatherer->all.n);
+        vec_push(&gatherer->all,
+                 (struct gathering){{arena_printf(gatherer->arena, "%016" PRIx64, key), .totals = totals_blank(),
+                                     .start_ms = start_ms - run_span(gatherer->study->run).from}});
+        vec_finish(&gatherer->features, gatherer->arena, &vec_last(&gatherer->all)->work.features);
+    }
+    gatherer->features.n = 0;
+    gatherer->all.at[index].work.count++;
+    return index;
+}
+
+static void add_plan(int_vec *features, const struct run *run, const struct query *query)
+{
+    struct arena scratch = {0};
+    struct nodes plan = query_first_plan(run, query);
+    EACH (node, plan)
+        add_node(features, &scratch, node);
+    arena_free(&scratch);
+}
+
+static void gather_queries(struct gatherer *gatherer)
+{
+    const struct study *study = gatherer->study;
+    const struct run *run = study->run;
+    int_vec *children = xcalloc(run->queries.n + 1, sizeof *children);
+    EACH (query, run->queries)
+        if (query_root(run, query))
+            vec_push(&children[query_root(run, query) - run->queries.at], query - run->queries.at);
+    for (size_t i = 0; i < run->queries.n; i++) {
+        const struct query *query = &run->queries.at[i];
+        const struct query *root = query_root(run, query);
+        if (scope_has_query(run, &study->scope, query) && !(root && scope_has_query(run, &study->scope, root))) {
+            add_description(&gatherer->features, query->description);
+            add_plan(&gatherer->features, run, query);
+            EACH (child, children[i])
+                add_plan(&gatherer->features, run, &run->queries.at[*child]);
+            size_t index = gathering_for(gatherer, query_span(run, query).from);
+            struct gathering *gathering = &gatherer->all.at[index];
+            gathering->work.name = gathering->work.name ? gathering->work.name : query_name(study, query);
+            vec_push(&gathering->queries, (int64_t)i);
+            map_put(&gatherer->by_query, (uint64_t)query->id, index);
+            EACH (child, children[i]) {
+                vec_push(&gathering->queries, *child);
+                map_put(&gatherer->by_query, (uint64_t)run->queries.at[*child].id, index);
+            }
+        }
+        vec_free(&children[i]);
+    }
+    free(children);
+}
+
+static void gather_stages(struct gatherer *gatherer)
+{
+    const struct study *study = gatherer->study;
+    EACH_STAGE (stage, study) {
+        const struct job *job = run_job(study->run, stage->job_id);
+        size_t index = map_get(&gatherer->by_query, (uint64_t)facts_of(study, stage)->query_id);
+        if (index == NOT_FOUND)
+            index = map_get(&gatherer->by_job, (uint64_t)stage->job_id);
+        if (index >= gatherer->all.n) {
+            if (job)
+                add_job(&gatherer->features, study, job);
+            index = gathering_for(gatherer, facts_of(study, stage)->span.from);
+            map_put(&gatherer->by_job, (uint64_t)stage->job_id, index);
+            if (!gatherer->all.at[index].work.name)
+                gatherer->all.at[index].work.name = job ? job_name(study, job) : "stages without a job";
+        }
+        struct gathering *gathering = &gatherer->all.at[index];
+        const struct totals *totals = &stage->totals;
+        vec_push(&gathering->stages, (int64_t)stage_index(study, stage));
+        totals_add(&gathering->work.totals, totals);
+        /* Time that failed tasks took is a part of its own in the account. */
+        gathering->weight +=
+            scale(facts_of(study, stage)->wall_ms,
+                  1 - ratio(totals->failed + totals->killed, totals->succeeded + totals->failed + totals->killed));
+    }
+}
+
+struct works list_work(const struct study *study, struct arena *arena)
+{
+    struct gatherer gatherer = {study, arena};
+    gather_queries(&gatherer);
+    gather_stages(&gatherer);
+    const int64_t *ms = study->account.ms;
+    int64_t running_ms = ms[TIME_FULL_USE] + ms[TIME_TAILS] + ms[TIME_NARROW];
+    int64_t weight = 0;
+    EACH (gathering, gatherer.all)
+        weight += gathering->weight;
+    /* Rounding the running total, rather than each part, makes the parts add up. */
+    struct works works = {arena_alloc(arena, gatherer.all.n, sizeof(struct work))};
+    int64_t weight_so_far = 0;
+    int64_t ms_so_far = 0;
+    EACH (gathering, gatherer.all) {
+        weight_so_far += gathering->weight;
+        gathering->work.ms = scale(running_ms, ratio(weight_so_far, weight)) - ms_so_far;
+        ms_so_far += gathering->work.ms;
+        vec_finish(&gathering->queries, arena, &gathering->work.queries);
+        vec_finish(&gathering->stages, arena, &gathering->work.stages);
+        works.at[works.n++] = gathering->work;
+    }
+    vec_free(&gatherer.all);
+    vec_free(&gatherer.features);
+    map_free(&gatherer.by_features);
+    map_free(&gatherer.by_query);
+    map_free(&gatherer.by_job);
+    return works;
+}

@@ -1,0 +1,220 @@
+#include "guide/sizing.h"
+
+#include "analysis/replay.h"
+#include "analysis/settings.h"
+#include "analysis/usage.h"
+
+#define USABLE 0.8
+#define LEAST_OVERHEAD (384 * MIB)
+enum { DRIVER_CORES = 4 };
+
+const struct sizing_field sizing_fields[SIZING_INPUTS] = {
+    [NODES] = {"nodes", "Worker machines", UNIT_COUNT, 100000},
+    [NODE_CORES] = {"node-cores", "Cores of each", UNIT_COUNT, 4096},
+    [NODE_MEMORY] = {"node-memory", "Memory of each", UNIT_BYTES, 65536 * GIB},
+    [EXECUTOR_CORES] = {"executor-cores", "Cores an executor", UNIT_COUNT, 4096},
+    [CORE_MEMORY] = {"core-memory", "Heap a core", UNIT_BYTES, 1024 * GIB},
+    [MOST_EXECUTORS] = {"executors", "Executors to take", UNIT_COUNT, 1000000},
+};
+
+struct cluster cluster_blank(void)
+{
+    struct cluster cluster;
+    EACH_OF (value, cluster.given)
+        *value = NONE;
+    return cluster;
+}
+
+bool cluster_set(struct cluster *cluster, enum sizing_input input, const char *text, struct error *err)
+{
+    const struct sizing_field *field = &sizing_fields[input];
+    int64_t value = NONE;
+    bool size = field->unit == UNIT_BYTES;
+    if (*text && (!(size ? parse_bytes(text, GIB, &value) : parse_integer(text, &value)) || value < (size ? MIB : 1) ||
+                  value > field->most))
+        return fail(err, "%s takes %s up to %s, not %s", field->option,
+                    size ? "a size such as 128g, from 1m" : "a whole number from 1",
+                    format_value(field->unit, field->most).text, text);
+    cluster->given[input] = value;
+    return true;
+}
+
+bool cluster_is_complete(const struct cluster *cluster)
+{
+    return known(cluster->given[NODES]) && known(cluster->given[NODE_CORES]) && known(cluster->given[NODE_MEMORY]);
+}
+
+struct sizer {
+    const int64_t *given;
+    const struct study *study; /* NULL unless tasks ran */
+    struct usage usage;
+    struct arena *arena;
+    struct sizing it;
+    VEC(struct sizing_line) lines;
+    VEC(struct conf) settings;
+};
+
+static PRINTF(5, 6) void show(struct sizer *sizer, const char *label, enum unit unit, int64_t value, const char *format,
+                              ...)
+{
+    va_list values;
+    va_start(values, format);
+    vec_push(&sizer->lines,
+             (struct sizing_line){label, arena_printf(sizer->arena, "%s", format_value(unit, value).text),
+                                  arena_vprintf(sizer->arena, format, values)});
+    va_end(values);
+}
+
+static void choose_cores(struct sizer *sizer)
+{
+    bool collecting = sizer->study && sizer->usage.gc_share > 0.1;
+    int64_t cores = known(sizer->given[EXECUTOR_CORES]) ? sizer->given[EXECUTOR_CORES] : USUAL_CORES - collecting;
+    const char *why = known(sizer->given[EXECUTOR_CORES]) ? "as you gave it"
+                      : collecting ? arena_printf(sizer->arena, "one under the usual %d, since GC took %s of task time",
+                                                  USUAL_CORES, SHARE(sizer->usage.gc_share))
+                                   : "the usual: enough to share broadcasts, few enough for short GC pauses";
+    if (!known(sizer->given[EXECUTOR_CORES]) && known(sizer->given[NODE_CORES]) && sizer->given[NODE_CORES] < cores) {
+        cores = sizer->given[NODE_CORES];
+        why = "all that a machine has";
+    }
+    show(sizer, "Cores an executor", UNIT_COUNT, sizer->it.cores = cores, "%s", why);
+}
+
+static int64_t heap_per_core(const struct sizer *sizer, const char **why)
+{
+    const struct usage *usage = &sizer->usage;
+    *why = known(sizer->given[CORE_MEMORY]) ? "as you gave it" : "the usual";
+    if (known(sizer->given[CORE_MEMORY]) || !sizer->study || usage->heap_bytes <= 0 || usage->cores <= 0)
+        return known(sizer->given[CORE_MEMORY]) ? sizer->given[CORE_MEMORY] : USUAL_GIB_PER_CORE * GIB;
+    int64_t now = usage->heap_bytes / usage->cores;
+    int64_t peak = usage->peak[PEAK_HEAP] / usage->cores;
+    if (usage->totals.sum[TASK_DISK_SPILL_BYTES] > 0 || usage->gc_share > 0.1) {
+        *why = arena_printf(sizer->arena, "more than the run's %s, which spilled %s and had %s GC", BYTES(now),
+                            BYTES(usage->totals.sum[TASK_DISK_SPILL_BYTES]), SHARE(usage->gc_share));
+        if (now < 8 * GIB)
+            return CLAMP(divide_up(2 * now, GIB), 2, 8) * GIB;
+        *why = "as in the run; beyond this, cure spill and GC with smaller partitions";
+    } else if (peak > 0 && 2 * peak < now && now > GIB) {
+        *why = arena_printf(sizer->arena, "twice the highest sample, %s a core", BYTES(peak));
+        return MIN(divide_up(2 * peak, GIB) * GIB, now);
+    } else {
+        *why = "as in the run, which had no spill and little GC";
+    }
+    return now;
+}
+
+static void choose_memory(struct sizer *sizer)
+{
+    struct sizing *it = &sizer->it;
+    const char *why = NULL;
+    int64_t core_bytes = heap_per_core(sizer, &why);
+    it->heap_bytes = MAX(core_bytes * it->cores / MIB, 512) * MIB;
+    show(sizer, "Heap", UNIT_BYTES, it->heap_bytes, "%s cores x %s a core (%s)", NUMBER(it->cores), BYTES(core_bytes),
+         why);
+    bool python = false;
+    for (size_t i = 0; sizer->study && i < sizer->study->run->stages.n; i++)
+        python |= sizer->study->language == LANGUAGE_PYTHON && sizer->study->stages[i].outside_jvm;
+    double share = python ? 0.25 : 0.1;
+    it->overhead_bytes = MAX(scale(it->heap_bytes, share) / MIB * MIB, LEAST_OVERHEAD);
+    show(sizer, "Overhead", UNIT_BYTES, it->overhead_bytes, "max(384 MiB, %s of %s)%s", SHARE(share),
+         BYTES(it->heap_bytes), python ? ", with room for Python workers" : "");
+}
+
+static void place_on_cluster(struct sizer *sizer)
+{
+    struct sizing *it = &sizer->it;
+    const int64_t *given = sizer->given;
+    int64_t container = it->heap_bytes + it->overhead_bytes;
+    int64_t usable = scale(given[NODE_MEMORY], USABLE);
+    int64_t by_memory = usable / container;
+    int64_t by_cores = given[NODE_CORES] / it->cores;
+    int64_t budget = MAX((int64_t)(USABLE * (double)(given[NODES] * given[NODE_CORES])) - DRIVER_CORES, 0);
+    it->per_node = MIN(by_memory, by_cores);
+    show(sizer, "Executors a machine", UNIT_COUNT, it->per_node, "memory: 80%% of %s / %s = %s; cores: %s / %s = %s",
+         BYTES(given[NODE_MEMORY]), BYTES(container), NUMBER(by_memory), NUMBER(given[NODE_CORES]), NUMBER(it->cores),
+         NUMBER(by_cores));
+    it->executors = MIN(it->per_node * given[NODES], budget / it->cores);
+    show(sizer, "Most executors", UNIT_COUNT, it->executors,
+         "machines: %s x %s = %s; cores: (80%% of %s - %d for the driver) / %s = %s", NUMBER(given[NODES]),
+         NUMBER(it->per_node), NUMBER(it->per_node * given[NODES]), NUMBER(given[NODES] * given[NODE_CORES]),
+         DRIVER_CORES, NUMBER(it->cores), NUMBER(budget / it->cores));
+    if (!by_memory)
+        it->problem = arena_printf(
+            sizer->arena,
+            "Nothing fits: an executor needs %s, and 80%% of a machine is %s. Use machines of %s, or fewer cores "
+            "an executor or less heap a core.",
+            BYTES(container), BYTES(usable), BYTES(scale(container, 1 / USABLE)));
+    else if (!by_cores)
+        it->problem = "Nothing fits: an executor has more cores than a machine. Give it fewer.";
+    else if (!it->executors)
+        it->problem = arena_printf(
+            sizer->arena,
+            "Nothing fits: after the system's fifth and the driver, %s cores are left. Add machines, use fewer "
+            "cores an executor, or run with --master local[*].",
+            NUMBER(budget));
+}
+
+static void choose_count(struct sizer *sizer)
+{
+    struct sizing *it = &sizer->it;
+    if (known(sizer->given[MOST_EXECUTORS])) {
+        it->executors = min_known(it->executors, sizer->given[MOST_EXECUTORS]);
+        show(sizer, "Executors", UNIT_COUNT, it->executors, "you asked for %s", NUMBER(sizer->given[MOST_EXECUTORS]));
+    } else if (sizer->study) {
+        struct whatif_curve curve = replay_curve(sizer->study);
+        it->executors = min_known(it->executors, divide_up(curve.at[curve.knee].slots, it->cores));
+        show(sizer, "Executors", UNIT_COUNT, it->executors,
+             "the replay gains under 10%% beyond %s slots; with these it takes about %s",
+             NUMBER(curve.at[curve.knee].slots),
+             MS(replay_with_slots(sizer->study, MIN(it->executors * it->cores, MOST_REPLAY_SLOTS)).predicted_ms));
+    }
+    it->parallelism = it->executors * it->cores * USUAL_TASKS_PER_CORE;
+    show(sizer, "Parallelism", UNIT_COUNT, it->parallelism, "%s executors x %s cores x %d tasks a core",
+         NUMBER(it->executors), NUMBER(it->cores), USUAL_TASKS_PER_CORE);
+}
+
+static void set(struct sizer *sizer, const char *key, const char *value)
+{
+    vec_push(&sizer->settings, (struct conf){key, arena_printf(sizer->arena, "%s", value)});
+}
+
+static void finish(struct sizer *sizer)
+{
+    const struct sizing *it = &sizer->it;
+    int64_t result_bytes = 0;
+    for (size_t i = 0; sizer->study && i < sizer->study->run->stages.n; i++)
+        result_bytes = MAX(result_bytes, sizer->study->run->stages.at[i].totals.sum[TASK_RESULT_BYTES]);
+    int64_t driver_bytes = (result_bytes > GIB ? 16 : result_bytes > 256 * MIB ? 8 : 4) * GIB;
+    show(sizer, "Driver heap", UNIT_BYTES, driver_bytes, "%s",
+         sizer->study ? arena_printf(sizer->arena, "the most that a stage sent it was %s", BYTES(result_bytes))
+                      : "the usual; up to 16 GiB with large broadcasts or results");
+    bool dynamic = sizer->study && sizer->usage.dynamic;
+    set(sizer, dynamic ? "spark.dynamicAllocation.maxExecutors" : "spark.executor.instances", ID(it->executors));
+    set(sizer, "spark.executor.cores", ID(it->cores));
+    set(sizer, "spark.executor.memory", format_spark_size(it->heap_bytes).text);
+    set(sizer, "spark.executor.memoryOverhead", format_spark_size(it->overhead_bytes).text);
+    set(sizer, "spark.driver.memory", format_spark_size(driver_bytes).text);
+    set(sizer, "spark.default.parallelism", ID(it->parallelism));
+    /* With a log, the size of each shuffle decides this, and the findings say how. */
+    if (!sizer->study)
+        set(sizer, SHUFFLE_PARTITIONS, ID(it->parallelism));
+}
+
+struct sizing size_executors(const struct cluster *cluster, const struct study *study, struct arena *arena)
+{
+    struct sizer sizer = {cluster->given, study && study->account.busy_slot_ms ? study : NULL, .arena = arena};
+    sizer.it.per_node = sizer.it.executors = sizer.it.parallelism = NONE;
+    if (sizer.study)
+        sizer.usage = study_usage(study);
+    choose_cores(&sizer);
+    choose_memory(&sizer);
+    if (cluster_is_complete(cluster))
+        place_on_cluster(&sizer);
+    if (!sizer.it.problem && (known(sizer.it.executors) || sizer.study)) {
+        choose_count(&sizer);
+        finish(&sizer);
+    }
+    vec_finish(&sizer.lines, arena, &sizer.it.lines);
+    vec_finish(&sizer.settings, arena, &sizer.it.settings);
+    return sizer.it;
+}

@@ -1,0 +1,115 @@
+#include "guide/steps.h"
+
+#include "analysis/operators.h"
+#include "analysis/stages.h"
+
+const struct step steps[STEP_COUNT] = {
+    {"Time", "Locate the bottleneck", "Where did the wall-clock time go?"},
+    {"Data", "Check the data distribution", "Is work spread evenly, in pieces of the right size?"},
+    {"Joins", "Fix the joins", "Is each join done the cheapest legal way?"},
+    {"Reduce", "Fix the aggregation", "Is data reduced before it moves, and computed once?"},
+    {"Size", "Size the resources", "Do cores, memory and parallelism fit the work?"},
+    {"AQE", "Turn on AQE", "Is adaptive execution on, and did it act?"},
+};
+
+const char *const step_state_names[STATE_COUNT] = {"clean", "problem", "cannot tell", "clean"};
+const char *const item_state_names[STATE_COUNT] = {"pass", "fail", "ask", "not applicable"};
+
+const char *step_emphasis(enum job_kind kind, int step)
+{
+    static const char *const emphasis[KIND_COUNT][STEP_COUNT] = {
+        [KIND_BATCH] = {[1] = "A batch job lives or dies by its partitions.",
+                        [2] = "Shuffles for joins are a batch job's usual cost."},
+        [KIND_INTERACTIVE] = {[0] = "Idle time between queries is left out of every share.",
+                              [1] = "Small files make every query wait.",
+                              [3] = "Cache what several queries share.",
+                              [5] = "AQE adapts to queries that nobody tuned."},
+        [KIND_STREAMING] = {[0] = "A batch must end before the next is due, and state must level off.",
+                            [1] = "Every partition costs a task, and a state store, in every batch.",
+                            [4] = "Size for the peak input rate."},
+    };
+    return emphasis[kind][step - 1];
+}
+
+static struct judgement judge_quiet_step(const struct study *study, int step)
+{
+    bool planned = false;
+    bool zipped = false;
+    EACH_STAGE (stage, study) {
+        planned |= facts_of(study, stage)->nodes.n > 0;
+        zipped |= !facts_of(study, stage)->nodes.n && facts_of(study, stage)->parents.n > 1;
+    }
+    switch (step) {
+    case 1:
+        return (struct judgement){STATE_PASS,
+                                  "No failure, long gap or wait stands out; the time is in the stages above."};
+    case 2:
+        return (struct judgement){STATE_PASS, "No stage that matters is skewed or badly divided."};
+    case 3:
+        if (zipped)
+            return (struct judgement){
+                STATE_UNKNOWN,
+                "Some stages combine shuffles with no plan in the log, so their join types are unknown."};
+        return study_joins(study).n ? (struct judgement){STATE_PASS, "No join has a cheaper form that would matter."}
+                                    : (struct judgement){STATE_NOT_APPLICABLE, "No join ran."};
+    case 4:
+        return (struct judgement){
+            STATE_PASS, planned ? "No aggregation, UDF, cache or collect costs enough to matter."
+                                : "No groupByKey, unused cache or large collect. RDD functions cannot be seen into."};
+    case 5:
+        return (struct judgement){STATE_PASS, "No spill, GC or idle cores that matter."};
+    default:
+        if (study->kind == KIND_STREAMING || !planned)
+            return (struct judgement){STATE_NOT_APPLICABLE, planned ? "AQE does not apply to stateful streaming."
+                                                                    : "AQE acts only on SQL plans, and none ran."};
+        if (study->version < 300)
+            return (struct judgement){STATE_UNKNOWN,
+                                      "Before Spark 3.0, AQE can only merge partitions. An upgrade brings the rest."};
+        return (struct judgement){STATE_PASS, "AQE left nothing undone that matters."};
+    }
+}
+
+struct judgement judge_step(const struct study *study, const struct diagnosis *diagnosis, int step)
+{
+    if (step == 1 && diagnosis->failures.cause)
+        return (struct judgement){STATE_FAIL, "The run failed. Fix that before tuning anything."};
+    if (!study->account.busy_slot_ms)
+        return (struct judgement){STATE_UNKNOWN, "No task ran, so there is nothing to judge."};
+    struct buffer names = {0};
+    bool serious = false;
+    EACH (finding, diagnosis->findings) {
+        if (finding->rule->step != step)
+            continue;
+        serious |= finding->severity > SEVERITY_INFO;
+        if ((finding->severity > SEVERITY_INFO || !serious) && !contains(names.at, finding->rule->name))
+            buffer_printf(&names, "%s%s", names.n ? ", " : "", finding->rule->name);
+    }
+    const char *found = buffer_finish(&names, study->arena);
+    if (serious)
+        return (struct judgement){STATE_FAIL, arena_printf(study->arena, "Found %s.", found)};
+    if (diagnosis->failures.cause)
+        return (struct judgement){STATE_UNKNOWN, "Nothing so far, but the run failed before its work was done."};
+    if (*found)
+        return (struct judgement){STATE_PASS,
+                                  arena_printf(study->arena, "Only notes, which cost little today: %s.", found)};
+    return judge_quiet_step(study, step);
+}
+
+const struct fix *first_fix(const struct diagnosis *diagnosis, const struct finding **finding)
+{
+    for (enum fix_level deepest = FIX_OPERATOR; deepest < FIX_LEVEL_COUNT; deepest++) {
+        EACH (each, diagnosis->findings) {
+            for (size_t i = 0; each->severity > SEVERITY_INFO && !known(each->cause) && i < each->fixes.n; i++) {
+                const struct fix *fix = &each->fixes.at[i];
+                /* What would save the most leads whatever its level, unless it is only a flag. */
+                bool leads = each == diagnosis->findings.at && (each->fatal || known(each->saving_ms)) &&
+                             fix->level < FIX_LOW_LEVEL;
+                if (!fix->caution && (fix->level <= deepest || leads)) {
+                    *finding = each;
+                    return fix;
+                }
+            }
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,20 @@
+/* pins.h - the user's own pairing of the work in two runs. It holds whichever run is called A. */
+#pragma once
+
+#include "store/store.h"
+
+struct pin {
+    const char *a, *b; /* the keys of the work in each run */
+    bool joined;       /* false keeps them apart */
+};
+
+struct pins {
+    struct pin *at;
+    size_t n;
+};
+
+bool store_pins(struct store *store, int64_t run_a, int64_t run_b, struct arena *arena, struct pins *pins,
+                struct error *err);
+/* Joining also undoes any earlier join of either. */
+bool store_pin(struct store *store, int64_t run_a, int64_t run_b, struct pin pin, struct error *err);
+bool store_unpin_all(struct store *store, int64_t run_a, int64_t run_b, struct error *err);
