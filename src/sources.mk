@@ -194,14 +194,26 @@ sources = \
 	src/tables/target.c \
 	src/tables/target.h \
 	src/tables/typeset.c \
+	src/pages/compare.c \
+	src/pages/comparison.c \
+	src/pages/comparison.h \
 	src/pages/context.c \
 	src/pages/context.h \
 	src/pages/environment.c \
 	src/pages/executors.c \
 	src/pages/failure.c \
 	src/pages/findings.c \
+	src/pages/guide.c \
+	src/pages/guide.h \
+	src/pages/guide_results.c \
+	src/pages/guide_steps.c \
+	src/pages/help.c \
 	src/pages/jobs.c \
 	src/pages/kinds.h \
+	src/pages/library.c \
+	src/pages/manual.c \
+	src/pages/manual.h \
+	src/pages/manual_tables.c \
 	src/pages/overview.c \
 	src/pages/page.c \
 	src/pages/page.h \
@@ -210,6 +222,8 @@ sources = \
 	src/pages/scope.c \
 	src/pages/sections.c \
 	src/pages/sections.h \
+	src/pages/sessions.c \
+	src/pages/size.c \
 	src/pages/sql.c \
 	src/pages/sql.h \
 	src/pages/stage.c \
@@ -226,12 +240,20 @@ sources = \
 	src/report/markdown.h \
 	src/report/report.c \
 	src/report/report.h \
+	src/report/report_comparison.c \
+	src/report/report_guide.c \
 	src/report/report_json.c \
 	src/report/write.c \
 	src/report/write.h \
+	src/tui/actions.c \
+	src/tui/complete.c \
+	src/tui/console.c \
+	src/tui/console.h \
+	src/tui/frame.c \
 	src/tui/grid.c \
 	src/tui/grid.h \
 	src/tui/key.h \
+	src/tui/loop.c \
 	src/tui/prompt.c \
 	src/tui/prompt.h \
 	src/tui/signals.c \
@@ -240,21 +262,36 @@ sources = \
 	src/tui/terminal.h \
 	src/tui/theme.c \
 	src/tui/theme.h \
+	src/tui/view.c \
+	src/tui/view.h \
 	src/cli/cli.c \
 	src/cli/cli.h \
 	src/cli/commands.c \
 	src/cli/commands.h \
+	src/cli/compare.c \
 	src/cli/completions.c \
+	src/cli/console.c \
+	src/cli/contexts.c \
+	src/cli/demo.c \
 	src/cli/forget.c \
 	src/cli/generate.c \
+	src/cli/guide.c \
+	src/cli/help.c \
 	src/cli/import.c \
 	src/cli/manpage.c \
 	src/cli/meter.c \
 	src/cli/meter.h \
 	src/cli/options.c \
 	src/cli/options.h \
+	src/cli/report.c \
+	src/cli/runs.c \
+	src/cli/scan.c \
+	src/cli/sessions.c \
+	src/cli/size.c \
+	src/cli/sql.c \
 	src/cli/usage.c \
-	src/cli/usage.h
+	src/cli/usage.h \
+	src/cli/whatif.c
 
 # Files that are compiled in.
 embedded = \
@@ -270,4 +307,6 @@ embedded = \
 	themes/light \
 	themes/mono \
 	src/store/sql/1.sql \
-	src/store/sql/views.sql
+	src/store/sql/views.sql \
+	src/cli/demo/demo-after.zstd \
+	src/cli/demo/demo-before.zstd

@@ -83,3 +83,21 @@ void read_assignments(const char *file, struct slice text, assignment_handler *h
             buffer_printf(problems, "%s:%d: %s\n", file, number, err.text);
     }
 }
+
+FILE *create_file(const char *path, struct error *err)
+{
+    FILE *file = fopen(path, "wx");
+    if (!file)
+        fail(err, "cannot write %s: %s", path, errno == EEXIST ? "it exists; choose another name" : strerror(errno));
+    return file;
+}
+
+bool finish_file(FILE *file, const char *path, struct error *err)
+{
+    bool damaged = ferror(file);
+    if (fclose(file) == 0 && !damaged)
+        return true;
+    fail(err, "cannot write %s: %s", path, strerror(errno));
+    remove(path);
+    return false;
+}

@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "base/text.h"
 
+#include <stdio.h>
+
 enum user_folder { FOLDER_CONFIG, FOLDER_DATA, FOLDER_STATE };
 
 /* The path of `name` in sparktop's XDG folder of that kind. The caller frees it. NULL without a home folder. */
@@ -22,3 +24,7 @@ void read_assignments(const char *file, struct slice text, assignment_handler *h
 
 /* `text` without a leading byte order mark. */
 struct slice skip_byte_order_mark(struct slice text);
+
+/* Refuses to replace a file that exists. finish_file closes it, and removes it if it could not be written whole. */
+FILE *create_file(const char *path, struct error *err);
+bool finish_file(FILE *file, const char *path, struct error *err);

@@ -8,6 +8,8 @@
 
 void cli_free(struct cli *cli)
 {
+    host_free(&cli->host);
+    free(cli->theme);
     store_close(cli->store);
     arguments_free(&cli->arguments);
 }
@@ -95,12 +97,16 @@ struct store *cli_store(struct cli *cli, struct error *err)
     return cli->store;
 }
 
+bool cli_check_pipe(const char *word, struct error *err)
+{
+    return !text_is(word, "-") || !isatty(STDIN_FILENO) ||
+           fail(err, "- reads a log from a pipe, as in `hdfs dfs -cat LOG | sparktop -`");
+}
+
 bool cli_resolve(struct cli *cli, const char *word, struct imported *found, struct error *err)
 {
     *found = (struct imported){0};
-    if (text_is(word, "-") && isatty(STDIN_FILENO))
-        return fail(err, "- reads a log from a pipe, as in `hdfs dfs -cat LOG | sparktop -`");
-    if (!cli_store(cli, err))
+    if (!cli_check_pipe(word, err) || !cli_store(cli, err))
         return false;
     struct meter meter;
     bool ok = store_resolve(cli->store, word, meter_start(&meter, cli->unicode), found, err);
@@ -108,14 +114,4 @@ bool cli_resolve(struct cli *cli, const char *word, struct imported *found, stru
     if (ok)
         cli_say_lines(found->problems.at);
     return ok;
-}
-
-struct run *cli_load(struct cli *cli, const char *word, struct error *err)
-{
-    struct imported found;
-    struct run *run = cli_resolve(cli, word, &found, err) ? store_load_newest(cli->store, &found, err) : NULL;
-    if (run && found.run_ids.n > 1)
-        cli_say("%s holds %s runs; this is the newest, run %s", word, NUMBER(found.run_ids.n), ID(run->info.id));
-    imported_free(&found);
-    return run;
 }

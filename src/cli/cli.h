@@ -4,6 +4,7 @@
 
 #include "cli/meter.h"
 #include "cli/options.h"
+#include "report/write.h"
 #include "store/resolve.h"
 
 enum status {
@@ -17,6 +18,10 @@ struct cli {
     struct arguments arguments; /* without the command's name; the operands' count has been checked */
     bool unicode;               /* the terminal can show more than ASCII */
     struct store *store;        /* NULL until cli_store */
+    bool utf8_locale;
+    struct host host; /* ready after cli_host */
+    struct thresholds thresholds;
+    char *theme; /* from the config file, or NULL */
 };
 
 void cli_free(struct cli *cli);
@@ -38,10 +43,22 @@ bool cli_confirm(const struct cli *cli, const char *question, struct error *err)
 
 /* Opens the store on first use. If the default one cannot be written, warns and keeps nothing. */
 struct store *cli_store(struct cli *cli, struct error *err);
+/* Refuses "-" when standard input is the terminal. */
+bool cli_check_pipe(const char *word, struct error *err);
 /* The runs that a RUN stands for, with a progress bar; reports files that were left out. Always free `found`. */
 bool cli_resolve(struct cli *cli, const char *word, struct imported *found, struct error *err);
-/* The run that a RUN stands for: the newest, and a note that says so, if there are several. The caller frees it. */
-struct run *cli_load(struct cli *cli, const char *word, struct error *err);
+
+/* contexts.c */
+
+/* Reads the config file, reporting its bad lines, and opens the store. */
+struct host *cli_host(struct cli *cli, struct error *err);
+/* The run that a RUN stands for, the newest if there are several, narrowed as the options say and studied. */
+struct context *cli_open(struct cli *cli, const char *word, struct error *err);
+/* Standard output, in the format asked for. */
+struct output cli_output(const struct cli *cli);
+/* Whether to open the console: output is a terminal, and no format was asked for. */
+bool cli_is_interactive(const struct cli *cli);
+enum status cli_console(struct cli *cli, struct context *context, struct target target, struct error *err);
 
 static inline enum status status_of(bool ok)
 {

@@ -4,6 +4,47 @@
 #include "config.h"
 
 static const struct command table[] = {
+    {"", "[RUN [RUN]]", 0, 2, run_console, "browse the library, one run, or two side by side",
+     "Opens the console. A log that is still being written is followed. With output redirected or a --format, it "
+     "prints "
+     "the list of runs, the report or the comparison instead.",
+     TAKES_SCOPE | TAKES_CONSOLE, NULL, COMPLETE_FILES},
+    {"report", "RUN", 1, 1, run_report, "print why a run was slow or failed",
+     "Prints the diagnosis, the time account and the costliest stages. JSON has every job, stage, executor and plan; "
+     "CSV "
+     "is the table of stages. --fail-on takes critical, warning or a rule's name.",
+     TAKES_SCOPE | TAKES(FAIL_ON) | TAKES(ASCII), NULL, COMPLETE_FILES},
+    {"compare", "[RUN RUN]", 0, 2, run_compare, "account for the difference between two runs",
+     "Takes the run before and the run after, or several of each with -a and -b, which measures the noise. --fail-on "
+     "takes "
+     "slower, slower:10% or new-findings, and exits with 3 if the logs cannot decide. CSV is the account.",
+     TAKES(A) | TAKES(B) | TAKES_SCOPE | TAKES(FAIL_ON) | TAKES(ASCII), NULL, COMPLETE_FILES},
+    {"guide", "RUN", 1, 1, run_guide, "start or resume a six-step tuning session",
+     "Resumes the session that uses the run, or that has this name, at its last run. With output redirected or a "
+     "--format, "
+     "it prints the steps and checklists of the run itself.",
+     TAKES_SCOPE | TAKES_CONSOLE, NULL, COMPLETE_FILES},
+    {"sessions", "[ACTION NAME [NEW]]", 0, 3, run_sessions, "list, export, rename or delete tuning sessions",
+     "Alone, it lists them. `export NAME` prints a session's write-up, and `flags NAME` and `defaults NAME` its "
+     "planned "
+     "settings for spark-submit or spark-defaults.conf. `rename NAME NEW` and `delete NAME` do as they say.",
+     TAKES(FORCE)},
+    {"whatif", "RUN", 1, 1, run_whatif, "replay a run on another number of cores",
+     "Schedules the recorded tasks again on --cores task slots, and prints time and cost for a range of sizes.",
+     TAKES_SCOPE | TAKES(CORES) | TAKES(ASCII), NULL, COMPLETE_FILES},
+    {"size", "[RUN]", 0, 1, run_size, "fit executors to a cluster",
+     "Needs --nodes, --node-cores and --node-memory, or a run. With a run, its spill, GC, memory samples and replay "
+     "take "
+     "the place of rules of thumb.",
+     TAKES(NODES) | TAKES(NODE_CORES) | TAKES(NODE_MEMORY) | TAKES(EXECUTOR_CORES) | TAKES(CORE_MEMORY) |
+         TAKES(EXECUTORS) | TAKES_SCOPE,
+     NULL, COMPLETE_FILES},
+    {"sql", "QUERY [RUN...]", 1, MANY, run_sql, "query the store's views",
+     "Runs one read-only SQLite statement over the given runs, or over all stored runs. `sparktop help store` lists "
+     "the views.",
+     0, NULL, COMPLETE_FILES},
+    {"runs", "", 0, 0, run_runs, "list the stored runs",
+     "Lists them newest first, marking any that left its job's usual range.", TAKES(ASCII)},
     {"import", "PATH...", 1, MANY, run_import, "store every log under each path",
      "Takes in files, archives and whole history folders. Logs that the store knows are skipped, and a bad one is "
      "reported without stopping the rest.",
@@ -12,6 +53,18 @@ static const struct command table[] = {
      "Deletes runs, named by id or label, with their labels and notes, and gives their space back. It asks first if a "
      "tuning session uses one. Logs are never touched.",
      TAKES(FORCE), "text"},
+    {"scan", "FILE", 1, 1, run_scan, "search a driver's or executor's text log",
+     "Counts spills, full collections, kinds of out-of-memory error, fetch failures, missing classes and "
+     "unserializable "
+     "tasks, and gives the first line and the meaning of each. The file may be compressed, a folder, an archive or -.",
+     0, NULL, COMPLETE_FILES},
+    {"demo", "", 0, 0, run_demo, "open a bundled pair of runs, before and after",
+     "Stores two small real runs, labelled demo-before and demo-after, and compares them. `sparktop help tutorial` "
+     "uses them.",
+     TAKES_CONSOLE},
+    {"help", "[TOPIC]", 0, MANY, run_help, "print the manual",
+     "Prints a topic, such as a rule's name, or else the sections that have those words.", TAKES(ASCII),
+     "text|markdown", COMPLETE_TOPICS},
     {"generate", "man|bash|zsh", 1, 1, run_generate, "print the man page or a shell's completions",
      "`make install` installs all three. To use completions without installing, add "
      "`source <(sparktop generate bash)` to your .bashrc.",
@@ -61,10 +114,11 @@ enum status command_dispatch(struct cli *cli, struct error *err)
         puts(PACKAGE_STRING);
     } else if (cli_option(cli, OPTION_HELP) && named) {
         print_usage(stdout, named);
-    } else if (cli_option(cli, OPTION_HELP) || !named) {
+    } else if (cli_option(cli, OPTION_HELP)) {
         print_overview(stdout);
     } else {
-        return check_line(named, cli, err) ? named->run(cli, err) : STATUS_ERROR;
+        const struct command *command = named ? named : command_find("");
+        return check_line(command, cli, err) ? command->run(cli, err) : STATUS_ERROR;
     }
     return STATUS_DONE;
 }

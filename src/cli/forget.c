@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "stats/order.h"
+#include "store/sessions.h"
 
 #include <stdio.h>
 
@@ -10,7 +11,10 @@ static bool find_run(struct cli *cli, const char *word, int_vec *ids, struct err
     if (!known(id))
         return fail(err, "no stored run has the id or label %s; `sparktop runs` lists them", word);
     vec_push(ids, id);
-    return true;
+    char *question = xprintf("A tuning session uses run %s, and will keep only its duration. Forget it?", ID(id));
+    bool agreed = !known(store_session_of_run(cli->store, id)) || cli_confirm(cli, question, err);
+    free(question);
+    return agreed;
 }
 
 enum status run_forget(struct cli *cli, struct error *err)

@@ -8,9 +8,9 @@
 int main(int argc, char **argv)
 {
     struct error err = {0};
-    struct cli cli = {.unicode = glyph_setup()};
+    struct cli cli = {.utf8_locale = glyph_setup()};
     bool parsed = arguments_parse(argc, argv, &cli.arguments, &err);
-    cli.unicode &= !cli_option(&cli, OPTION_ASCII);
+    cli.unicode = cli.utf8_locale && !cli_option(&cli, OPTION_ASCII);
     enum status status = parsed ? command_dispatch(&cli, &err) : STATUS_ERROR;
     cli_free(&cli);
 

@@ -14,9 +14,12 @@ enum option_id {
     OPTION_FROM,
     OPTION_TO,
     OPTION_CORES,
-    OPTION_NODES,
+    OPTION_NODES, /* these six are in the order of enum sizing_input */
     OPTION_NODE_CORES,
     OPTION_NODE_MEMORY,
+    OPTION_EXECUTOR_CORES,
+    OPTION_CORE_MEMORY,
+    OPTION_EXECUTORS,
     OPTION_LABEL,
     OPTION_FORCE,
     OPTION_THEME,

@@ -133,7 +133,7 @@ struct context *host_open(struct host *host, const char *word, struct error *err
         buffer_put(&host->notes, buffer_text(&found.problems));
     }
     if (context && found.run_ids.n > 1)
-        buffer_printf(&host->notes, "%s holds %s runs, all stored; this is the newest, run %s\n", base_name(word),
+        buffer_printf(&host->notes, "%s holds %s runs; this is the newest, run %s, and the library has all\n", word,
                       NUMBER(found.run_ids.n), ID(found.newest_id));
     imported_free(&found);
     return context;

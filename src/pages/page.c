@@ -169,3 +169,11 @@ bool reply_unless(struct request *request, bool ok)
     request->failed = !ok;
     return ok;
 }
+
+const char *key_label(struct arena *arena, const char *keys)
+{
+    char *label = arena_printf(arena, "%s", keys);
+    for (char *bar = label; (bar = strchr(bar, '|'));)
+        *bar = ' ';
+    return label;
+}

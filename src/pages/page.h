@@ -35,6 +35,7 @@ enum effect {
     EFFECT_REPLACE, /* show `target` in this page's stead, afresh */
     EFFECT_OPEN,    /* show `target` on top of this page */
     EFFECT_BACK,    /* leave this page, and build the one beneath again */
+    EFFECT_WRITE,   /* write the page of `target`, as Markdown, to the file that `answer` names */
     EFFECT_ASK,     /* read a line after `prompt`, starting from `initial`; unless cancelled, call again with it */
     EFFECT_CONFIRM, /* ask `prompt` as a yes or no question; on yes, call again with the answer "y" */
 };
@@ -96,6 +97,8 @@ void page_act(struct request *request);
 /* At most `preview_height` lines, in `arena`. */
 struct lines page_preview(const struct page *page, struct target selected, size_t row, struct arena *arena);
 
+/* A key and its alternatives, as help shows them. */
+const char *key_label(struct arena *arena, const char *keys);
 /* The help topic for what is under the cursor. */
 const char *page_help_topic(const struct page *page, struct target selected);
 /* The page's height, or a generous one if it is printed. */

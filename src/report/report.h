@@ -1,10 +1,16 @@
-/* report.h - `sparktop report`: what the console knows about a run, printed. help/json.md lists the JSON keys. */
+/* report.h - what the console knows, printed. help/json.md lists the JSON keys. */
 #pragma once
 
+#include "compare/compare.h"
 #include "report/write.h"
 
 /* CSV is the table of stages. */
 void report_run(struct context *context, const struct output *output);
+/* CSV is the account. */
+void report_comparison(const struct comparison *comparison, const struct context *a, const struct context *b,
+                       const struct output *output);
+/* The six steps, the checklists and the plan. `session_id` may be 0. CSV is the checklists. */
+bool report_guide(struct context *context, int64_t session_id, const struct output *output, struct error *err);
 
 /* In report_json.c. */
 void report_json(const struct context *context, FILE *out);

@@ -163,11 +163,11 @@ static bool explain_no_runs(const struct importer *importer, const char *path, s
     return fail(err, "%s holds no event log. Its first file, %.*s", path, (int)first.n, first.at);
 }
 
-bool store_import(struct store *store, const char *path, const struct progress *progress, struct imported *imported,
-                  struct error *err)
+/* Frees the input, which is NULL if it could not be opened. */
+static bool import_input(struct store *store, const char *path, struct input *input, const struct progress *progress,
+                         struct imported *imported, struct error *err)
 {
     *imported = (struct imported){.newest_id = NONE};
-    struct input *input = input_open(path, progress, err);
     if (!input)
         return false;
     struct importer importer = {store, progress, imported, .log_count = input->logs.n, .newest_ms = NONE};
@@ -187,6 +187,18 @@ bool store_import(struct store *store, const char *path, const struct progress *
         imported->newest = NULL;
     }
     return ok && (imported->run_ids.n || explain_no_runs(&importer, path, err));
+}
+
+bool store_import(struct store *store, const char *path, const struct progress *progress, struct imported *imported,
+                  struct error *err)
+{
+    return import_input(store, path, input_open(path, progress, err), progress, imported, err);
+}
+
+bool store_import_bytes(struct store *store, const char *name, struct slice bytes, struct imported *imported,
+                        struct error *err)
+{
+    return import_input(store, name, input_of_memory(name, bytes), NULL, imported, err);
 }
 
 void imported_free(struct imported *imported)

@@ -15,6 +15,9 @@ struct imported {
 /* True if at least one run came of it. Cancelling discards the run being read and keeps those before it. */
 bool store_import(struct store *store, const char *path, const struct progress *progress, struct imported *imported,
                   struct error *err);
+/* The same for one log in memory. */
+bool store_import_bytes(struct store *store, const char *name, struct slice bytes, struct imported *imported,
+                        struct error *err);
 void imported_free(struct imported *imported);
 
 struct log;

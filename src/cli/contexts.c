@@ -1,0 +1,129 @@
+/* From a command line to the contexts that pages are built from, and to the console or standard output. */
+#include "base/files.h"
+#include "cli/usage.h"
+#include "pages/manual.h"
+#include "tui/console.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static bool assign(void *context, const char *key, const char *value, struct error *err)
+{
+    struct cli *cli = context;
+    if (!text_is(key, "theme"))
+        return thresholds_assign(&cli->thresholds, key, value, err);
+    struct theme theme;
+    struct buffer reported_later = {0};
+    bool exists = theme_load(&theme, value, &reported_later, err);
+    vec_free(&reported_later);
+    if (exists) {
+        free(cli->theme);
+        cli->theme = xstrdup(value);
+    }
+    return exists;
+}
+
+static void describe(struct doc *doc, const char *what)
+{
+    struct table *table = terms_table(doc->arena);
+    if (text_is(what, "commands"))
+        EACH (command, commands)
+            table_add_row(table, NOWHERE, TEXT_CELL(command_synopsis(doc->arena, command), .role = ROLE_CODE),
+                          TEXT_CELL(command->details));
+    for (enum option_id option = 0; text_is(what, "options") && option < OPTION_COUNT; option++)
+        table_add_row(table, NOWHERE, TEXT_CELL(option_synopsis(doc->arena, option), .role = ROLE_CODE),
+                      TEXT_CELL(option_table[option].help));
+    if (table->rows)
+        doc_table(doc, table, 0);
+    else
+        describe_console(doc, what);
+}
+
+struct host *cli_host(struct cli *cli, struct error *err)
+{
+    if (cli->host.store)
+        return &cli->host;
+    char *path = user_path(FOLDER_CONFIG, "config");
+    struct buffer text = {0};
+    cli->thresholds = thresholds_default();
+    bool ok = !path || read_small_file(path, &text, err);
+    if (ok)
+        read_assignments(path, (struct slice){buffer_text(&text), text.n}, assign, cli, &cli->host.notes);
+    vec_free(&text);
+    free(path);
+    cli->host.thresholds = &cli->thresholds;
+    cli->host.describe = describe;
+    cli->host.store = ok ? cli_store(cli, err) : NULL;
+    return cli->host.store ? &cli->host : NULL;
+}
+
+static bool read_time(const struct cli *cli, enum option_id option, int64_t *ms, struct error *err)
+{
+    const char *text = cli_option(cli, option);
+    return !text || parse_duration(text, SECOND_MS, ms) ||
+           fail(err, "%s takes a time such as 90s or 1h5m, not %s", option_spelling(option).text, text);
+}
+
+static bool read_scope(const struct cli *cli, struct scope *scope, struct error *err)
+{
+    bool query = cli_option(cli, OPTION_QUERY);
+    bool range = cli_option(cli, OPTION_FROM) || cli_option(cli, OPTION_TO);
+    const char *group = cli_option(cli, OPTION_GROUP);
+    *scope = (struct scope){query   ? SCOPE_QUERY
+                            : group ? SCOPE_GROUP
+                            : range ? SCOPE_TIME
+                                    : SCOPE_RUN,
+                            .group = group, .time.to = NONE};
+    if (query + range + (group != NULL) > 1)
+        return fail(err, "give only one of --query, --group, and --from or --to");
+    return (!query || cli_number(cli, OPTION_QUERY, 0, INT64_MAX, &scope->query_id, err)) &&
+           read_time(cli, OPTION_FROM, &scope->time.from, err) && read_time(cli, OPTION_TO, &scope->time.to, err);
+}
+
+struct context *cli_open(struct cli *cli, const char *word, struct error *err)
+{
+    struct scope scope;
+    struct host *host = read_scope(cli, &scope, err) && cli_check_pipe(word, err) ? cli_host(cli, err) : NULL;
+    if (!host)
+        return NULL;
+    struct meter meter;
+    host->progress = meter_start(&meter, cli->unicode);
+    struct context *context = host_open(host, word, err);
+    meter_stop(&meter);
+    host->progress = NULL;
+    if (!host->follows || !context) {
+        cli_say_lines(host->notes.at);
+        buffer_clear(&host->notes);
+    }
+    if (!context || (scope.kind != SCOPE_RUN && !context_narrow(context, scope, err)))
+        return NULL;
+    context_refresh(context);
+    return context;
+}
+
+struct output cli_output(const struct cli *cli)
+{
+    enum { NARROWEST = 40, WIDEST = 140 };
+    struct output output = {stdout, .ascii = !cli->unicode};
+    struct winsize size;
+    for (enum format format = 0; format < FORMAT_COUNT; format++)
+        output.format = text_is(cli_option(cli, OPTION_FORMAT), format_names[format]) ? format : output.format;
+    if (output.format == FORMAT_TEXT && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col)
+        output.width = CLAMP(size.ws_col, NARROWEST, WIDEST);
+    return output;
+}
+
+bool cli_is_interactive(const struct cli *cli)
+{
+    return isatty(STDOUT_FILENO) && !cli_option(cli, OPTION_FORMAT);
+}
+
+enum status cli_console(struct cli *cli, struct context *context, struct target target, struct error *err)
+{
+    const char *configured = or_else(getenv("NO_COLOR"), NULL) ? NULL : cli->theme;
+    struct console_options options = {or_else(cli_option(cli, OPTION_THEME), configured), cli->unicode ? CHARSET_UNICODE
+                                                                                          : cli->utf8_locale
+                                                                                              ? CHARSET_PLAIN_DRAWING
+                                                                                              : CHARSET_ASCII};
+    return status_of(console_run(context, target, options, err));
+}

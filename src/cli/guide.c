@@ -1,0 +1,33 @@
+#include "pages/guide.h"
+#include "cli/commands.h"
+#include "report/report.h"
+
+enum status run_guide(struct cli *cli, struct error *err)
+{
+    const char *word = cli_operand(cli, 0);
+    struct host *host = cli_host(cli, err);
+    if (!host)
+        return STATUS_ERROR;
+    int64_t session_id =
+        names_input(word) || known(store_find(host->store, word)) ? NONE : store_session_named(host->store, word);
+    struct context *context = known(session_id) ? host_context(host, 0, err) : cli_open(cli, word, err);
+    if (!context)
+        return STATUS_ERROR;
+    if (!known(session_id) && cli_is_interactive(cli))
+        session_id = store_session_of_run(host->store, context->run->info.id);
+    struct sessions sessions = {0};
+    if (known(session_id) && !store_sessions(host->store, session_id, &context->arena, &sessions, err))
+        return STATUS_ERROR;
+    struct target target = sessions.n ? session_target(sessions.at) : NOWHERE;
+    if (target.run)
+        context = host_context(host, target.run, err);
+    if (!context)
+        return STATUS_ERROR;
+    if (!context->run)
+        return status_of(fail(
+            err, "the last run of session %s was forgotten; `sparktop sessions export` prints what is left", word));
+    if (cli_is_interactive(cli))
+        return cli_console(cli, context, TARGET(PLACE_GUIDE, .item = target.item), err);
+    struct output output = cli_output(cli);
+    return status_of(report_guide(context, target.item, &output, err));
+}

@@ -1,0 +1,29 @@
+#include "report/report.h"
+#include "cli/commands.h"
+
+enum status run_report(struct cli *cli, struct error *err)
+{
+    EACH (gate, cli->arguments.values[OPTION_FAIL_ON])
+        if (!gate_is_valid(*gate))
+            return status_of(fail(
+                err, "--fail-on takes critical, warning or a rule's name, not %s; `sparktop help rules` lists them",
+                *gate));
+    struct context *context = cli_open(cli, cli_operand(cli, 0), err);
+    if (!context)
+        return STATUS_ERROR;
+    struct output output = cli_output(cli);
+    report_run(context, &output);
+    enum status status = STATUS_DONE;
+    EACH (gate, cli->arguments.values[OPTION_FAIL_ON]) {
+        if (gate_trips(context->diagnosis, *gate)) {
+            cli_say("--fail-on %s tripped", *gate);
+            status = STATUS_TRIPPED;
+        }
+    }
+    if (status == STATUS_DONE && cli_option(cli, OPTION_FAIL_ON) && !context->run->info.has_end &&
+        context->scope.kind == SCOPE_RUN) {
+        cli_say("the log has no end, so the gate cannot be decided");
+        status = STATUS_UNDECIDED;
+    }
+    return status;
+}

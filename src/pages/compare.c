@@ -1,0 +1,296 @@
+/* Two runs side by side, one pair of their work, and one pair of stages. */
+#include "pages/comparison.h"
+#include "stats/order.h"
+#include "tables/chart.h"
+
+enum pane { ACCOUNT, CHANGES, TOTALS, FINDINGS, PANES };
+enum { ROOMY = 34 };
+
+static struct comparison *open_comparison(struct page *page)
+{
+    struct error err = {0};
+    page->data = comparison_of(page->context, page->target.item, &err);
+    if (!page->data)
+        doc_text(page->doc, ROLE_CRITICAL, "%s", err.text);
+    return page->data;
+}
+
+static struct target in_side(const struct comparison *comparison, int side, struct target target)
+{
+    target.run = comparison->study[side]->run->info.id;
+    return target;
+}
+
+static void add_findings(struct page *page, const struct comparison *comparison)
+{
+    static const struct column columns[] = {
+        {"side", "Run", UNIT_TEXT, "A or B"},
+        {"rule", "Finding", UNIT_TEXT, "Enter opens it in its run"},
+        {"severity", "Severity", UNIT_TEXT, "critical, warning or info"},
+        {"figure", "Evidence", UNIT_TEXT, "The figure that gives it away", .grow = true},
+    };
+    page->table = TABLE_OF(&page->arena, columns);
+    page->table->empty = "Neither run has a finding.";
+    for (const struct rule *rule = rules; rule < rules + rule_count; rule++)
+        for (int side = A; side < BOTH; side++)
+            EACH (finding, comparison->diagnosis[side]->findings)
+                if (finding->rule == rule)
+                    table_add_row(
+                        page->table, in_side(comparison, side, finding_target(comparison->diagnosis[side], finding)),
+                        TEXT_CELL(side == A ? "A" : "B", .role = side == A ? ROLE_SIDE_A : ROLE_SIDE_B),
+                        TEXT_CELL(rule->name),
+                        TEXT_CELL(severity_names[finding->severity], .role = severity_role(finding->severity)),
+                        TEXT_CELL(finding->figure));
+}
+
+static void build(struct page *page)
+{
+    static const char *const names[PANES] = {"Difference", "Changes", "Totals and timelines", "Findings"};
+    const struct comparison *comparison = open_comparison(page);
+    if (!comparison)
+        return;
+    bool roomy = page_room(page) >= ROOMY;
+    struct line *strip = doc_line(page->doc);
+    for (int pane = 0; pane < PANES; pane++)
+        line_printf(strip, pane == page->target.mode ? ROLE_CURRENT_TAB : ROLE_DIM,
+                    pane == page->target.mode ? "[%s] " : " %s  ", names[pane]);
+    if (page->target.mode == ACCOUNT || roomy)
+        add_comparison_summary(page->doc, comparison, !roomy);
+    doc_gap(page->doc);
+    if (page->target.mode == TOTALS || (page->target.mode == ACCOUNT && roomy))
+        add_comparison_timelines(page->doc, comparison, roomy ? 4 : 3);
+    doc_gap(page->doc);
+    if (page->target.mode == FINDINGS)
+        add_findings(page, comparison);
+    else
+        page->table = (page->target.mode == ACCOUNT   ? difference_table
+                       : page->target.mode == CHANGES ? changes_table
+                                                      : totals_table)(comparison, &page->arena);
+    page->preview_height = page->target.mode <= CHANGES ? (roomy ? 10 : 4) : 0;
+}
+
+static const struct pair *pair_of(const struct comparison *comparison, struct target target)
+{
+    bool named = target.place == PLACE_PAIR || target.place == PLACE_STAGE_PAIR;
+    return comparison && named && (size_t)target.id < comparison->pairs.n ? &comparison->pairs.at[target.id] : NULL;
+}
+
+static void preview(const struct page *page, struct target selected, size_t row, struct doc *doc)
+{
+    const struct comparison *comparison = page->data;
+    const struct pair *pair = pair_of(comparison, selected);
+    if (page->target.mode == CHANGES && row < comparison->changes.n) {
+        const struct change *change = &comparison->changes.at[row];
+        doc_text(doc, ROLE_STRONG, "%s", change->key);
+        doc_field(doc, "A", ROLE_SIDE_A, "%.2000s", or_else(change->value[A], "-"));
+        doc_field(doc, "B", ROLE_SIDE_B, "%.2000s", or_else(change->value[B], "-"));
+    } else if (pair) {
+        doc_field(doc, "Why", ROLE_TEXT, "%s", or_else(pair->why, "no difference to speak of"));
+        if (page->preview_height > 4)
+            doc_table(doc, stage_pairs_table(comparison, pair, doc->arena), 6);
+    }
+}
+
+static void next_pane(struct request *request)
+{
+    reply_go(
+        request, EFFECT_REPLACE,
+        TARGET(PLACE_COMPARE, .item = request->page->target.item, .mode = (request->page->target.mode + 1) % PANES));
+}
+
+static void previous_pane(struct request *request)
+{
+    next_pane(request);
+    request->target.mode = (request->page->target.mode + PANES - 1) % PANES;
+}
+
+static void swap(struct request *request)
+{
+    const struct page *page = request->page;
+    reply_go(request, EFFECT_REPLACE,
+             TARGET(PLACE_COMPARE, page->target.item, .item = page->context->run->info.id, .mode = page->target.mode));
+}
+
+static void compare_again(struct request *request, bool ok)
+{
+    if (reply_unless(request, ok)) {
+        request->page->context->stale = true;
+        reply_rebuild(request)->id = 0;
+    }
+}
+
+static void save_pin(struct request *request, const struct work *a, const struct work *b, bool joined)
+{
+    const struct context *context = request->page->context;
+    compare_again(request, store_pin(context->host->store, context->run->info.id, request->page->target.item,
+                                     (struct pin){a->key, b->key, joined}, &request->message));
+}
+
+/* The first press notes a row in the target's `id`, and the second names its partner. */
+static void pin(struct request *request)
+{
+    const struct comparison *comparison = request->page->data;
+    const struct pair *pair = pair_of(comparison, request->selected);
+    const struct pair *first =
+        request->page->target.id ? pair_of(comparison, TARGET(PLACE_PAIR, .id = request->page->target.id - 1)) : NULL;
+    if (!pair) {
+        reply_say(request, "Only queries and jobs can be paired.");
+    } else if (!first) {
+        reply_rebuild(request)->id = request->selected.id + 1;
+        reply_say(request, "Now press p on the row with its partner in the other run.");
+    } else if (first->side[A] && pair->side[B]) {
+        save_pin(request, first->side[A], pair->side[B], true);
+    } else if (first->side[B] && pair->side[A]) {
+        save_pin(request, pair->side[A], first->side[B], true);
+    } else {
+        reply_rebuild(request)->id = 0;
+        reply_fail(request, "those two are in the same run");
+    }
+}
+
+static void part(struct request *request)
+{
+    const struct pair *pair = pair_of(request->page->data, request->selected);
+    if (pair && pair->side[A] && pair->side[B])
+        save_pin(request, pair->side[A], pair->side[B], false);
+    else
+        reply_say(request, "This row is not a pair.");
+}
+
+static void unpin(struct request *request)
+{
+    const struct context *context = request->page->context;
+    if (request->answer)
+        compare_again(request, store_unpin_all(context->host->store, context->run->info.id, request->page->target.item,
+                                               &request->message));
+    else
+        reply_confirm(request, "Undo every pin and break between these runs?");
+}
+
+static bool shows_account(const struct page *page)
+{
+    return page->data && page->target.mode == ACCOUNT;
+}
+
+static const struct page_key keys[] = {
+    {"Right|l", "next pane", "The next pane", next_pane},
+    {"Left|h", NULL, "The previous pane", previous_pane},
+    {"x", "swap", "Swap A and B", swap},
+    {"p", "pin", "Pair A's work on this row with B's on the next row that you press it on", pin, shows_account},
+    {"b", "break", "Say that these two are not the same work", part, shows_account},
+    {"u", NULL, "Undo all pins and breaks", unpin, shows_account},
+};
+
+const struct page_kind compare_page = {"difference", "Compare", "compare",       PLACE_NONE,
+                                       true,         build,     PAGE_KEYS(keys), .preview = preview};
+
+static const struct query *last_query(const struct comparison *comparison, const struct pair *pair, int side)
+{
+    const struct work *work = pair->side[side];
+    return work && work->queries.n ? &comparison->study[side]->run->queries.at[work->queries.at[work->queries.n - 1]]
+                                   : NULL;
+}
+
+static void build_pair(struct page *page)
+{
+    const struct comparison *comparison = open_comparison(page);
+    const struct pair *pair = pair_of(comparison, page->target);
+    if (!pair)
+        return;
+    struct nodes plans[BOTH] = {{0}};
+    page->title = pair->side[!pair->side[A]]->name;
+    for (int side = A; side < BOTH; side++) {
+        const struct work *work = pair->side[side];
+        const struct query *query = last_query(comparison, pair, side);
+        doc_field(page->doc, side == A ? "A" : "B", side == A ? ROLE_SIDE_A : ROLE_SIDE_B, "%s",
+                  work ? MS(work->ms) : "not in this run");
+        if (work)
+            doc_more(page->doc, ROLE_TEXT, "  %s; ran %s time%s, read %s rows", work->name, NUMBER(work->count),
+                     plural(work->count), NUMBER(work->totals.sum[TASK_INPUT_RECORDS]));
+        if (query) {
+            doc_link(page->doc, in_side(comparison, side, TARGET(PLACE_PLAN, .id = query->id)));
+            plans[side] = query_plan(comparison->study[side]->run, query);
+        }
+    }
+    doc_field(page->doc, "Why", ROLE_TEXT, "%s", or_else(pair->why, "no difference to speak of"));
+    doc_gap(page->doc);
+    doc_table(page->doc, stage_pairs_table(comparison, pair, &page->arena), 0);
+    page->start = TARGET(PLACE_STAGE_PAIR, .id = page->target.id, .item = page->target.item);
+    doc_gap(page->doc);
+    if (plans[A].n || plans[B].n)
+        add_plan_diff(page->doc, (const char *[]){"Plan in A", "Plan in B"}, plans[A], plans[B]);
+}
+
+const struct page_kind pair_page = {"pair", "Pair", "compare", PLACE_NONE, true, build_pair};
+
+static void add_distributions(struct page *page, int_vec durations[BOTH])
+{
+    static const struct column columns[] = {
+        {NULL, "Task time"},       {NULL, "tasks", UNIT_COUNT}, {NULL, "min", UNIT_MS}, {NULL, "p25", UNIT_MS},
+        {NULL, "median", UNIT_MS}, {NULL, "p75", UNIT_MS},      {NULL, "p95", UNIT_MS}, {NULL, "max", UNIT_MS},
+    };
+    struct table *table = TABLE_OF(&page->arena, columns);
+    int_vec all = {0};
+    for (int side = A; side < BOTH; side++) {
+        struct quantiles q = quantiles_of(&durations[side]);
+        table_add_row(table, NOWHERE, TEXT_CELL(side == A ? "A" : "B", .role = side == A ? ROLE_SIDE_A : ROLE_SIDE_B),
+                      CELL((int64_t)durations[side].n), CELL(q.at[Q_MIN]), CELL(q.at[Q_25]), CELL(q.at[Q_MEDIAN]),
+                      CELL(q.at[Q_75]), CELL(q.at[Q_95]), CELL(q.at[Q_MAX]));
+        EACH (ms, durations[side])
+            vec_push(&all, *ms);
+    }
+    doc_table(page->doc, table, 0);
+    doc_gap(page->doc);
+    sort_values(all.at, NULL, all.n);
+    struct histogram shared =
+        histogram_of(&all, UNIT_MS, (size_t)CLAMP(page_room(page) - doc_height(page->doc) - 1, 4, 24));
+    vec_free(&all);
+    int64_t top = 0;
+    EACH (bin, shared)
+        top = MAX(top, bin->count);
+    struct doc *halves[BOTH];
+    doc_columns(page->doc, (page->width - COLUMN_GAP) / 2, &halves[A], &halves[B]);
+    for (int side = A; side < BOTH; side++) {
+        struct histogram own = shared;
+        size_t at = 0;
+        EACH (bin, own)
+            for (bin->count = 0; at < durations[side].n && durations[side].at[at] < bin->to; at++)
+                bin->count++;
+        doc_text(halves[side], ROLE_HEADING, "%c, on the same scale", "AB"[side]);
+        chart_histogram(halves[side], &own, UNIT_MS, top, side == A ? ROLE_SIDE_A : ROLE_SIDE_B, NOWHERE);
+    }
+}
+
+static void build_stage_pair(struct page *page)
+{
+    const struct comparison *comparison = open_comparison(page);
+    const struct pair *pair = pair_of(comparison, page->target);
+    if (!pair || (size_t)page->target.part >= pair->stage_pairs.n)
+        return;
+    int_vec durations[BOTH];
+    for (int side = A; side < BOTH; side++) {
+        const struct stage_group *group = &pair->stage_pairs.at[page->target.part].side[side];
+        const struct study *study = comparison->study[side];
+        const struct stage *costliest = NULL;
+        EACH (index, group->stages)
+            if (!costliest || study->stages[*index].wall_ms > facts_of(study, costliest)->wall_ms)
+                costliest = &study->run->stages.at[*index];
+        doc_field(page->doc, side == A ? "A" : "B", side == A ? ROLE_SIDE_A : ROLE_SIDE_B, "%s",
+                  or_else(group->name, "not in this run"));
+        doc_limit(page->doc, 2);
+        if (costliest) {
+            doc_link(page->doc, in_side(comparison, side, stage_target(costliest)));
+            doc_field(page->doc, "", ROLE_DIM, "%s in %s stage%s; shuffled %s, spilled %s, GC %s", MS(group->ms),
+                      NUMBER(group->stages.n), plural((int64_t)group->stages.n),
+                      BYTES(group->totals.sum[TASK_SHUFFLE_WRITE_BYTES]),
+                      BYTES(group->totals.sum[TASK_DISK_SPILL_BYTES]), MS(group->totals.sum[TASK_GC_MS]));
+        }
+        durations[side] = task_durations(study, group->stages);
+    }
+    doc_gap(page->doc);
+    add_distributions(page, durations);
+    vec_free(&durations[A]);
+    vec_free(&durations[B]);
+}
+
+const struct page_kind stage_pair_page = {"stage-pair", "Stages", "compare", PLACE_NONE, true, build_stage_pair};

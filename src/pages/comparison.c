@@ -1,0 +1,263 @@
+#include "pages/comparison.h"
+
+#include "analysis/usage.h"
+#include "stats/order.h"
+#include "tables/chart.h"
+
+struct kept_comparison {
+    struct comparison *comparison;
+    const struct context *b;
+    int64_t generation[BOTH];
+};
+
+static void kept_free(void *state)
+{
+    comparison_free(((struct kept_comparison *)state)->comparison);
+    free(state);
+}
+
+struct comparison *comparison_of(struct context *a, int64_t b_id, struct error *err)
+{
+    struct context *b = host_context(a->host, b_id, err);
+    if (!b)
+        return NULL;
+    context_refresh(a);
+    context_refresh(b);
+    struct kept_comparison *kept = a->comparison.state;
+    if (kept && kept->b == b && kept->generation[A] == a->generation && kept->generation[B] == b->generation)
+        return kept->comparison;
+    attachment_clear(&a->comparison);
+    struct pins pins;
+    if (!store_pins(a->host->store, a->run->info.id, b_id, &a->arena, &pins, err))
+        return NULL;
+    kept = xcalloc(1, sizeof *kept);
+    *kept = (struct kept_comparison){
+        compare((struct contender){a->study, a->diagnosis}, (struct contender){b->study, b->diagnosis}, pins),
+        b,
+        {a->generation, b->generation}};
+    a->comparison = (struct attachment){kept, kept_free};
+    return kept->comparison;
+}
+
+static enum role delta_role(int64_t delta)
+{
+    return delta > 0 ? ROLE_WARNING : delta < 0 ? ROLE_GOOD : ROLE_TEXT;
+}
+
+static void add_verdict(struct doc *doc, const struct comparison *comparison, bool brief)
+{
+    for (int side = A; side < BOTH; side++) {
+        const struct study *study = comparison->study[side];
+        const struct run_info *info = &study->run->info;
+        doc_field(doc, side == A ? "A" : "B", side == A ? ROLE_SIDE_A : ROLE_SIDE_B, "%s",
+                  MS(study->account.duration_ms));
+        doc_more(
+            doc, ROLE_TEXT, "  %s",
+            text_shorten(doc->arena, slice_of(or_else(info->label, or_else(info->name, "unnamed"))), doc->width / 3));
+        doc_more(doc, ROLE_DIM, "  %s  %s matched", format_value(UNIT_DATE, info->start_ms).text,
+                 SHARE(comparison->matched[side]));
+        if (comparison->durations[side].n > 1)
+            doc_more(doc, ROLE_DIM, "  median of %s", NUMBER(comparison->durations[side].n));
+        if (study->scope.kind != SCOPE_RUN)
+            doc_more(doc, ROLE_WARNING, "  only %s", scope_label(&study->scope, doc->arena));
+    }
+    enum role role = comparison->verdict == FASTER   ? ROLE_GOOD
+                     : comparison->verdict == SLOWER ? ROLE_CRITICAL
+                                                     : ROLE_STRONG;
+    int64_t delta_ms = comparison->stream[A] ? comparison->stream[B]->median_ms - comparison->stream[A]->median_ms
+                                             : comparison->delta_ms;
+    doc_field(doc, "Verdict", role, "%s%s, %s%s (%+.0f%%).", comparison->verdict >= FASTER ? "B is " : "",
+              verdict_names[comparison->verdict], CHANGE(delta_ms), comparison->stream[A] ? " a batch" : "",
+              100 * comparison->change);
+    doc_more(doc, ROLE_DIM, " %s", comparison->reason);
+    doc_limit(doc, brief ? 3 : 0);
+}
+
+static void add_rules(struct doc *doc, const char *label, enum role role, const char *const *names, size_t count)
+{
+    doc_more(doc, ROLE_DIM, "%s ", label);
+    for (size_t i = 0; i < count; i++)
+        doc_more(doc, role, "%s%s", i ? ", " : "", names[i]);
+    doc_more(doc, ROLE_DIM, "%s", count ? ". " : "none. ");
+}
+
+void add_comparison_summary(struct doc *doc, const struct comparison *comparison, bool brief)
+{
+    size_t most = brief ? 2 : 8;
+    add_verdict(doc, comparison, brief);
+    if (!comparison->changes.n)
+        doc_field(doc, "Changed", ROLE_TEXT, "No setting, resource, plan or volume.");
+    for (size_t i = 0; i < MIN(comparison->changes.n, most); i++) {
+        const struct change *change = &comparison->changes.at[i];
+        bool plan = text_is(change->kind, "plan");
+        doc_field(doc, i ? "" : "Changed", ROLE_TEXT,
+                  "%s: ", text_shorten(doc->arena, slice_of(change->key), plan ? doc->width / 4 : doc->width));
+        doc_more(doc, ROLE_SIDE_A, "%s", or_else(change->value[A], plan ? "nothing" : "unset"));
+        doc_more(doc, ROLE_DIM, " -> ");
+        doc_more(doc, ROLE_SIDE_B, "%s", or_else(change->value[B], plan ? "nothing" : "unset"));
+        doc_limit(doc, brief && comparison->changes.n > 1 ? 1 : 2);
+    }
+    if (comparison->changes.n > most)
+        doc_field(doc, "", ROLE_DIM, "and %s more", NUMBER(comparison->changes.n - most));
+    doc_field(doc, "Findings", ROLE_TEXT, "%s", "");
+    add_rules(doc, "Fixed:", ROLE_GOOD, comparison->fixed.at, comparison->fixed.n);
+    add_rules(doc, "New:", ROLE_CRITICAL, comparison->arisen.at, comparison->arisen.n);
+    add_rules(doc, "Remaining:", ROLE_TEXT, comparison->remaining.at, comparison->remaining.n);
+    EACH (warning, comparison->warnings) {
+        doc_field(doc, "Note", ROLE_WARNING, "%s", *warning);
+        doc_limit(doc, brief ? 1 : 0);
+    }
+}
+
+void add_comparison_timelines(struct doc *doc, const struct comparison *comparison, int height)
+{
+    enum { MARGIN = 16 };
+    int cells = MAX(doc->width - MARGIN, 1);
+    struct span spans[BOTH];
+    const int64_t *busy[BOTH];
+    int64_t top[BOTH];
+    for (int side = A; side < BOTH; side++) {
+        const span_vec *windows = &comparison->study[side]->account.windows;
+        spans[side] = windows->n ? (struct span){windows->at[0].from, vec_last(windows)->to} : (struct span){0};
+    }
+    int64_t length = MAX(span_length(spans[A]), span_length(spans[B]));
+    for (int side = A; side < BOTH; side++)
+        busy[side] = sample_busy(comparison->study[side], (struct span){spans[side].from, spans[side].from + length},
+                                 cells, &top[side], doc->arena);
+    for (int side = A; side < BOTH; side++) {
+        int own = (int)scale(cells, ratio(span_length(spans[side]), length));
+        chart_area(doc, busy[side], own, MAX(top[A], top[B]), side == A ? "A, busy slots" : "B, busy slots", height,
+                   MARGIN, side == A ? ROLE_SIDE_A : ROLE_SIDE_B);
+        if (own < cells)
+            doc_more(doc, ROLE_DIM, "│ end");
+    }
+    struct line *axis = doc_line(doc);
+    line_pad(axis, MARGIN);
+    line_time_axis(axis, 0, length, cells);
+}
+
+static struct cell side_name(const struct part *part, int side)
+{
+    const struct work *work = part->pair ? part->pair->side[side] : NULL;
+    return part->pair ? TEXT_CELL(work ? work->name : NULL) : TEXT_CELL(part->label, .role = ROLE_DIM);
+}
+
+struct table *difference_table(const struct comparison *comparison, struct arena *arena)
+{
+    static const struct column columns[] = {
+        {"ms", "B - A", UNIT_CHANGE_MS, "These add up to the whole difference exactly"},
+        {"label", "Part", UNIT_TEXT, "A query or job, or time outside tasks", .hidden = true},
+        {"a", "A", UNIT_TEXT, "The work in run A; - if A lacks it", .grow = true, .width = 14},
+        {"a_ms", "Time", UNIT_MS, "Its part of A's wall clock"},
+        {"b", "B", UNIT_TEXT, "The work in run B; - if B lacks it", .grow = true, .width = 14},
+        {"b_ms", "Time", UNIT_MS, "Its part of B's wall clock"},
+        {"why", "Why", UNIT_TEXT, "What accounts for the difference", .grow = true, .wrap = true, .sparse = true,
+         .width = 14},
+    };
+    struct table *table = TABLE_OF(arena, columns);
+    table->empty = "Both runs are empty.";
+    EACH (part, comparison->account) {
+        const struct pair *pair = part->pair;
+        int64_t delta_ms = part->ms[B] - part->ms[A];
+        table_add_row(
+            table,
+            pair ? TARGET(PLACE_PAIR, .id = pair - comparison->pairs.at, .item = comparison->study[B]->run->info.id)
+                 : NOWHERE,
+            CELL(delta_ms, .role = delta_role(delta_ms)), TEXT_CELL(part->label), side_name(part, A), CELL(part->ms[A]),
+            side_name(part, B), CELL(part->ms[B]),
+            TEXT_CELL(pair && pair->pinned ? arena_printf(arena, "(pinned) %s", part->why) : part->why));
+    }
+    return table;
+}
+
+struct table *changes_table(const struct comparison *comparison, struct arena *arena)
+{
+    static const struct column columns[] = {
+        {"kind", "Kind", UNIT_TEXT, "version, setting, resource, plan, volume or output"},
+        {"key", "What", UNIT_TEXT, "A setting's key, or the work whose plan changed", .grow = true, .wrap = true},
+        {"a", "A", UNIT_TEXT, "Its value in A; for a plan, what only A has", .grow = true, .wrap = true, .width = 16},
+        {"b", "B", UNIT_TEXT, "Its value in B; for a plan, what only B has", .grow = true, .wrap = true, .width = 16},
+    };
+    struct table *table = TABLE_OF(arena, columns);
+    table->empty = "No setting, resource, plan or volume changed.";
+    EACH (change, comparison->changes)
+        table_add_row(table, NOWHERE, TEXT_CELL(change->kind), TEXT_CELL(change->key),
+                      TEXT_CELL(change->value[A], .role = ROLE_SIDE_A),
+                      TEXT_CELL(change->value[B], .role = ROLE_SIDE_B));
+    return table;
+}
+
+static void add_total(struct table *table, const char *key, const char *title, enum unit unit, int64_t a, int64_t b)
+{
+    const char *change = a > 0 && known(b) ? arena_printf(table->arena, "%+.0f%%", 100 * ratio(b - a, a)) : "";
+    table_add_row(table, NOWHERE, TEXT_CELL(key), TEXT_CELL(title), CELL(a, .unit = unit), CELL(b, .unit = unit),
+                  TEXT_CELL(change));
+}
+
+struct table *totals_table(const struct comparison *comparison, struct arena *arena)
+{
+    static const struct column columns[] = {
+        {"key", "Key", UNIT_TEXT, "With its unit", .hidden = true},
+        {NULL, "Total", UNIT_TEXT, "Over the whole scope"},
+        {"a", "A", UNIT_TEXT, "In run A"},
+        {"b", "B", UNIT_TEXT, "In run B"},
+        {NULL, "Change", UNIT_TEXT, "B against A"},
+    };
+    static const enum task_field fields[] = {TASK_RUN_MS,           TASK_GC_MS,
+                                             TASK_INPUT_RECORDS,    TASK_SHUFFLE_WRITE_BYTES,
+                                             TASK_DISK_SPILL_BYTES, TASK_OUTPUT_RECORDS};
+    struct table *table = TABLE_OF(arena, columns);
+    const struct stream_summary *const *stream = comparison->stream;
+    struct totals a = study_usage(comparison->study[A]).totals;
+    struct totals b = study_usage(comparison->study[B]).totals;
+    if (stream[A]) {
+        add_total(table, "median_batch_ms", "Median batch", UNIT_MS, stream[A]->median_ms, stream[B]->median_ms);
+        add_total(table, "processed_rows_per_minute", "Rows done a minute", UNIT_COUNT, stream[A]->processing_rate,
+                  stream[B]->processing_rate);
+        add_total(table, "state_bytes", "State", UNIT_BYTES, stream[A]->state_bytes, stream[B]->state_bytes);
+    }
+    add_total(table, "core_ms", "Core time", UNIT_MS, comparison->study[A]->account.core_ms,
+              comparison->study[B]->account.core_ms);
+    add_total(table, "tasks", "Tasks", UNIT_COUNT, a.succeeded, b.succeeded);
+    EACH_OF (field, fields)
+        add_total(table, task_fields[*field].key, task_fields[*field].title, task_fields[*field].unit, a.sum[*field],
+                  b.sum[*field]);
+    return table;
+}
+
+int_vec task_durations(const struct study *study, struct ids stages)
+{
+    int_vec durations = {0};
+    EACH (index, stages) {
+        const struct tasks *tasks = &study->run->stages.at[*index].tasks;
+        for (size_t row = 0; row < tasks->n; row++)
+            if (task_succeeded(tasks, row) && known(task_get(tasks, row, TASK_DURATION_MS)))
+                vec_push(&durations, task_get(tasks, row, TASK_DURATION_MS));
+    }
+    sort_values(durations.at, NULL, durations.n);
+    return durations;
+}
+
+struct table *stage_pairs_table(const struct comparison *comparison, const struct pair *pair, struct arena *arena)
+{
+    static const struct column columns[] = {
+        {"ms", "B - A", UNIT_CHANGE_MS, "The difference in wall-clock share"},
+        {"a", "Stages of A", UNIT_TEXT, "Several, joined by +, where a new plan replaced them", .grow = true,
+         .wrap = true},
+        {"a_ms", "Time", UNIT_MS, "Their share of A's wall clock"},
+        {"b", "Stages of B", UNIT_TEXT, "What does the same work in B", .grow = true, .wrap = true},
+        {"b_ms", "Time", UNIT_MS, "Their share of B's wall clock"},
+    };
+    struct table *table = TABLE_OF(arena, columns);
+    table->empty = "It ran no stage.";
+    EACH (it, pair->stage_pairs) {
+        const struct stage_group *a = &it->side[A];
+        const struct stage_group *b = &it->side[B];
+        table_add_row(table,
+                      TARGET(PLACE_STAGE_PAIR, .id = pair - comparison->pairs.at, .part = it - pair->stage_pairs.at,
+                             .item = comparison->study[B]->run->info.id),
+                      CELL(b->ms - a->ms, .role = delta_role(b->ms - a->ms)), TEXT_CELL(a->name),
+                      CELL(a->name ? a->ms : NONE), TEXT_CELL(b->name), CELL(b->name ? b->ms : NONE));
+    }
+    return table;
+}

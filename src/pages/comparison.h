@@ -1,0 +1,18 @@
+/* comparison.h - the pieces of a comparison, for its pages, the guide and `sparktop compare`. */
+#pragma once
+
+#include "compare/compare.h"
+#include "pages/sections.h"
+
+/* With the pins that the store holds. Run A's context keeps it until either run is studied again. */
+struct comparison *comparison_of(struct context *a, int64_t b_id, struct error *err);
+
+/* Both runs, the verdict, what changed, warnings and findings. `brief` keeps it to a few lines. */
+void add_comparison_summary(struct doc *doc, const struct comparison *comparison, bool brief);
+void add_comparison_timelines(struct doc *doc, const struct comparison *comparison, int height);
+struct table *difference_table(const struct comparison *comparison, struct arena *arena);
+struct table *changes_table(const struct comparison *comparison, struct arena *arena);
+struct table *totals_table(const struct comparison *comparison, struct arena *arena);
+struct table *stage_pairs_table(const struct comparison *comparison, const struct pair *pair, struct arena *arena);
+/* Of the successful tasks of some stages, sorted. The caller frees it. */
+int_vec task_durations(const struct study *study, struct ids stages);

@@ -1,0 +1,304 @@
+/* The guide's frame and keys. Every answer is saved as it is given. */
+#include "pages/guide.h"
+
+#include "base/files.h"
+
+static const char *scope_text(struct arena *arena, const struct scope *scope)
+{
+    return arena_printf(arena, "%d %s %s %s %s", (int)scope->kind, ID(scope->query_id), ID(scope->time.from),
+                        ID(MAX(scope->time.to, -1)), or_else(scope->group, ""));
+}
+
+static void restore_scope(struct context *context, const char *text)
+{
+    int64_t numbers[4];
+    char *rest = NULL;
+    EACH_OF (number, numbers) {
+        *number = strtoll(text, &rest, 10);
+        text = rest + (*rest == ' ');
+    }
+    struct scope scope = {
+        (enum scope_kind)numbers[0], numbers[1], or_else(text, NULL), {numbers[2], numbers[3] < 0 ? NONE : numbers[3]}};
+    struct error not_in_this_run;
+    if (numbers[0] > SCOPE_RUN && numbers[0] <= SCOPE_TIME)
+        context_narrow(context, scope, &not_in_this_run);
+}
+
+bool guide_open(struct context *context, int64_t session_id, struct tuning *tuning, struct arena *arena,
+                struct error *err)
+{
+    if (!tuning_open(tuning, context->host->store, session_id ? session_id : NONE, &context->run->info, arena, err))
+        return false;
+    for (int64_t kind = 0; kind < KIND_COUNT; kind++) {
+        if (text_is(tuning_value(tuning, ASKED_KIND), job_kind_names[kind]) && context->kind != kind) {
+            context->kind = kind;
+            context->stale = true;
+        }
+    }
+    /* Only once, so that the user can widen it again. */
+    uint64_t restored = hash_pair(PLACE_GUIDE, 0);
+    if (!context_is_toggled(context, restored)) {
+        context_toggle(context, restored);
+        if (context->scope.kind == SCOPE_RUN && tuning_value(tuning, ASKED_SCOPE))
+            restore_scope(context, tuning_value(tuning, ASKED_SCOPE));
+    }
+    context_refresh(context);
+    return true;
+}
+
+struct target session_target(const struct session *session)
+{
+    int64_t run_id = session->rounds.at[session->rounds.n - 1].run_id;
+    return known(run_id) ? TARGET(PLACE_GUIDE, run_id, .item = session->id) : NOWHERE;
+}
+
+static void add_strip(struct page *page, const struct tuning *tuning)
+{
+    static const char *const last[] = {"Checks", "Plan", "Verify"};
+    const struct context *context = page->context;
+    struct line *line = doc_line(page->doc);
+    for (int screen = 1; screen <= SCREEN_VERIFY; screen++) {
+        bool here = screen == page->target.id;
+        enum state state =
+            screen <= STEP_COUNT ? judge_step(context->study, context->diagnosis, screen).state : STATE_PASS;
+        line_printf(line, here ? ROLE_CURRENT_TAB : ROLE_DIM, "%s%s", here ? "[" : " ",
+                    screen <= STEP_COUNT ? steps[screen - 1].name : last[screen - SCREEN_CHECKLISTS]);
+        line_put(line, ROLE_WARNING, state == STATE_FAIL ? "!" : state == STATE_UNKNOWN ? "?" : "");
+        line_put(line, ROLE_CURRENT_TAB, here ? "]" : " ");
+    }
+    line_printf(line, ROLE_DIM, " %s", job_kind_names[context->study->kind]);
+    if (tuning->position)
+        line_printf(line, ROLE_DIM, ", round %s", NUMBER(tuning->position + 1));
+}
+
+static void build(struct page *page)
+{
+    struct tuning *tuning = arena_alloc(&page->arena, 1, sizeof *tuning);
+    struct error err = {0};
+    if (!guide_open(page->context, page->target.item, tuning, &page->arena, &err)) {
+        doc_text(page->doc, ROLE_CRITICAL, "%s", err.text);
+        return;
+    }
+    page->data = tuning;
+    int64_t *screen = &page->target.id;
+    if (*screen == SCREEN_RESUME && (!parse_integer(or_else(tuning_value(tuning, ASKED_SCREEN), ""), screen) ||
+                                     *screen < 1 || *screen > SCREEN_VERIFY))
+        *screen = tuning->position ? SCREEN_VERIFY : 1;
+    if (*screen == SCREEN_WRITE_UP) {
+        if (tuning->session)
+            add_write_up(page->doc, page->context->host, tuning->session);
+        return;
+    }
+    if (page->height != PRINTED)
+        add_strip(page, tuning);
+    struct doc_block *strip = page->doc->last;
+    if (*screen <= STEP_COUNT)
+        add_step(page->doc, page->context, tuning, (int)*screen, page->height);
+    else if (*screen == SCREEN_CHECKLISTS)
+        add_checklists(page->doc, page->context, tuning);
+    else if (*screen == SCREEN_PLAN)
+        add_plan(page->doc, page->context, tuning);
+    else
+        add_verification(page->doc, page->context, tuning);
+    if (*screen == SCREEN_PLAN && page->height != PRINTED) {
+        doc_gap(page->doc);
+        add_link(page->doc, TARGET(PLACE_ACTION, .mode = ACTION_ATTACH), "Attach the next run's log");
+    }
+    /* Every line counts at 24 rows, so the heading goes straight under the strip. */
+    if (strip && strip->next && strip->next->kind == BLOCK_GAP)
+        strip->next = strip->next->next;
+}
+
+static bool save(struct request *request, struct answer answer)
+{
+    struct tuning *tuning = request->page->data;
+    const char *scope = scope_text(&request->page->arena, &request->page->context->scope);
+    return reply_unless(request, (text_is(tuning_value(tuning, ASKED_SCOPE), scope) ||
+                                  tuning_answer(tuning, (struct answer){ASKED_SCOPE, scope}, &request->message)) &&
+                                     tuning_answer(tuning, answer, &request->message));
+}
+
+static void turn(struct request *request, int64_t step)
+{
+    int64_t screen = (request->page->target.id - 1 + step + SCREEN_VERIFY) % SCREEN_VERIFY + 1;
+    save(request, (struct answer){ASKED_SCREEN, ID(screen)});
+    reply_go(request, EFFECT_REPLACE, TARGET(PLACE_GUIDE, .id = screen, .item = request->page->target.item));
+}
+
+static void next(struct request *request)
+{
+    turn(request, 1);
+}
+
+static void previous(struct request *request)
+{
+    turn(request, -1);
+}
+
+/* The question under the cursor, or NULL. */
+static const char *selected_question(struct request *request)
+{
+    struct target it = request->selected;
+    if (it.place == PLACE_ACTION && it.mode == ACTION_ITEM)
+        return checklist[it.id].key;
+    if (it.place != PLACE_ACTION || it.mode != ACTION_FIX) {
+        reply_say(request, "Move the cursor to a fix or a checklist item first.");
+        return NULL;
+    }
+    const struct finding *finding = &request->page->context->diagnosis->findings.at[it.id];
+    return fix_question(&request->page->arena, finding, &finding->fixes.at[it.part]);
+}
+
+/* Giving the same answer again takes it back. */
+static void answer_with(struct request *request, const char *value)
+{
+    const struct tuning *tuning = request->page->data;
+    const char *question = selected_question(request);
+    if (question &&
+        save(request, (struct answer){question, text_is(tuning_value(tuning, question), value) ? NULL : value,
+                                      tuning_note(tuning, question)}))
+        reply_rebuild(request);
+}
+
+static void choose_apply(struct request *request)
+{
+    answer_with(request, choice_names[WILL_APPLY]);
+}
+
+static void choose_done(struct request *request)
+{
+    answer_with(request, choice_names[ALREADY_APPLIED]);
+}
+
+static void choose_skip(struct request *request)
+{
+    answer_with(request, choice_names[SKIP]);
+}
+
+static void overrule(struct request *request)
+{
+    static const enum state order[] = {STATE_PASS, STATE_FAIL, STATE_NOT_APPLICABLE};
+    const char *now = tuning_value(request->page->data, checklist[request->selected.id].key);
+    size_t at = 0;
+    while (now && at + 1 < COUNT(order) && !text_is(now, item_state_names[order[at++]]))
+        continue;
+    answer_with(request, item_state_names[order[at]]);
+}
+
+static void write_note(struct request *request)
+{
+    const struct tuning *tuning = request->page->data;
+    const char *question = selected_question(request);
+    if (question && !request->answer)
+        reply_ask(request, tuning_note(tuning, question), "Note: ");
+    else if (question && save(request, (struct answer){question, tuning_value(tuning, question), request->answer}))
+        reply_rebuild(request);
+}
+
+static void change_kind(struct request *request)
+{
+    const char *kind = job_kind_names[(request->page->context->study->kind + 1) % KIND_COUNT];
+    if (save(request, (struct answer){ASKED_KIND, kind})) {
+        reply_rebuild(request);
+        reply_say(request, "Judging this as a %s job.", kind);
+    }
+}
+
+static void attach(struct request *request)
+{
+    struct context *context = request->page->context;
+    struct tuning *tuning = request->page->data;
+    request->wants_path = true;
+    if (!request->answer) {
+        reply_ask(request, NULL, "The rerun's log, id or label: ");
+        return;
+    }
+    struct context *rerun = host_open(context->host, request->answer, &request->message);
+    if (reply_unless(request, rerun && save(request, (struct answer){ASKED_SCREEN, ID(request->page->target.id)}) &&
+                                  tuning_attach(tuning, context->study, context->diagnosis, &rerun->run->info,
+                                                &request->message)))
+        reply_go(request, EFFECT_REPLACE,
+                 TARGET(PLACE_GUIDE, rerun->run->info.id, SCREEN_VERIFY, .item = tuning->session->id));
+}
+
+static void export_settings(struct request *request)
+{
+    const struct context *context = request->page->context;
+    struct confs settings = tuning_plan(request->page->data, context->study, context->diagnosis).settings;
+    request->wants_path = true;
+    if (!settings.n || !request->answer) {
+        if (settings.n)
+            reply_ask(request, "spark-defaults.conf", "Write to (.conf, or else as flags): ");
+        else
+            reply_say(request, "The plan changes no setting.");
+        return;
+    }
+    struct buffer text = {0};
+    (ends_with(request->answer, ".conf") ? advice_add_defaults : advice_add_flags)(&text, settings);
+    FILE *file = create_file(request->answer, &request->message);
+    if (file)
+        fputs(buffer_text(&text), file);
+    if (reply_unless(request, file && finish_file(file, request->answer, &request->message)))
+        reply_say(request, "Wrote %s", request->answer);
+    vec_free(&text);
+}
+
+static void export_write_up(struct request *request)
+{
+    request->wants_path = true;
+    if (!request->answer)
+        reply_ask(request, "tuning.md", "Write the session up in: ");
+    else if (save(request, (struct answer){ASKED_SCREEN, ID(request->page->target.id)}))
+        reply_go(request, EFFECT_WRITE, TARGET(PLACE_GUIDE, .id = SCREEN_WRITE_UP, .item = request->page->target.item));
+}
+
+static void act(struct request *request)
+{
+    static key_handler *const handlers[] = {
+        [ACTION_FIX] = choose_apply, [ACTION_ITEM] = overrule, [ACTION_SIZE] = edit_cluster, [ACTION_ATTACH] = attach};
+    handlers[request->selected.mode](request);
+}
+
+static bool is_open(const struct page *page)
+{
+    return page->data != NULL;
+}
+
+static bool has_fixes(const struct page *page)
+{
+    bool any = false;
+    EACH (finding, page->context->diagnosis->findings)
+        any |= page->data && finding->rule->step == page->target.id;
+    return any;
+}
+
+static bool has_questions(const struct page *page)
+{
+    return has_fixes(page) || (page->data && page->target.id == SCREEN_CHECKLISTS);
+}
+
+static bool is_plan(const struct page *page)
+{
+    return page->data && page->target.id == SCREEN_PLAN;
+}
+
+static bool is_ending(const struct page *page)
+{
+    return page->data && page->target.id >= SCREEN_PLAN;
+}
+
+static const struct page_key keys[] = {
+    {"n|Right", "next", "The next screen", next, is_open},
+    {"p|Left", "back", "The previous screen", previous, is_open},
+    {"a", "apply", "You will apply this fix; again to take that back", choose_apply, has_fixes},
+    {"d", "done", "It is already applied", choose_done, has_fixes},
+    {"x", "skip", "Skip it", choose_skip, has_fixes},
+    {"m", "note", "Add a note to the fix or item", write_note, has_questions},
+    {"r", "attach rerun", "Attach the next run's log, and verify the plan", attach, is_ending},
+    {"o", "save settings", "Write the plan's settings as spark-defaults.conf or as flags", export_settings, is_plan},
+    {"w", "write up", "Write the session as Markdown", export_write_up, is_ending},
+    {"K", NULL, "Judge the job as another kind: batch, interactive or streaming", change_kind, is_open},
+};
+
+const struct page_kind guide_page = {"checklist", "Guide", "guide",         PLACE_GUIDE,
+                                     true,        build,   PAGE_KEYS(keys), .act = act};

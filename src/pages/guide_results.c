@@ -1,0 +1,231 @@
+/* After the six steps: the checklists, the plan, how the last plan turned out, and the write-up. */
+#include "pages/comparison.h"
+#include "pages/guide.h"
+
+struct table *checklist_table(const struct context *context, const struct tuning *tuning, size_t first, size_t count,
+                              struct arena *arena)
+{
+    static const struct column columns[] = {
+        {"key", "Key", UNIT_TEXT, "Stable", .hidden = true},
+        {NULL, "Item", UNIT_TEXT, "* marks those that are required", .grow = true, .wrap = true, .width = 28},
+        {"item", "Item", UNIT_TEXT, "Its text", .hidden = true},
+        {"required", "Required", UNIT_FLAG, "For any job", .hidden = true},
+        {"state", "State", UNIT_TEXT, "pass, fail, ask or not applicable"},
+        {"overruled", "Overruled", UNIT_FLAG, "By the user", .hidden = true},
+        {"evidence", "Evidence", UNIT_TEXT, "What the log shows, or your note", .grow = true, .wrap = true},
+    };
+    struct table *table = TABLE_OF(arena, columns);
+    struct judgement judgements[ITEM_COUNT];
+    judge_items(context->study, context->diagnosis, judgements);
+    for (size_t i = first; i < first + count; i++) {
+        const struct item *item = &checklist[i];
+        const char *own = or_else(tuning_value(tuning, item->key), NULL);
+        const char *note = tuning_note(tuning, item->key);
+        const char *state = own ? own : item_state_names[judgements[i].state];
+        const char *evidence =
+            own    ? arena_printf(arena, "Your answer%s%s. The log says %s: %s", note ? ": " : "", or_else(note, ""),
+                                  item_state_names[judgements[i].state], judgements[i].why)
+            : note ? arena_printf(arena, "%s Note: %s", judgements[i].why, note)
+                   : judgements[i].why;
+        enum role role = text_is(state, "fail")   ? ROLE_WARNING
+                         : text_is(state, "pass") ? ROLE_GOOD
+                         : text_is(state, "ask")  ? ROLE_INFO
+                                                  : ROLE_DIM;
+        table_add_row(table, TARGET(PLACE_ACTION, .id = (int64_t)i, .mode = ACTION_ITEM), TEXT_CELL(item->key),
+                      TEXT_CELL(arena_printf(arena, "%s%s", item->text, item->required ? " *" : "")),
+                      TEXT_CELL(item->text), CELL(item->required), TEXT_CELL(state, .role = role), CELL(own != NULL),
+                      TEXT_CELL(evidence, .role = text_is(state, "not applicable") ? ROLE_DIM : ROLE_TEXT));
+    }
+    return table;
+}
+
+void add_checklists(struct doc *doc, const struct context *context, const struct tuning *tuning)
+{
+    doc_heading(doc, "Tuning checklist");
+    doc_more(doc, ROLE_DIM, "  * is required");
+    doc_table(doc, checklist_table(context, tuning, 0, TUNING_ITEMS, doc->arena), 0);
+    doc_heading(doc, "Code review checklist");
+    doc_table(doc, checklist_table(context, tuning, TUNING_ITEMS, REVIEW_ITEMS, doc->arena), 0);
+}
+
+static void add_planned(struct doc *doc, const struct context *context, const struct tuning *tuning,
+                        struct tuning_plan plan)
+{
+    EACH (it, plan) {
+        struct fix fix = *it->fix;
+        const char *note = tuning_note(tuning, fix_question(doc->arena, it->finding, it->fix));
+        doc_item(doc, arena_printf(doc->arena, "%s.", ID(it - plan.at + 1)), ROLE_STRONG, "%s",
+                 it->finding->rule->name);
+        doc_link(doc, finding_target(context->diagnosis, it->finding));
+        if (!fix.by_settings)
+            doc_more(doc, ROLE_CODE, " at %s", or_else(it->finding->call_site, it->finding->where));
+        doc_more(doc, ROLE_TEXT, ": %s", fix.text);
+        if (note)
+            doc_more(doc, ROLE_INFO, " Note: %s", note);
+        fix.settings.n = 0;
+        add_fix_details(doc, context, &fix);
+    }
+    if (plan.settings.n) {
+        doc_gap(doc);
+        add_settings(doc, plan.settings);
+    }
+}
+
+void add_plan(struct doc *doc, const struct context *context, const struct tuning *tuning)
+{
+    struct tuning_plan plan = tuning_plan(tuning, context->study, context->diagnosis);
+    const struct finding *owner = NULL;
+    doc_heading(doc, "Plan for the next run");
+    if (!plan.n && first_fix(context->diagnosis, &owner)) {
+        doc_text(doc, ROLE_TEXT, "No fix is chosen yet. The one to start with:");
+        add_link(doc, TARGET(PLACE_GUIDE, .id = owner->rule->step, .item = tuning->session ? tuning->session->id : 0),
+                 "%s, in step %d", owner->advice, owner->rule->step);
+    } else if (!plan.n) {
+        doc_text(doc, ROLE_TEXT, "%s", context->diagnosis->healthy ? "Nothing needs to change." : "No fix is chosen.");
+    }
+    add_planned(doc, context, tuning, plan);
+    doc_gap(doc);
+    if (plan.n)
+        doc_text(doc, plan.n > 1 ? ROLE_WARNING : ROLE_TEXT, "%s",
+                 plan.n > 1 ? "Make one change a rerun, from the top. With several at once you cannot tell which "
+                              "helped; where two set one key, the first wins."
+                            : "Make this one change, and rerun on the same data and cluster.");
+}
+
+const char *session_history(const struct session *session, struct arena *arena)
+{
+    struct buffer history = {0};
+    EACH (round, session->rounds)
+        buffer_printf(&history, "%s%s", history.n ? ", " : "", MS(round->duration_ms));
+    return buffer_finish(&history, arena);
+}
+
+static void add_history(struct doc *doc, const struct session *session)
+{
+    static const struct column columns[] = {{NULL, "Round", UNIT_ID},
+                                            {NULL, "Run", UNIT_ID},
+                                            {NULL, "Duration", UNIT_MS},
+                                            {NULL, "Change", UNIT_CHANGE_MS},
+                                            {NULL, "After", .grow = true, .wrap = true}};
+    struct table *table = TABLE_OF(doc->arena, columns);
+    for (size_t i = 0; i < session->rounds.n; i++) {
+        const struct round *round = &session->rounds.at[i];
+        const struct answer *change = i ? round_answer(round - 1, ASKED_CHANGE) : NULL;
+        table_add_row(table,
+                      known(round->run_id)
+                          ? TARGET(PLACE_GUIDE, round->run_id, i ? SCREEN_VERIFY : 1, .item = session->id)
+                          : NOWHERE,
+                      CELL((int64_t)i + 1), CELL(round->run_id, .text = known(round->run_id) ? NULL : "forgotten"),
+                      CELL(round->duration_ms), CELL(i ? round->duration_ms - round[-1].duration_ms : NONE),
+                      TEXT_CELL(!i ? "the start" : or_else(change ? change->value : NULL, "no planned change")));
+    }
+    doc_table(doc, table, 0);
+}
+
+static void add_outcomes(struct doc *doc, struct comparison *comparison, struct tuning_plan plan)
+{
+    static const char *const words[] = {"Took effect.", "In part.", "No effect."};
+    static const enum role looks[] = {ROLE_GOOD, ROLE_INFO, ROLE_CRITICAL};
+    if (!plan.n)
+        doc_text(doc, ROLE_DIM, "No fix was chosen for this rerun.");
+    EACH (it, plan) {
+        struct outcome_of_fix outcome = verify_fix(comparison, *it);
+        doc_item(doc, "-", looks[outcome.seen], "%s", words[outcome.seen]);
+        doc_more(doc, ROLE_TEXT, " %s", outcome.evidence);
+        doc_more(doc, ROLE_DIM, " Predicted saving: %s. Measured in that work: %s.",
+                 known(it->finding->saving_ms) ? MS(it->finding->saving_ms) : "no estimate",
+                 known(outcome.measured_ms) ? MS(outcome.measured_ms) : "no match");
+    }
+}
+
+/* How the plan of the round before turned out in this one. */
+static void add_check(struct doc *doc, struct context *context, const struct tuning *tuning, bool brief)
+{
+    struct error err = {0};
+    struct tuning earlier;
+    int64_t earlier_id = tuning->round[-1].run_id;
+    struct context *before = known(earlier_id) ? host_context(context->host, earlier_id, &err) : NULL;
+    struct comparison *comparison = before && guide_open(before, tuning->session->id, &earlier, doc->arena, &err)
+                                        ? comparison_of(before, context->run->info.id, &err)
+                                        : NULL;
+    if (!comparison) {
+        doc_text(doc, ROLE_DIM, "%s",
+                 or_else(err.text, "The run before this one was forgotten, so only its duration is left."));
+        return;
+    }
+    add_outcomes(doc, comparison, tuning_plan(&earlier, before->study, before->diagnosis));
+    doc_gap(doc);
+    add_comparison_summary(doc, comparison, brief);
+    if (brief) {
+        doc_field(doc, "A/B", ROLE_LINK, "Both runs side by side");
+        doc_link(doc, TARGET(PLACE_COMPARE, earlier_id, .item = context->run->info.id));
+    } else {
+        doc_gap(doc);
+        doc_table(doc, totals_table(comparison, doc->arena), 0);
+    }
+}
+
+void add_verification(struct doc *doc, struct context *context, const struct tuning *tuning)
+{
+    if (tuning->session && tuning->position) {
+        doc_heading(doc, "Did it help?");
+        add_check(doc, context, tuning, true);
+        doc_gap(doc);
+        add_link(doc, TARGET(PLACE_GUIDE, .id = 1, .item = tuning->session->id), "Go on tuning from this run");
+    } else {
+        doc_heading(doc, "Verify");
+        doc_text(doc, ROLE_TEXT,
+                 "Rerun the job with the plan's change, then attach the new log to see whether it took effect.");
+    }
+    if (!tuning->session || tuning->position + 1 == tuning->session->rounds.n)
+        add_link(doc, TARGET(PLACE_ACTION, .mode = ACTION_ATTACH), "Attach the next run's log");
+    if (tuning->session) {
+        doc_heading(doc, "%s: %s", tuning->session->name, session_history(tuning->session, doc->arena));
+        add_history(doc, tuning->session);
+    }
+}
+
+static void add_other_choices(struct doc *doc, const struct context *context, const struct tuning *tuning)
+{
+    EACH (finding, context->diagnosis->findings) {
+        for (const struct fix *fix = finding->fixes.at; fix < finding->fixes.at + finding->fixes.n; fix++) {
+            enum choice choice = tuning_choice(tuning, finding, fix);
+            const char *note = tuning_note(tuning, fix_question(doc->arena, finding, fix));
+            if (choice != WILL_APPLY && (choice != UNDECIDED || note))
+                doc_item(doc, "-", ROLE_TEXT, "%s, %s: %s%s%s", finding->rule->name, choice_names[choice], fix->text,
+                         note ? " Note: " : "", or_else(note, ""));
+        }
+    }
+}
+
+void add_write_up(struct doc *doc, struct host *host, const struct session *session)
+{
+    doc_heading(doc, "Tuning %s: %s", session->name, session_history(session, doc->arena));
+    add_history(doc, session);
+    EACH (round, session->rounds) {
+        struct error err = {0};
+        struct tuning tuning;
+        struct context *context = known(round->run_id) ? host_context(host, round->run_id, &err) : NULL;
+        doc_heading(doc, "Round %s: %s", ID(round - session->rounds.at + 1), MS(round->duration_ms));
+        if (!context || !guide_open(context, session->id, &tuning, doc->arena, &err) || !tuning.session) {
+            doc_text(doc, ROLE_DIM, "%s", or_else(err.text, "This run was forgotten."));
+            EACH (answer, round->answers)
+                if (or_else(answer->note, NULL))
+                    doc_item(doc, "-", ROLE_TEXT, "%s: %s", answer->question, answer->note);
+            continue;
+        }
+        if (tuning.position)
+            add_check(doc, context, &tuning, false);
+        doc_gap(doc);
+        doc_text(doc, ROLE_TEXT, "%s (%s): %s", or_else(context->run->info.name, "The run"),
+                 or_else(context->run->info.app_id, "no id"), context->diagnosis->headline);
+        struct tuning_plan plan = tuning_plan(&tuning, context->study, context->diagnosis);
+        if (plan.n)
+            doc_text(doc, ROLE_TEXT, "Chosen for the next run:");
+        add_planned(doc, context, &tuning, plan);
+        doc_gap(doc);
+        add_other_choices(doc, context, &tuning);
+        if (tuning.position + 1 == session->rounds.n)
+            add_checklists(doc, context, &tuning);
+    }
+}

@@ -1,0 +1,349 @@
+/* What each of the six steps shows of a run. */
+#include "analysis/caches.h"
+#include "analysis/operators.h"
+#include "analysis/settings.h"
+#include "analysis/spread.h"
+#include "analysis/usage.h"
+#include "pages/guide.h"
+#include "stats/order.h"
+#include "tables/chart.h"
+
+struct canvas {
+    struct doc *doc;
+    struct context *context;
+    const struct study *study;
+    size_t most_rows;
+    int chart_height;
+};
+
+static void show_time(const struct canvas *canvas)
+{
+    struct doc *doc = canvas->doc;
+    if (canvas->context->diagnosis->failures.cause) {
+        add_failure_chain(doc, canvas->context, true);
+        doc_gap(doc);
+    }
+    add_time_bar(doc, canvas->study, canvas->chart_height / 3);
+    doc_gap(doc);
+    if (canvas->study->run->batches.n) {
+        doc_table(doc, streams_table(canvas->study, doc->arena), canvas->most_rows);
+        doc_gap(doc);
+    }
+    doc_table(doc, costly_stages_table(canvas->study, canvas->most_rows, doc->arena), 0);
+}
+
+/* The stage that a finding of this step names, or else the costliest that has several tasks. */
+static const struct stage *stage_to_draw(const struct canvas *canvas)
+{
+    EACH (finding, canvas->context->diagnosis->findings)
+        if (finding->rule->step == 2 && finding->stage && finding->stage->totals.succeeded > 1 &&
+            finding->severity > SEVERITY_INFO)
+            return finding->stage;
+    struct ids stages = costly_stages(canvas->study, 100);
+    EACH (index, stages)
+        if (canvas->study->run->stages.at[*index].totals.succeeded > 1)
+            return &canvas->study->run->stages.at[*index];
+    return NULL;
+}
+
+static void show_files(const struct canvas *canvas)
+{
+    static const struct column columns[] = {{NULL, "Files", .grow = true},
+                                            {NULL, "Format"},
+                                            {NULL, "Count", UNIT_COUNT},
+                                            {NULL, "Mean", UNIT_BYTES},
+                                            {"bytes", "Total", UNIT_BYTES}};
+    const struct run *run = canvas->study->run;
+    struct table *table = TABLE_OF(canvas->doc->arena, columns);
+    node_vec nodes = {0};
+    nodes_that_ran(canvas->study, NODE_SCAN, &nodes);
+    nodes_that_ran(canvas->study, NODE_WRITE, &nodes);
+    EACH (node, nodes) {
+        int64_t files = node_metric(run, *node, "number of files read|number of written files");
+        int64_t bytes = node_bytes(run, *node);
+        if (files > 0 && known(bytes))
+            table_add_row(table, node_target(run, *node), TEXT_CELL(node_label(table->arena, *node)),
+                          TEXT_CELL(node_format(*node)), CELL(files), CELL(bytes / files), CELL(bytes));
+    }
+    vec_free(&nodes);
+    table->sort = "bytes";
+    doc_gap(canvas->doc);
+    if (table->rows)
+        doc_table(canvas->doc, table, canvas->most_rows);
+}
+
+static void show_distribution(const struct canvas *canvas)
+{
+    struct doc *doc = canvas->doc;
+    const struct stage *stage = stage_to_draw(canvas);
+    if (!stage) {
+        doc_text(doc, ROLE_DIM, "No stage finished more than one task, so there is no distribution to draw.");
+        show_files(canvas);
+        return;
+    }
+    struct spread spread = stage_spread(stage);
+    struct shuffle_key key = stage_shuffle_key(canvas->study, stage);
+    add_link(doc, stage_target(stage), "Stage %s  %s", stage_label(doc->arena, stage),
+             stage_name(canvas->study, stage));
+    int_vec sorted = {0};
+    tasks_sorted(&stage->tasks, TASK_DURATION_MS, &sorted);
+    struct histogram histogram = histogram_of(&sorted, UNIT_MS, (size_t)canvas->chart_height);
+    vec_free(&sorted);
+    struct doc *left = NULL;
+    struct doc *right = NULL;
+    doc_columns(doc, doc->width / 2, &left, &right);
+    doc_text(left, ROLE_HEADING, "Tasks by duration");
+    chart_histogram(left, &histogram, UNIT_MS, 0, ROLE_BAR, NOWHERE);
+    add_time_against_bytes(right, stage, canvas->chart_height);
+    if (spread.largest_share > 0)
+        doc_text(doc, ROLE_TEXT, "The largest of %s partitions holds %s of the data%s%s; an even share is %s.",
+                 NUMBER(spread.tasks), SHARE(spread.largest_share), key.columns ? ", split by " : "",
+                 or_else(key.columns, ""), SHARE(ratio(1, spread.tasks)));
+    if (key.query) {
+        doc_text(doc, ROLE_DIM, "To find the commonest keys:");
+        doc_code(doc, "sql", key.query);
+    } else if (key.columns) {
+        doc_text(doc, ROLE_DIM,
+                 "The key is computed or comes from several tables: group the shuffled DataFrame by it to find the "
+                 "commonest values.");
+    }
+    show_files(canvas);
+}
+
+static const char *side_text(struct arena *arena, const struct join_side *side)
+{
+    return arena_printf(arena, "%s%s%s rows%s%s", or_else(side->table, ""), side->table ? ", " : "", NUMBER(side->rows),
+                        known(side->bytes) ? ", " : "", known(side->bytes) ? BYTES(side->bytes) : "");
+}
+
+static void show_joins(const struct canvas *canvas)
+{
+    struct doc *doc = canvas->doc;
+    struct joins joins = study_joins(canvas->study);
+    if (!joins.n)
+        doc_text(doc, ROLE_DIM, "No join shows in a plan.");
+    for (size_t i = 0; i < MIN(joins.n, canvas->most_rows); i++) {
+        const struct join *join = &joins.at[i];
+        doc_gap(doc);
+        add_link(doc, node_target(canvas->study->run, join->node), "%s, %s, on %s", join_strategy_names[join->strategy],
+                 join->type, or_else(join->side[LEFT].keys, "no key"));
+        doc_more(doc, ROLE_TEXT, "  %s rows out, %s", NUMBER(join->rows), MS(join->cost_ms));
+        EACH_OF (side, join->side) {
+            struct line *line = doc_line(doc);
+            line_put(line, ROLE_DIM, side == join->side ? "  left  " : "  right ");
+            line_bar(line, ROLE_BAR, ratio(side->rows, MAX(join->side[LEFT].rows, join->side[RIGHT].rows)),
+                     doc->width / 5);
+            line_printf(line, ROLE_TEXT, " %s", side_text(doc->arena, side));
+            line_put(line, ROLE_DIM, side->stage ? ", shuffled" : side->exchange ? ", broadcast" : "");
+        }
+    }
+    if (joins.n > canvas->most_rows)
+        add_link(doc, TARGET(PLACE_QUERIES), "%s cheaper joins are in the SQL view",
+                 NUMBER(joins.n - canvas->most_rows));
+}
+
+static void show_aggregations(const struct canvas *canvas)
+{
+    static const struct column columns[] = {
+        {NULL, "Aggregation by", .grow = true, .width = 14},
+        {NULL, "Rows in", UNIT_COUNT},
+        {NULL, "Shuffled", UNIT_COUNT},
+        {NULL, "Rows out", UNIT_COUNT},
+        {NULL, "Spill", UNIT_BYTES, .sparse = true},
+        {NULL, "Time", UNIT_MS},
+    };
+    struct doc *doc = canvas->doc;
+    const struct run *run = canvas->study->run;
+    struct table *table = TABLE_OF(doc->arena, columns);
+    struct aggregations aggregations = study_aggregations(canvas->study);
+    table->empty = "No aggregation with a shuffle of its own shows in a plan.";
+    EACH (it, aggregations)
+        table_add_row(table, node_target(run, it->partial), TEXT_CELL(or_else(it->keys, "nothing")), CELL(it->rows_in),
+                      CELL(it->rows_partial), CELL(it->rows_out), CELL(it->spill_bytes), CELL(it->cost_ms));
+    doc_table(doc, table, canvas->most_rows);
+    doc_gap(doc);
+    node_vec udfs = {0};
+    nodes_that_ran(canvas->study, NODE_PYTHON, &udfs);
+    doc_field(doc, "Python UDFs", ROLE_TEXT, "%s", udfs.n ? NUMBER(udfs.n) : "none");
+    if (udfs.n) {
+        doc_more(doc, ROLE_LINK, ", such as %s", udfs.at[0]->name);
+        doc_link(doc, node_target(run, udfs.at[0]));
+    }
+    vec_free(&udfs);
+    const struct stage *sender = NULL;
+    EACH_STAGE (stage, canvas->study)
+        if (stage->writes_shuffle != 1 &&
+            (!sender || stage->totals.sum[TASK_RESULT_BYTES] > sender->totals.sum[TASK_RESULT_BYTES]))
+            sender = stage;
+    if (sender) {
+        doc_field(doc, "To the driver", ROLE_TEXT, "at most %s, from stage %s",
+                  BYTES(sender->totals.sum[TASK_RESULT_BYTES]), ID(sender->id));
+        doc_link(doc, stage_target(sender));
+    }
+    struct table *caches = caches_table(canvas->study, doc->arena);
+    if (caches->rows)
+        doc_table(doc, caches, canvas->most_rows);
+    else
+        doc_field(doc, "Caches", ROLE_TEXT, "none");
+}
+
+static void add_gauge(struct doc *doc, const char *label, int64_t used, int64_t given, const char *text)
+{
+    enum { LABEL_CELLS = 8 };
+    int cells = doc->width / 4;
+    int filled = (int)scale(cells, MIN(ratio(used, given), 1));
+    struct line *line = doc_line(doc);
+    line_left(line, ROLE_DIM, label, LABEL_CELLS);
+    line_repeat(line, ROLE_BAR, "█", filled);
+    line_repeat(line, ROLE_DIM, "·", cells - filled);
+    line_printf(line, ROLE_TEXT, " %s", text);
+}
+
+static void show_resources(const struct canvas *canvas)
+{
+    struct doc *doc = canvas->doc;
+    const struct account *account = &canvas->study->account;
+    struct usage usage = study_usage(canvas->study);
+    const int64_t *sum = usage.totals.sum;
+    int64_t task_share = usage.pool_bytes > 0 && usage.cores > 0 ? usage.pool_bytes / usage.cores : NONE;
+    add_gauge(doc, "Cores", account->busy_slot_ms, account->slot_ms,
+              arena_printf(doc->arena, "%s of %s slots busy", SHARE(usage.busy_share), NUMBER(account->most_slots)));
+    add_gauge(doc, "Heap", usage.peak[PEAK_HEAP], usage.heap_bytes,
+              arena_printf(doc->arena, "%s; highest sample %s", BYTES(usage.heap_bytes),
+                           known(usage.peak[PEAK_HEAP]) ? BYTES(usage.peak[PEAK_HEAP]) : "not recorded"));
+    add_gauge(doc, "A task", usage.peak_task_bytes, task_share,
+              arena_printf(doc->arena, "held up to %s of its %s; %s spilled", BYTES(usage.peak_task_bytes),
+                           BYTES(task_share), BYTES(sum[TASK_DISK_SPILL_BYTES])));
+    add_gauge(doc, "GC", sum[TASK_GC_MS], sum[TASK_RUN_MS],
+              arena_printf(doc->arena, "%s of task time", known(sum[TASK_GC_MS]) ? SHARE(usage.gc_share) : "-"));
+    doc_gap(doc);
+    doc_table(doc, whatif_table(canvas->study, doc->arena), 0);
+}
+
+static void add_aqe_deeds(const struct canvas *canvas)
+{
+    struct doc *doc = canvas->doc;
+    const struct run *run = canvas->study->run;
+    int64_t merged = 0, before = 0, after = 0, split = 0, fixed = 0, switched = 0;
+    node_vec shuffles = {0};
+    nodes_that_ran(canvas->study, NODE_SHUFFLE, &shuffles);
+    EACH (node, shuffles) {
+        struct shuffle shuffle = shuffle_of(run, *node);
+        const struct node *reader = node_consumer(run, *node);
+        bool local = reader && node_kind(reader) == NODE_SHUFFLE_READ && ends_with(reader->text, "local");
+        bool fewer = !local && known(shuffle.read_partitions) && shuffle.read_partitions < shuffle.partitions;
+        merged += fewer;
+        before += fewer ? shuffle.partitions : 0;
+        after += fewer ? shuffle.read_partitions : 0;
+        split += or_zero(shuffle.skewed_partitions);
+        fixed += shuffle.source == BY_REPARTITION;
+        switched += local;
+    }
+    doc_field(doc, "Merged", ROLE_TEXT, "%s of %s shuffles", NUMBER(merged), NUMBER(shuffles.n));
+    if (merged)
+        doc_more(doc, ROLE_TEXT, ", from %s partitions to %s", NUMBER(before), NUMBER(after));
+    doc_field(doc, "Split", ROLE_TEXT, "%s skewed partition%s", NUMBER(split), plural(split));
+    doc_field(doc, "Read locally", ROLE_TEXT, "%s shuffle%s, after switching a join to a broadcast", NUMBER(switched),
+              plural(switched));
+    if (fixed)
+        doc_field(doc, "Declined", ROLE_TEXT, "%s shuffle%s whose count comes from a call to repartition",
+                  NUMBER(fixed), plural(fixed));
+    vec_free(&shuffles);
+}
+
+static void show_aqe(const struct canvas *canvas)
+{
+    static const struct column columns[] = {
+        {NULL, "spark.sql.", .grow = true, .width = 40}, {NULL, "In force"}, {NULL, ""}};
+    const struct study *study = canvas->study;
+    struct ids costliest = costly_stages(study, 1);
+    int64_t set = stage_setting_set(study, costliest.n ? &study->run->stages.at[costliest.at[0]] : NULL);
+    struct table *table = TABLE_OF(canvas->doc->arena, columns);
+    bool adaptive = false;
+    EACH (query, study->run->queries)
+        adaptive =
+            adaptive || (scope_has_query(study->run, &study->scope, query) && query_is_adaptive(study->run, query));
+    for (size_t i = 0; i < known_setting_count; i++) {
+        const char *key = known_settings[i].key;
+        bool relevant = is_any(key, SHUFFLE_PARTITIONS "|" AQE_ENABLED) || (adaptive && starts_with(key, AQE));
+        if (relevant && setting_text(study, set, key))
+            table_add_row(table, NOWHERE, TEXT_CELL(key + strlen("spark.sql.")),
+                          TEXT_CELL(setting_text(study, set, key), .role = ROLE_STRONG),
+                          TEXT_CELL(run_setting(study->run, set, key) ? "set" : "default", .role = ROLE_DIM));
+    }
+    doc_table(canvas->doc, table, 0);
+    doc_gap(canvas->doc);
+    if (adaptive)
+        add_aqe_deeds(canvas);
+    else
+        doc_text(canvas->doc, ROLE_TEXT, "No query was planned adaptively.");
+}
+
+static void add_choices(struct doc *doc, const struct context *context, const struct tuning *tuning,
+                        const struct finding *finding)
+{
+    static const char *const boxes[CHOICE_COUNT] = {"[     ]", "[apply]", "[done ]", "[skip ]"};
+    const struct diagnosis *diagnosis = context->diagnosis;
+    const struct finding *owner = NULL;
+    const struct fix *first = first_fix(diagnosis, &owner);
+    doc_gap(doc);
+    doc_text(doc, severity_role(finding->severity), "%s", finding->rule->name);
+    doc_more(doc, ROLE_TEXT, "  %s", finding->summary);
+    if (known(finding->saving_ms))
+        doc_more(doc, ROLE_STRONG, " Saves about %s.", MS(finding->saving_ms));
+    if (known(finding->cause))
+        doc_more(doc, ROLE_DIM, " A symptom of %s, in step %d: fix that first.",
+                 diagnosis->findings.at[finding->cause].rule->name, diagnosis->findings.at[finding->cause].rule->step);
+    doc_link(doc, finding_target(diagnosis, finding));
+    for (size_t i = 0; i < finding->fixes.n; i++) {
+        const struct fix *fix = &finding->fixes.at[i];
+        enum choice choice = tuning_choice(tuning, finding, fix);
+        const char *note = tuning_note(tuning, fix_question(doc->arena, finding, fix));
+        doc_item(doc, boxes[choice], ROLE_GOOD, "%s", fix == first ? "Start here. " : "");
+        doc_more(doc, choice == SKIP ? ROLE_DIM : choice == WILL_APPLY ? ROLE_STRONG : ROLE_TEXT, "%s", fix->text);
+        if (note)
+            doc_more(doc, ROLE_INFO, " Note: %s", note);
+        doc_link(doc,
+                 TARGET(PLACE_ACTION, .id = finding - diagnosis->findings.at, .part = (int64_t)i, .mode = ACTION_FIX));
+        doc->indent += 6;
+        add_fix_details(doc, context, fix);
+        doc->indent -= 6;
+    }
+}
+
+void add_step(struct doc *doc, struct context *context, const struct tuning *tuning, int step, int room)
+{
+    static void (*const show[STEP_COUNT])(const struct canvas *) = {show_time,         show_distribution, show_joins,
+                                                                    show_aggregations, show_resources,    show_aqe};
+    const struct diagnosis *diagnosis = context->diagnosis;
+    const struct canvas canvas = {doc, context, context->study, room == PRINTED ? 12 : (size_t)CLAMP(room / 5, 4, 12),
+                                  CLAMP(room / 4, 5, 12)};
+    struct judgement judgement = judge_step(context->study, diagnosis, step);
+    const char *emphasis = step_emphasis(context->study->kind, step);
+    doc_heading(doc, "%d. %s", step, steps[step - 1].title);
+    doc_more(doc, ROLE_DIM, "  %s", steps[step - 1].question);
+    if (emphasis)
+        doc_text(doc, ROLE_INFO, "%s", emphasis);
+    if (context->study->account.busy_slot_ms || step == 1)
+        show[step - 1](&canvas);
+    doc_gap(doc);
+    doc_field(doc, "Verdict",
+              judgement.state == STATE_FAIL      ? ROLE_WARNING
+              : judgement.state == STATE_UNKNOWN ? ROLE_INFO
+                                                 : ROLE_GOOD,
+              "%s.", step_state_names[judgement.state]);
+    doc_more(doc, ROLE_TEXT, " %s", judgement.why);
+    const struct finding *owner = NULL;
+    if (step == 1 && first_fix(diagnosis, &owner) && owner->rule->step != 1) {
+        doc_field(doc, "Best lead", ROLE_LINK, "%s, in step %d", owner->advice, owner->rule->step);
+        doc_link(doc, TARGET(PLACE_GUIDE, .id = owner->rule->step, .item = tuning->session ? tuning->session->id : 0));
+    }
+    EACH (finding, diagnosis->findings)
+        if (finding->rule->step == step)
+            add_choices(doc, context, tuning, finding);
+    add_blind_spots(doc, diagnosis, step);
+    if (step == 5) {
+        doc_heading(doc, "Executors for your cluster");
+        add_sizing(doc, context, room != PRINTED);
+    }
+}

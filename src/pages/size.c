@@ -1,0 +1,66 @@
+/* The sizing form. */
+#include "pages/guide.h"
+
+struct cluster *context_cluster(struct context *context)
+{
+    if (!context->sizing.state) {
+        context->sizing = (struct attachment){xcalloc(1, sizeof(struct cluster)), free};
+        *(struct cluster *)context->sizing.state = cluster_blank();
+    }
+    return context->sizing.state;
+}
+
+struct table *sizing_table(const struct sizing *sizing, struct arena *arena)
+{
+    static const struct column columns[] = {
+        {"label", "Proposed", UNIT_TEXT, "What is being sized"},
+        {"value", "", UNIT_TEXT, "The result"},
+        {"arithmetic", "How", UNIT_TEXT, "The arithmetic", .grow = true, .wrap = true},
+    };
+    struct table *table = TABLE_OF(arena, columns);
+    EACH (line, sizing->lines)
+        table_add_row(table, NOWHERE, TEXT_CELL(line->label), TEXT_CELL(line->value, .role = ROLE_STRONG),
+                      TEXT_CELL(line->arithmetic));
+    return table;
+}
+
+void add_sizing(struct doc *doc, struct context *context, bool with_form)
+{
+    const struct cluster *cluster = context_cluster(context);
+    for (int input = 0; with_form && input < SIZING_INPUTS; input++) {
+        const struct sizing_field *field = &sizing_fields[input];
+        bool given = known(cluster->given[input]);
+        doc_field(doc, field->title, given ? ROLE_STRONG : ROLE_DIM, "%s",
+                  given                  ? format_value(field->unit, cluster->given[input]).text
+                  : input <= NODE_MEMORY ? "press Enter to give it"
+                                         : "optional");
+        doc_link(doc, TARGET(PLACE_ACTION, .id = input, .mode = ACTION_SIZE));
+    }
+    doc_gap(doc);
+    struct sizing sizing = size_executors(cluster, context->study, doc->arena);
+    doc_table(doc, sizing_table(&sizing, doc->arena), 0);
+    doc_gap(doc);
+    if (sizing.problem)
+        doc_text(doc, ROLE_CRITICAL, "%s", sizing.problem);
+    else if (context->study && context->study->local)
+        doc_text(doc, ROLE_DIM, "This run used a local master, where only spark.driver.memory counts. On a cluster:");
+    if (sizing.settings.n)
+        add_settings(doc, sizing.settings);
+}
+
+void edit_cluster(struct request *request)
+{
+    enum sizing_input input = (enum sizing_input)request->selected.id;
+    if (!request->answer)
+        reply_ask(request, NULL, "%s: ", sizing_fields[input].title);
+    else if (reply_unless(request, cluster_set(context_cluster(request->page->context), input, request->answer,
+                                               &request->message)))
+        reply_rebuild(request);
+}
+
+static void build(struct page *page)
+{
+    add_sizing(page->doc, page->context, page->height != PRINTED);
+}
+
+const struct page_kind size_page = {"sizing", "Size", "sizing", PLACE_NONE, false, build, .act = edit_cluster};

@@ -1,0 +1,376 @@
+/* What the console does on any page. */
+#include "base/files.h"
+#include "pages/manual.h"
+#include "report/write.h"
+#include "tui/console.h"
+#include "tui/prompt.h"
+
+#define ACTION(name)                                                                                                   \
+    static void name(struct console *console, const struct action *action UNUSED, const char *operand UNUSED)
+#define CONDITION(name) static bool name(const struct console *console, const struct action *action UNUSED)
+#define UNUSED __attribute__((unused))
+
+CONDITION(has_run)
+{
+    return console_context(console)->run != NULL;
+}
+
+CONDITION(has_view)
+{
+    return place_has_content(console_context(console), (enum place)action->value);
+}
+
+CONDITION(has_table)
+{
+    return console->view.page->table && console->view.page->table->rows;
+}
+
+CONDITION(has_link)
+{
+    return view_selected(&console->view).place != PLACE_NONE;
+}
+
+CONDITION(can_go_back)
+{
+    return console->stack.n > 1 || console->view.mark->filter;
+}
+
+CONDITION(can_start_guide)
+{
+    return console_context(console)->run && console->view.page->target.place != PLACE_GUIDE;
+}
+
+ACTION(step)
+{
+    view_step(&console->view, action->value);
+}
+
+ACTION(turn_page)
+{
+    view_scroll(&console->view, action->value * ((int64_t)console->view.height - 1));
+}
+
+ACTION(jump)
+{
+    view_scroll(&console->view, action->value * (int64_t)console->view.total);
+}
+
+ACTION(enter)
+{
+    struct target target = view_selected(&console->view);
+    if (target.place == PLACE_ACTION)
+        console_call(console, page_act, NULL);
+    else
+        console_go(console,
+                   target.place == PLACE_GUIDE && console->view.page->target.place == PLACE_GUIDE ? EFFECT_REPLACE
+                                                                                                  : EFFECT_OPEN,
+                   target);
+}
+
+ACTION(back)
+{
+    if (console->view.mark->filter)
+        apply_filter(console, "");
+    else
+        console_go(console, EFFECT_BACK, NOWHERE);
+}
+
+/* A view takes the place of the run's other pages, and keeps the library or comparison that led to them. */
+ACTION(show_view)
+{
+    struct context *context = console_context(console);
+    while (console->stack.n > 1) {
+        const struct bookmark *under = vec_last(&console->stack) - 1;
+        if (under->context != context || page_kinds[under->target.place]->tab == PLACE_NONE)
+            break;
+        console->stack.n--;
+    }
+    bool is_view = page_kinds[vec_last(&console->stack)->target.place]->tab != PLACE_NONE;
+    console_go(console, is_view ? EFFECT_REPLACE : EFFECT_OPEN, TARGET((enum place)action->value));
+}
+
+ACTION(next_view)
+{
+    size_t at = 0;
+    while (at < action_count &&
+           (actions[at].run != show_view || actions[at].value != (int)console->view.page->kind->tab))
+        at++;
+    do
+        at = (at + (action->value > 0 ? 1 : action_count - 1)) % action_count;
+    while (actions[at].run != show_view || !has_view(console, &actions[at]));
+    show_view(console, &actions[at], "");
+}
+
+ACTION(open_place)
+{
+    console_go(console, EFFECT_OPEN, TARGET((enum place)action->value));
+}
+
+ACTION(open_item)
+{
+    int64_t id = 0;
+    if (console_check(console,
+                      parse_integer(operand, &id) || fail(&console->message, "%s takes a number", action->command)))
+        console_go(console, EFFECT_OPEN,
+                   TARGET((enum place)action->value, .id = id, .part = action->value == PLACE_STAGE ? NONE : 0));
+}
+
+static struct context *open_operand(struct console *console, const char *operand)
+{
+    char *path = expand_home(operand);
+    struct context *context = *path && !text_is(path, "-") ? host_open(console->host, path, &console->message) : NULL;
+    if (!*path || text_is(path, "-"))
+        fail(&console->message, "give a log, or a stored run's id or label");
+    free(path);
+    /* Opening a live log also polls the others. */
+    if (!console_check(console, context != NULL))
+        console_show(console);
+    return context;
+}
+
+ACTION(open_run)
+{
+    const struct context *context = open_operand(console, operand);
+    if (context)
+        console_go(console, EFFECT_OPEN, TARGET(PLACE_OVERVIEW, context->run->info.id));
+}
+
+ACTION(compare_with)
+{
+    const struct context *other = *operand ? open_operand(console, operand) : NULL;
+    if (other)
+        console_go(console, EFFECT_OPEN, TARGET(PLACE_COMPARE, .item = other->run->info.id));
+    else if (!*operand)
+        console_go(console, EFFECT_OPEN, TARGET(PLACE_LIBRARY, .item = console_context(console)->run->info.id));
+}
+
+ACTION(run_sql)
+{
+    console_go(console, EFFECT_OPEN, TARGET(PLACE_SQL, .text = or_else(operand, NULL)));
+}
+
+static void sort_as(struct console *console, struct ordering ordering)
+{
+    console->view.mark->ordering = ordering;
+    console_check(console, view_relist(&console->view, &console->message));
+}
+
+ACTION(sort)
+{
+    const struct table *table = console->view.page->table;
+    int count = (int)table->column_count;
+    int column = *operand ? table_find_column(table, operand) : console->view.mark->ordering.column;
+    if (*operand && !console_check(console, column >= 0 || fail(&console->message,
+                                                                "there is no column %s; Tab lists them", operand)))
+        return;
+    for (int tries = 0; !*operand && tries < count; tries++) {
+        column = column == UNSORTED && action->value < 0 ? count - 1 : (column + action->value + count) % count;
+        if (table->columns[column].key && column_is_showable(table, (size_t)column))
+            break;
+    }
+    sort_as(console, ordering_by(table, column));
+}
+
+ACTION(reverse)
+{
+    struct ordering ordering = console->view.mark->ordering;
+    sort_as(console, (struct ordering){MAX(ordering.column, 0), !ordering.descending});
+}
+
+void apply_filter(struct console *console, const char *filter)
+{
+    console->view.mark->filter = *filter ? arena_printf(&console->arena, "%s", filter) : NULL;
+    console_check(console, view_relist(&console->view, &console->message));
+}
+
+ACTION(filter)
+{
+    if (*operand)
+        apply_filter(console, operand);
+    else
+        console_ask(console, ASKING_FILTER, "/", console->view.mark->filter);
+}
+
+void export_table(struct console *console, const char *path)
+{
+    enum format format = ends_with(path, ".json") ? FORMAT_JSON : ends_with(path, ".md") ? FORMAT_MARKDOWN : FORMAT_CSV;
+    FILE *file = create_file(path, &console->message);
+    if (file)
+        write_listing(&(struct output){file, format}, &console->view.listing, console->view.page->kind->name);
+    if (console_check(console, file && finish_file(file, path, &console->message)))
+        console_say(console, "Wrote %s row%s to %s", NUMBER(console->view.listing.n),
+                    plural((int64_t)console->view.listing.n), path);
+}
+
+ACTION(export)
+{
+    char *path = expand_home(operand);
+    if (*path)
+        export_table(console, path);
+    else
+        console_ask(console, ASKING_EXPORT,
+                    "Export to: ", arena_printf(&console->arena, "%s.csv", console->view.page->kind->name));
+    free(path);
+}
+
+bool use_theme(struct console *console, const char *name, struct error *err)
+{
+    struct theme theme;
+    struct buffer *notes = &console->host->notes;
+    if (!theme_load(&theme, name, notes, err))
+        return false;
+    const char *plainer = console->colours ? DEFAULT_THEME : MONO_THEME;
+    if (theme_colours(&theme) > console->colours && !text_is(name, plainer)) {
+        if (console->colours)
+            buffer_printf(notes, "the theme %s needs more colours than this terminal has\n", name);
+        return use_theme(console, plainer, err);
+    }
+    console->theme = theme;
+    return true;
+}
+
+ACTION(change_theme)
+{
+    if (console_check(console, use_theme(console, or_else(operand, DEFAULT_THEME), &console->message)))
+        console_show(console);
+}
+
+ACTION(help)
+{
+    const struct page *page = console->view.page;
+    bool here = !*operand && page->target.place != PLACE_HELP;
+    if (here)
+        page->context->asked_about = page->target;
+    console_go(console, EFFECT_OPEN,
+               TARGET(PLACE_HELP,
+                      .text = here ? page_help_topic(page, view_selected(&console->view)) : or_else(operand, NULL),
+                      .mode = here ? HELP_HERE : HELP_TOPIC));
+}
+
+ACTION(command)
+{
+    console_ask(console, ASKING_COMMAND, ":", NULL);
+}
+
+ACTION(repaint)
+{
+    console->repaint = true;
+}
+
+ACTION(quit)
+{
+    console->quit = true;
+}
+
+ACTION(interrupt)
+{
+    console_say(console, "Nothing to cancel. Press q to quit.");
+}
+
+const struct action actions[] = {
+    {"Down|j", NULL, NULL, NULL, "Down", step, 1},
+    {"Up|k", NULL, NULL, NULL, "Up", step, -1},
+    {"PgDn|Ctrl-F", NULL, NULL, NULL, "A screen down", turn_page, 1},
+    {"PgUp|Ctrl-B", NULL, NULL, NULL, "A screen up", turn_page, -1},
+    {"Home", NULL, NULL, NULL, "To the top", jump, -1},
+    {"End|G", NULL, NULL, NULL, "To the bottom", jump, 1},
+    {"Enter", NULL, NULL, "open", "Open what is under the cursor", enter, 0, has_link},
+    {"Esc|Backspace", NULL, NULL, "back", "Clear the filter, or go back", back, 0, can_go_back},
+    {"1", "overview", NULL, NULL, "Why the run was slow or failed", show_view, PLACE_OVERVIEW, has_view},
+    {"2", "jobs", NULL, NULL, "Jobs", show_view, PLACE_JOBS, has_view},
+    {"3", "stages", NULL, NULL, "Stages", show_view, PLACE_STAGES, has_view},
+    {"4", "queries", NULL, NULL, "SQL queries and their plans", show_view, PLACE_QUERIES, has_view},
+    {"5", "executors", NULL, NULL, "Executors", show_view, PLACE_EXECUTORS, has_view},
+    {"6", "timeline", NULL, NULL, "Stages and busy cores over time", show_view, PLACE_TIMELINE, has_view},
+    {"7", "env", NULL, NULL, "Settings", show_view, PLACE_ENVIRONMENT, has_view},
+    {"8", "guide", NULL, NULL, "The six-step tuning session", show_view, PLACE_GUIDE, has_view},
+    {"9", "streams", NULL, NULL, "Streaming queries, if there are any", show_view, PLACE_STREAMS, has_view},
+    {"0", "storage", NULL, NULL, "Cached datasets, if there are any", show_view, PLACE_STORAGE, has_view},
+    {"Tab", NULL, NULL, NULL, "The next view", next_view, 1, has_run},
+    {"Shift-Tab", NULL, NULL, NULL, "The previous view", next_view, -1, has_run},
+    {"/", "filter", "WORDS", "filter", "Keep rows with these words, or with a value such as duration>5s", filter, 0,
+     has_table},
+    {"s|>", "sort", "COLUMN", "sort", "Sort by the next column", sort, 1, has_table},
+    {"<", NULL, NULL, NULL, "Sort by the previous column", sort, -1, has_table},
+    {"S", "reverse", NULL, NULL, "Reverse the order", reverse, 0, has_table},
+    {"g", NULL, NULL, "guide", "Start or resume tuning, and come back here with Esc", open_place, PLACE_GUIDE,
+     can_start_guide},
+    {"c", "compare", "RUN", "compare", "Compare with another run", compare_with, 0, has_run},
+    {"e", "export", "FILE", "export", "Write the table as CSV, or as .json or .md", export, 0, has_table},
+    {"f", "focus", NULL, NULL, "Narrow the diagnosis to a query, a job group or a time range", open_place, PLACE_SCOPE,
+     has_run},
+    {"L", "library", NULL, NULL, "The stored runs", open_place, PLACE_LIBRARY},
+    {NULL, "open", "RUN", NULL, "Open another log or stored run", open_run},
+    {NULL, "job", "ID", NULL, "Go to a job", open_item, PLACE_JOB, has_run},
+    {NULL, "stage", "ID", NULL, "Go to a stage", open_item, PLACE_STAGE, has_run},
+    {NULL, "query", "ID", NULL, "Go to a query's plan", open_item, PLACE_PLAN, has_run},
+    {NULL, "running", NULL, NULL, "Tasks that have not ended", open_place, PLACE_RUNNING_TASKS, has_run},
+    {NULL, "whatif", NULL, NULL, "Time and cost on other numbers of cores", open_place, PLACE_WHATIF, has_run},
+    {NULL, "size", NULL, NULL, "Fit executors to a cluster", open_place, PLACE_SIZE},
+    {NULL, "sessions", NULL, NULL, "Tuning sessions", open_place, PLACE_SESSIONS},
+    {NULL, "sql", "QUERY", NULL, "Query the open run, or from the library every run", run_sql},
+    {NULL, "theme", "NAME", NULL, "Change the colours", change_theme},
+    {":", NULL, NULL, "command", "Type a command; Tab completes and Up recalls", command},
+    {"?", "help", "TOPIC", "help", "Help on what is under the cursor", help},
+    {"Ctrl-L", NULL, NULL, NULL, "Repaint the screen", repaint},
+    {"Ctrl-C", NULL, NULL, NULL, "Cancel a load, a query or a prompt", interrupt},
+    {"q", "quit", NULL, "quit", "Quit", quit},
+};
+const size_t action_count = COUNT(actions);
+
+const struct action *action_for_key(const struct console *console, const char *key)
+{
+    EACH_OF (action, actions)
+        if (is_any(key, action->key) && (!action->applies || action->applies(console, action)))
+            return action;
+    return NULL;
+}
+
+void run_command(struct console *console, const char *line)
+{
+    size_t length = strcspn(line, " ");
+    const struct action *found = NULL;
+    int matches = 0;
+    EACH_OF (action, actions) {
+        if (!length || !action->command || strncmp(action->command, line, length) != 0)
+            continue;
+        matches = action->command[length] ? matches + 1 : 1;
+        found = action;
+        if (!action->command[length])
+            break;
+    }
+    if (text_is(line, "q"))
+        console->quit = true;
+    else if (length && matches != 1)
+        console_check(console,
+                      fail(&console->message, "%s %.*s; Tab lists them",
+                           matches ? "several commands start with" : "there is no command", (int)length, line));
+    else if (found && found->applies && !found->applies(console, found))
+        console_check(console, fail(&console->message, "%s has nothing to act on here", found->command));
+    else if (found)
+        found->run(console, found, line + length + strspn(line + length, " "));
+}
+
+void describe_console(struct doc *doc, const char *what)
+{
+    struct table *table = terms_table(doc->arena);
+    EACH_OF (it, actions) {
+        if (it->key && text_is(what, "console keys"))
+            table_add_row(table, NOWHERE, TEXT_CELL(key_label(doc->arena, it->key), .role = ROLE_KEY),
+                          TEXT_CELL(it->help));
+        if (it->command && text_is(what, "console commands"))
+            table_add_row(
+                table, NOWHERE,
+                TEXT_CELL(arena_printf(doc->arena, ":%s %s", it->command, or_else(it->operand, "")), .role = ROLE_CODE),
+                TEXT_CELL(it->help));
+    }
+    for (enum place place = PLACE_OVERVIEW; text_is(what, "page keys") && place < PLACE_ACTION; place++)
+        for (size_t i = 0; i < page_kinds[place]->key_count; i++)
+            table_add_row(table, NOWHERE,
+                          TEXT_CELL(arena_printf(doc->arena, "%s: %s", page_kinds[place]->title,
+                                                 key_label(doc->arena, page_kinds[place]->keys[i].key)),
+                                    .role = ROLE_KEY),
+                          TEXT_CELL(page_kinds[place]->keys[i].help));
+    if (table->rows)
+        doc_table(doc, table, 0);
+}

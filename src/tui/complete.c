@@ -1,0 +1,66 @@
+/* What Tab offers at a prompt. */
+#include "pages/manual.h"
+#include "pages/sql.h"
+#include "tui/console.h"
+#include "tui/prompt.h"
+
+static void offer_columns(const struct console *console, struct offers *offers)
+{
+    const struct table *table = console->view.page->table;
+    for (size_t i = 0; table && i < table->column_count; i++)
+        if (table->columns[i].key)
+            buffer_printf(&offers->words, "%s\n", table->columns[i].key);
+}
+
+static void offer_sql(const struct console *console, struct offers *offers, struct slice typed)
+{
+    struct sql_result result = {0};
+    struct error ignored;
+    for (offers->start = typed.n; offers->start && is_word_char(typed.at[offers->start - 1]);)
+        offers->start--;
+    store_view_columns(console->host->store, &result, &ignored);
+    EACH (value, result.values)
+        buffer_printf(&offers->words, "%s\n", value->text);
+    buffer_put(&offers->words, "percentile\nmedian\n");
+    sql_result_free(&result);
+}
+
+static void offer_operands(const struct console *console, struct offers *offers, const char *operand,
+                           struct slice typed)
+{
+    offers->files = is_any(operand, "RUN|FILE");
+    if (is_any(operand, "COLUMN|WORDS"))
+        offer_columns(console, offers);
+    if (text_is(operand, "NAME"))
+        theme_names(&offers->words);
+    if (text_is(operand, "QUERY"))
+        offer_sql(console, offers, typed);
+    for (size_t i = 0; text_is(operand, "TOPIC") && i < asset_count; i++)
+        if (starts_with(assets[i].path, "help/"))
+            buffer_printf(&offers->words, "%.*s\n", (int)strcspn(base_name(assets[i].path), "."),
+                          base_name(assets[i].path));
+}
+
+void complete_prompt(struct console *console)
+{
+    struct slice typed = prompt_before_caret();
+    const char *space = memchr(typed.at, ' ', typed.n);
+    struct offers offers = {.files = console->wants_path};
+    if (console->asking == ASKING_FILTER) {
+        for (offers.start = typed.n; offers.start && typed.at[offers.start - 1] != ' ';)
+            offers.start--;
+        offer_columns(console, &offers);
+    }
+    if (text_is(prompt_label(), SQL_PROMPT))
+        offer_sql(console, &offers, typed);
+    for (size_t i = 0; console->asking == ASKING_COMMAND && i < action_count; i++) {
+        if (actions[i].command && !space) {
+            buffer_printf(&offers.words, "%s\n", actions[i].command);
+        } else if (space && slice_is((struct slice){typed.at, (size_t)(space - typed.at)}, actions[i].command)) {
+            offers.start = (size_t)(space - typed.at) + 1;
+            offer_operands(console, &offers, actions[i].operand, typed);
+        }
+    }
+    prompt_complete(&offers, &console->choices);
+    vec_free(&offers.words);
+}

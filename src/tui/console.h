@@ -1,0 +1,89 @@
+/* console.h - the console without its terminal: keys go in, and a grid comes out. */
+#pragma once
+
+#include "tui/key.h"
+#include "tui/theme.h"
+#include "tui/view.h"
+
+enum { LEAST_WIDTH = 40, LEAST_HEIGHT = 10 };
+
+enum asking { ASKING_NOTHING, ASKING_PAGE, ASKING_YES, ASKING_COMMAND, ASKING_FILTER, ASKING_EXPORT };
+
+struct console {
+    struct host *host;
+    VEC(struct bookmark) stack; /* never empty; the last is on screen */
+    struct view view;
+    int width, height;
+    struct theme theme;
+    int colours; /* that the terminal has */
+    bool quit, repaint;
+
+    enum asking asking;
+    key_handler *asker; /* the page's handler that waits for an answer */
+    bool wants_path;
+    const char *question;  /* while ASKING_YES */
+    struct buffer choices; /* what Tab could not decide between */
+    struct error message;
+    bool failed;
+    struct arena arena;
+};
+
+/* Set `theme` and `colours` first. */
+void console_open(struct console *console, struct context *context, struct target target, int width, int height);
+void console_close(struct console *console);
+void console_resize(struct console *console, int width, int height);
+void console_press(struct console *console, struct key key);
+/* Catches up with live logs. Call it about once a second while host_is_following. */
+void console_tick(struct console *console);
+
+/* For the console's own files. */
+
+struct context *console_context(const struct console *console);
+void console_go(struct console *console, enum effect effect, struct target target);
+/* Builds the page on screen again. */
+void console_show(struct console *console);
+PRINTF(2, 3) void console_say(struct console *console, const char *format, ...);
+/* For a call that fills `console->message` when it fails. Returns `ok`. */
+bool console_check(struct console *console, bool ok);
+void console_ask(struct console *console, enum asking asking, const char *label, const char *initial);
+/* Runs a page's handler, and does what it replies. */
+void console_call(struct console *console, key_handler *handle, const char *answer);
+
+/* frame.c */
+void console_draw(const struct console *console, struct grid *grid);
+/* Over the bottom line. */
+void draw_progress(struct grid *grid, const char *what, int64_t done, int64_t total);
+
+/* actions.c: one table feeds keys, : commands, hints and help. */
+
+struct action {
+    const char *key;     /* '|' separates alternatives; NULL if it has only a command */
+    const char *command; /* or NULL */
+    const char *operand; /* what the command takes, for help; NULL for nothing */
+    const char *hint, *help;
+    void (*run)(struct console *console, const struct action *action, const char *operand);
+    int value;
+    bool (*applies)(const struct console *console, const struct action *action); /* NULL if always */
+};
+
+extern const struct action actions[];
+extern const size_t action_count;
+
+const struct action *action_for_key(const struct console *console, const char *key);
+void run_command(struct console *console, const char *line);
+void apply_filter(struct console *console, const char *filter);
+void export_table(struct console *console, const char *path);
+bool use_theme(struct console *console, const char *name, struct error *err);
+/* "console keys", "console commands" or "page keys", for the manual. */
+void describe_console(struct doc *doc, const char *what);
+
+/* complete.c */
+void complete_prompt(struct console *console);
+
+/* loop.c: runs the console on the terminal until the user quits. */
+struct console_options {
+    const char *theme;
+    enum charset charset;
+};
+
+bool console_run(struct context *context, struct target target, struct console_options options, struct error *err);

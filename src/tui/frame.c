@@ -1,0 +1,182 @@
+/* The lines around a page: the title, the tabs or breadcrumb, and the bottom line. */
+#include "pages/sections.h"
+#include "tui/console.h"
+#include "tui/prompt.h"
+
+enum { MOST_MESSAGE_LINES = 4 };
+
+static bool is_tab(const struct console *console, const struct action *action)
+{
+    return action->key && is_digit(*action->key) && action->applies(console, action);
+}
+
+/* Names are cut to `cells` but for the current one. */
+static struct line tabs_line(const struct console *console, int cells, int gap, struct arena *arena)
+{
+    struct line line = line_in(arena);
+    for (const struct action *action = actions; action < actions + action_count; action++) {
+        if (!is_tab(console, action))
+            continue;
+        const char *title = page_kinds[action->value]->title;
+        line_repeat(&line, ROLE_TAB, " ", line.n ? gap : 0);
+        if (action->value == (int)console->view.page->target.place)
+            line_printf(&line, ROLE_CURRENT_TAB, "[%s %s]", action->key, title);
+        else
+            line_printf(&line, ROLE_TAB, "%s %.*s", action->key, (int)strlen(title) > cells + 2 ? cells : cells + 2,
+                        title);
+    }
+    return line;
+}
+
+static struct line breadcrumb(const struct console *console, int width, struct arena *arena)
+{
+    for (size_t first = 0;; first++) {
+        struct line line = line_in(arena);
+        line_put(&line, ROLE_DIM, first ? "… > " : "");
+        for (size_t i = first; i < console->stack.n; i++) {
+            bool last = i + 1 == console->stack.n;
+            line_put(&line, last ? ROLE_CURRENT_TAB : ROLE_TAB,
+                     text_shorten(arena, slice_of(console->stack.at[i].title), width / 2));
+            line_put(&line, ROLE_DIM, last ? "" : " > ");
+        }
+        if (line.width <= width || first + 1 == console->stack.n)
+            return line;
+    }
+}
+
+static struct line position_line(const struct view *view, struct arena *arena)
+{
+    struct line line = line_in(arena);
+    if (view->mark->filter)
+        line_printf(&line, ROLE_WARNING, " /%s", text_shorten(arena, slice_of(view->mark->filter), 20));
+    if (view_row(view) != NOT_FOUND && (view->total > view->height || view->mark->filter))
+        line_printf(&line, ROLE_TEXT, " %s/%s", NUMBER(view->mark->cursor - view->first_row + 1),
+                    NUMBER(view->listing.n));
+    else if (view->mark->top + view->height < view->total)
+        line_put(&line, ROLE_TEXT, " ▼ more");
+    return line;
+}
+
+static void draw_top(const struct console *console, struct grid *grid, struct arena *arena)
+{
+    const struct page *page = console->view.page;
+    struct line position = position_line(&console->view, arena);
+    struct line title = line_in(arena);
+    if (page->context->run && page->target.place != PLACE_LIBRARY && page->target.place != PLACE_SESSIONS)
+        title = run_title(page->context, grid->width - 2 - position.width, arena);
+    else
+        line_printf(&title, ROLE_TEXT, "sparktop  %s", store_path(console->host->store));
+    grid_put(grid, 1, 0, &title);
+    grid_put(grid, grid->width - 1 - position.width, 0, &position);
+    grid_highlight(grid, 0, ROLE_TITLE);
+
+    struct line second = breadcrumb(console, grid->width - 2, arena);
+    const struct bookmark *under = console->stack.n > 1 ? vec_last(&console->stack) - 1 : NULL;
+    if (page->kind->tab == page->target.place && page->context->run &&
+        (!under || under->context != page->context || page_kinds[under->target.place]->tab == PLACE_NONE)) {
+        static const int tries[][2] = {{20, 2}, {20, 1}, {4, 1}, {3, 1}, {0, 1}};
+        for (size_t i = 0; i < COUNT(tries) && (!i || second.width > grid->width - 1); i++)
+            second = tabs_line(console, tries[i][0], tries[i][1], arena);
+    }
+    grid_put(grid, 1, 1, &second);
+}
+
+static void add_hint(struct line *line, const char *keys, const char *hint, int width)
+{
+    struct slice key = {keys, strcspn(keys, "|")};
+    if (hint && line->width + (int)(key.n + strlen(hint)) + 3 <= width) {
+        line_put(line, ROLE_DIM, line->n ? "  " : "");
+        line_add(line, ROLE_KEY, key);
+        line_printf(line, ROLE_DIM, " %s", hint);
+    }
+}
+
+/* Enter and Esc, the page's own keys, and what else fits. Help and quit always do. */
+static struct line hints_line(const struct console *console, int width, struct arena *arena)
+{
+    const struct page *page = console->view.page;
+    struct line line = line_in(arena);
+    int room = width - (int)strlen("  ? help  q quit");
+    for (const struct action *action = actions; action < actions + action_count; action++) {
+        const char *key = action->hint ? arena_text(arena, action->key, strcspn(action->key, "|")) : NULL;
+        if (key && action_for_key(console, key) == action && !page_find_key(page, key))
+            add_hint(&line, key, action->hint, is_any(key, "?|q") ? width : room);
+        for (size_t i = 0; text_is(key, "Esc") && i < page->kind->key_count; i++)
+            if (!page->kind->keys[i].applies || page->kind->keys[i].applies(page))
+                add_hint(&line, page->kind->keys[i].key, page->kind->keys[i].hint, room);
+    }
+    return line;
+}
+
+/* Ends on row `y`, over whatever is there. */
+static void draw_message(struct grid *grid, int y, enum role role, const char *text, struct arena *arena)
+{
+    struct doc *doc = doc_new(arena, grid->width - 2);
+    doc_text(doc, role, "%s", text);
+    doc_limit(doc, MOST_MESSAGE_LINES);
+    struct lines lines = doc_lines(doc);
+    for (size_t i = 0; i < lines.n; i++) {
+        grid_clear_row(grid, y + 1 - (int)(lines.n - i));
+        grid_put(grid, 1, y + 1 - (int)(lines.n - i), &lines.at[i]);
+    }
+}
+
+/* A long line scrolls sideways to keep the caret in sight. */
+static void draw_prompt(struct grid *grid, int y, struct arena *arena)
+{
+    struct line line = line_in(arena);
+    struct slice before = prompt_before_caret();
+    line_put(&line, ROLE_STATUS, text_shorten(arena, slice_of(prompt_label()), grid->width * 2 / 3));
+    line_pad(&line, MIN(text_width(slice_of(prompt_label())), grid->width * 2 / 3));
+    for (int excess = line.width + text_width(before) - (grid->width - 3); excess > 0 && before.n;)
+        excess -= glyph_width(glyph_visible(glyph_next(&before)));
+    grid->caret_x = MIN(1 + line.width + text_width(before), grid->width - 1);
+    grid->caret_y = y;
+    line_put(&line, ROLE_TEXT, before.at);
+    grid_put(grid, 1, y, &line);
+}
+
+void console_draw(const struct console *console, struct grid *grid)
+{
+    struct arena arena = {0};
+    int bottom = console->height - 1;
+    grid_reset(grid, console->width, console->height);
+    if (console->width < LEAST_WIDTH || console->height < LEAST_HEIGHT) {
+        struct line notice = line_in(&arena);
+        line_printf(&notice, ROLE_TEXT, "Too small: needs %dx%d", LEAST_WIDTH, LEAST_HEIGHT);
+        grid_put(grid, 0, 0, &notice);
+        arena_free(&arena);
+        return;
+    }
+    draw_top(console, grid, &arena);
+    view_draw(&console->view, grid, 2);
+    grid_clear_row(grid, bottom);
+    if (console->asking == ASKING_YES) {
+        draw_message(grid, bottom, ROLE_STATUS, arena_printf(&arena, "%s [y/N]", console->question), &arena);
+    } else if (console->asking != ASKING_NOTHING) {
+        draw_prompt(grid, bottom, &arena);
+        if (console->choices.n)
+            draw_message(grid, bottom - 1, ROLE_CODE, console->choices.at, &arena);
+    } else if (*console->message.text) {
+        draw_message(grid, bottom, console->failed && !console->message.cancelled ? ROLE_CRITICAL : ROLE_STATUS,
+                     console->message.text, &arena);
+    } else {
+        struct line hints = hints_line(console, grid->width - 2, &arena);
+        grid_put(grid, 1, bottom, &hints);
+    }
+    arena_free(&arena);
+}
+
+void draw_progress(struct grid *grid, const char *what, int64_t done, int64_t total)
+{
+    struct arena arena = {0};
+    struct line line = line_in(&arena);
+    line_printf(&line, ROLE_STATUS, "%s ", text_shorten(&arena, slice_of(what), grid->width / 3));
+    if (total > 0)
+        line_bar(&line, ROLE_BAR, ratio(done, total), grid->width / 3);
+    line_put(&line, ROLE_DIM, " Ctrl-C cancels");
+    grid_clear_row(grid, grid->height - 1);
+    grid_put(grid, 1, grid->height - 1, &line);
+    grid->caret_y = -1;
+    arena_free(&arena);
+}

@@ -1,0 +1,83 @@
+/* The console on a real terminal. */
+#include "tui/console.h"
+#include "tui/terminal.h"
+
+#include <signal.h>
+
+enum { POLL_MS = 1000, FIRST_PROGRESS_MS = 40, PROGRESS_MS = 100 };
+
+struct loop {
+    struct console console;
+    struct grid grid;
+    int64_t progress_due_ms;
+};
+
+static bool report_progress(void *context, const char *what, int64_t done, int64_t total)
+{
+    struct loop *loop = context;
+    if (monotonic_ms() >= loop->progress_due_ms) {
+        draw_progress(&loop->grid, what, done, total);
+        terminal_show(&loop->grid, &loop->console.theme);
+        loop->progress_due_ms = monotonic_ms() + PROGRESS_MS;
+    }
+    return !terminal_interrupted();
+}
+
+static void run(struct loop *loop)
+{
+    struct console *console = &loop->console;
+    int64_t poll_due_ms = monotonic_ms() + POLL_MS;
+    while (!console->quit) {
+        if (console->repaint)
+            terminal_forget_screen();
+        console->repaint = false;
+        console_draw(console, &loop->grid);
+        terminal_show(&loop->grid, &console->theme);
+
+        struct key key;
+        bool following = host_is_following(console->host);
+        enum terminal_event event =
+            terminal_wait(following ? (int)MAX(poll_due_ms - monotonic_ms(), 0) : FOREVER, &key);
+        int64_t began_ms = monotonic_ms();
+        loop->progress_due_ms = began_ms + (event == EVENT_TIMEOUT ? POLL_MS : FIRST_PROGRESS_MS);
+        if (event == EVENT_END)
+            return;
+        if (event == EVENT_KEY) {
+            console_press(console, key);
+        } else if (event == EVENT_REDRAW) {
+            terminal_size(&console->width, &console->height);
+            console_show(console);
+        } else {
+            console_tick(console);
+            /* A huge live run is studied less often, so that most of the time is the user's. */
+            poll_due_ms = monotonic_ms() + MAX(POLL_MS, 4 * (monotonic_ms() - began_ms));
+        }
+    }
+}
+
+bool console_run(struct context *context, struct target target, struct console_options options, struct error *err)
+{
+    struct host *host = context->host;
+    struct loop loop = {.console.host = host, .grid.charset = options.charset};
+    if (!terminal_open(err))
+        return false;
+    loop.console.colours = or_else(getenv("NO_COLOR"), NULL) && !options.theme ? 0 : terminal_colours();
+    bool ok = use_theme(&loop.console, or_else(options.theme, DEFAULT_THEME), err);
+    if (ok) {
+        int width = 0;
+        int height = 0;
+        terminal_size(&width, &height);
+        grid_reset(&loop.grid, width, height);
+        loop.progress_due_ms = monotonic_ms() + FIRST_PROGRESS_MS;
+        host->progress = &(struct progress){report_progress, &loop};
+        console_open(&loop.console, context, target, width, height);
+        run(&loop);
+        host->progress = NULL;
+    }
+    console_close(&loop.console);
+    grid_free(&loop.grid);
+    int ending = terminal_close();
+    if (ending)
+        raise(ending);
+    return ok && host_save(host, err);
+}

@@ -1,0 +1,42 @@
+/* view.h - one page with a cursor: its doc's lines, then its table's header and rows, scrolled as one. */
+#pragma once
+
+#include "pages/page.h"
+#include "tables/layout.h"
+#include "tui/grid.h"
+
+/* What is remembered of a page that is not on screen. */
+struct bookmark {
+    struct context *context;
+    struct target target;
+    const char *title, *filter; /* in the console's arena; `filter` may be NULL */
+    bool visited;               /* so the rest is worth restoring */
+    struct ordering ordering;
+    size_t top, cursor; /* count lines from the top of the doc; the cursor is NOT_FOUND where nothing can be chosen */
+    struct target selected;
+};
+
+struct view {
+    struct bookmark *mark;
+    struct page *page;
+    struct lines lines;
+    struct listing listing;
+    struct layout layout;
+    size_t first_row, total; /* lines before the first row, and in all */
+    size_t height;           /* for them, without the preview */
+};
+
+/* Builds the bookmark's page, and puts the cursor back on what it was on. False if the filter or the sort failed. */
+bool view_open(struct view *view, struct bookmark *mark, int width, int height, struct error *err);
+void view_close(struct view *view);
+/* After a change of ordering or filter; the cursor stays with its row. */
+bool view_relist(struct view *view, struct error *err);
+
+/* By stops: linked lines and rows. It scrolls instead where the next stop is out of sight. */
+void view_step(struct view *view, int direction);
+void view_scroll(struct view *view, int64_t lines);
+/* NOWHERE and NOT_FOUND unless the cursor is in sight. */
+struct target view_selected(const struct view *view);
+size_t view_row(const struct view *view);
+
+void view_draw(const struct view *view, struct grid *grid, int y);
