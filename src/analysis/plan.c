@@ -159,7 +159,14 @@ int64_t node_rows_out(const struct run *run, const struct node *node)
 {
     while (node && !known(node_rows(run, node)) && passes_rows_on(node))
         node = node_child(node, 0);
-    return node_rows(run, node);
+    if (!node || !text_is(node->name, "Union") || known(node_rows(run, node)))
+        return node_rows(run, node);
+    int64_t rows = 0;
+    for (const struct node *child = node + 1; known(rows) && child < node + node->size; child += child->size) {
+        int64_t own = node_rows_out(run, child);
+        rows = known(own) ? add_known(rows, own) : NONE;
+    }
+    return rows;
 }
 
 int64_t node_bytes(const struct run *run, const struct node *node)

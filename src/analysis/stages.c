@@ -39,7 +39,10 @@ static enum bottleneck judge(const struct study *study, const struct stage *stag
 #define VERDICT(bottleneck, ...) (*why = arena_printf(study->arena, __VA_ARGS__), bottleneck)
     if (task_ms <= 0)
         return VERDICT(BOTTLENECK_UNKNOWN, "no task has finished");
-    if (stage->status == STAGE_FAILED || ratio(tally.lost_ms, task_ms) > 0.3)
+    if (stage->status == STAGE_FAILED)
+        return VERDICT(BOTTLENECK_FAILURES, "it failed after %s of %s tasks", NUMBER(stage->totals.succeeded),
+                       NUMBER(stage->planned_tasks));
+    if (ratio(tally.lost_ms, task_ms) > 0.3)
         return VERDICT(BOTTLENECK_FAILURES, "failed tasks took %s of task time", SHARE(ratio(tally.lost_ms, task_ms)));
     if (tasks > 2 && tally.longest_ms > 3 * (task_ms - tally.longest_ms) / (tasks - 1) &&
         ratio(tally.longest_ms, span_length(facts->span)) > 0.5 && tally.longest_ms > waves_ms)

@@ -45,7 +45,7 @@ void add_time_bar(struct doc *doc, const struct study *study, int cores_height)
             arena_printf(doc->arena, " %s %s  ", time_parts[looks[i].part].label, MS(segments[i].amount));
         if (ratio(segments[i].amount, account->duration_ms) < 0.02)
             continue;
-        if (!line || line->width + (int)strlen(text) - 1 > doc->width - doc->indent)
+        if (!line || line->width + (int)strlen(text) + 1 > doc->width - doc->indent)
             line_pad(line = doc_line(doc), MARGIN);
         else
             line_put(line, ROLE_TEXT, "  ");

@@ -112,9 +112,13 @@ void check_large_result(struct inquiry *inquiry)
                                     ID(stage->id), BYTES(most_bytes))
                               : SAY("Stage %s sent %s to the driver.", ID(stage->id), BYTES(bytes));
         it->advice = "Aggregate or write the rows instead of collecting them";
-        draft_evidence(draft, "Results", "%s from %s finished tasks; the limit is %s", BYTES(bytes),
-                       NUMBER(stage->totals.succeeded), most_bytes > 0 ? BYTES(most_bytes) : "off");
-        if (after_ms)
+        if (refused)
+            draft_evidence(draft, "Error", "%s", stage->failure);
+        else
+            draft_evidence(draft, "Results", "%s from %s task%s; the limit is %s", BYTES(bytes),
+                           NUMBER(stage->totals.succeeded), plural(stage->totals.succeeded),
+                           most_bytes > 0 ? BYTES(most_bytes) : "off");
+        if (after_ms >= SECOND_MS)
             draft_evidence(draft, "Then", "%s with no job running", MS(after_ms));
         draft_fix(draft, "on-executors", FIX_OPERATOR,
                   "Do the work on the executors: aggregate before collecting, or write the rows out.");

@@ -82,13 +82,11 @@ static void explain_weakness(struct draft *draft, const struct aggregation *aggr
             "Counts are then off by about 5%.";
         draft_fix(draft, "separately", FIX_OPERATOR,
                   "Or count each column in a query of its own, and join the results.");
-    } else if (aggregation->sort_fallbacks > 0 && !contains(aggregation->partial->name, "Object")) {
-        draft->it.advice = "Check that the aggregation is needed, or give it more memory";
-        draft_fix(draft, "needed", FIX_OPERATOR, "If the keys are already unique, drop the aggregation.");
-        fix_memory(draft);
     } else {
+        /* Where the answer needs nearly every row, no partial step could do better. */
         bool unique = ratio(aggregation->rows_out, aggregation->rows_in) > 0.5;
-        draft->most = SEVERITY_INFO;
+        if (unique || aggregation->sort_fallbacks <= 0)
+            draft->most = SEVERITY_INFO;
         draft->it.advice =
             unique ? "Check that the aggregation is needed" : "Keep each key's rows together at the source";
         draft_fix(draft, "layout", unique ? FIX_OPERATOR : FIX_DATA, "%s",
@@ -119,7 +117,8 @@ void check_weak_aggregation(struct inquiry *inquiry)
         draft_evidence(draft, "Rows", "%s in, %s shuffled, %s out", NUMBER(aggregation->rows_in),
                        NUMBER(aggregation->rows_partial), NUMBER(aggregation->rows_out));
         if (aggregation->sort_fallbacks > 0)
-            draft_evidence(draft, "Fell back to sorting", "%s tasks", NUMBER(aggregation->sort_fallbacks));
+            draft_evidence(draft, "Fell back to sorting", "%s task%s", NUMBER(aggregation->sort_fallbacks),
+                           plural(aggregation->sort_fallbacks));
         explain_weakness(draft, aggregation, expanded_from);
     }
 }
@@ -172,14 +171,14 @@ void check_python_udf(struct inquiry *inquiry)
         struct slice text = slice_of(node->text);
         const char *call =
             text_shorten(inquiry->arena, slice_of(plan_clean(inquiry->arena, take_bracketed(&text))), MOST_CELLS);
-        int64_t rows = node_rows_out(inquiry->run, node);
+        int64_t count = node_rows_out(inquiry->run, node);
+        const char *rows = known(count) ? SAY("%s rows", NUMBER(count)) : "rows";
         struct draft *draft = draft_new(inquiry, stage, call);
         draft->if_cheap = INFO_IF_IT_SCALES;
         draft->it.node = node;
         draft->it.where = SAY("%s, stage %s", call, ID(stage->id));
-        draft->it.figure = SAY("%s rows, one at a time", NUMBER(rows));
-        draft->it.summary =
-            SAY("Stage %s sent %s rows to Python one at a time, for %s.", ID(stage->id), NUMBER(rows), call);
+        draft->it.figure = SAY("%s, one at a time", rows);
+        draft->it.summary = SAY("Stage %s sent %s to Python one at a time, for %s.", ID(stage->id), rows, call);
         draft->it.advice = "Replace the UDF with built-in functions";
         draft_evidence(draft, "Stage", "%s of run time, of which the JVM's CPU had %s",
                        MS(stage->totals.sum[TASK_RUN_MS]), format_value(UNIT_NS, stage->totals.sum[TASK_CPU_NS]).text);

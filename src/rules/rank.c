@@ -10,9 +10,9 @@ static const struct {
 } symptoms[] = {
     {"skew", "missed-broadcast"},
     {"spill", "skew|single-partition|large-partitions|missed-broadcast|join-explosion"},
-    {"gc", "large-partitions|join-explosion"},
-    {"large-partitions", "single-partition|missed-broadcast"},
-    {"under-parallel", "single-partition|large-partitions|cartesian"},
+    {"gc", "executor-oom|large-partitions|join-explosion|large-result|scheduler-delay"},
+    {"large-partitions", "single-partition|missed-broadcast|under-parallel"},
+    {"under-parallel", "single-partition|cartesian"},
     {"heavy-shuffle", "missed-broadcast|join-explosion|group-by-key|weak-aggregation"},
     {"scheduler-delay", "tiny-tasks"},
     {"io-wait", "small-files-read|small-files-write|poor-locality|stream-lag"},
@@ -108,15 +108,16 @@ static bool appraise(struct inquiry *inquiry, struct draft *draft)
     tidy_fixes(it);
 
     int64_t impact_ms = known(it->saving_ms) ? it->saving_ms : it->cost_ms;
-    bool large = ratio(impact_ms, study_basis_ms(inquiry->study)) >= inquiry->limit[CRITICAL_SHARE];
+    int64_t basis_ms = study_basis_ms(inquiry->study);
+    bool large = ratio(impact_ms, basis_ms) >= inquiry->limit[CRITICAL_SHARE];
     if (it->fatal)
         it->severity = SEVERITY_CRITICAL;
-    else if (time_matters(inquiry, impact_ms))
+    else if (time_matters(inquiry, it->cost_ms) && ratio(impact_ms, basis_ms) >= inquiry->limit[MATTERS_SHARE])
         it->severity = MIN(large ? SEVERITY_CRITICAL : draft->least, draft->most);
     else
         return draft->if_cheap == INFO_ANYWAY ||
-               (time_matters(inquiry, impact_ms * reach) &&
-                ratio(impact_ms, study_basis_ms(inquiry->study)) >= inquiry->limit[MATTERS_SHARE]);
+               (draft->if_cheap == INFO_IF_IT_SCALES && time_matters(inquiry, it->cost_ms * reach) &&
+                ratio(it->cost_ms, basis_ms) >= inquiry->limit[MATTERS_SHARE]);
     return true;
 }
 
@@ -198,8 +199,10 @@ void rank_findings(struct inquiry *inquiry, struct diagnosis *diagnosis)
     EACH (entry, entries) {
         while (entry->cause && entry->cause->cause)
             entry->cause = entry->cause->cause;
-        if (entry->cause && (known(entry->draft->it.saving_ms) || entry->draft->it.fatal))
-            entry->cause->family_value = MAX(entry->cause->family_value, entry->value);
+        /* Curing a cause also cures its symptoms, in ways that a replay of the cause alone does not see. */
+        double relief = MAX(entry->value, (double)entry->draft->it.cost_ms / 2);
+        if (entry->cause && entry->cause->draft->it.severity > SEVERITY_INFO)
+            entry->cause->family_value = MAX(entry->cause->family_value, relief);
     }
     vec_sort(&order, compare_families);
     diagnosis->findings.at = arena_alloc(inquiry->arena, order.n, sizeof(struct finding));

@@ -5,9 +5,10 @@
 #define SMALLEST_OBJECT_SHUFFLE (16 * MIB)
 #define LONGEST_REQUEST_MS (2 * MINUTE_MS)
 
+/* A stage that finished no task says nothing about its steady state. */
 static double gc_share(const struct stage *stage)
 {
-    return MIN(ratio(stage->totals.sum[TASK_GC_MS], stage->totals.sum[TASK_RUN_MS]), 1);
+    return !stage->totals.succeeded ? 0 : MIN(ratio(stage->totals.sum[TASK_GC_MS], stage->totals.sum[TASK_RUN_MS]), 1);
 }
 
 static void show_heap(struct draft *draft)

@@ -68,8 +68,13 @@ static const char *headline_of(const struct inquiry *inquiry, const struct diagn
                                : "No job ran, so there is nothing to tune. If one should have, read the driver's log.";
     if (!info->has_end)
         return "No fault so far, but the log has no end: the run is still going, or its driver died.";
-    return SAY("Healthy: no fault costs %s of the run.%s", SHARE(inquiry->limit[MATTERS_SHARE]),
-               first ? " The notes below would matter with more data." : "");
+    struct ids costliest = costly_stages(inquiry->study, 1);
+    const struct stage *stage = costliest.n ? &inquiry->run->stages.at[costliest.at[0]] : NULL;
+    return SAY("Healthy: no known fault costs %s of the run.%s%s", SHARE(inquiry->limit[MATTERS_SHARE]),
+               stage && !inquiry->run->batches.n ? SAY(" The most time, %s, went to stage %s.",
+                                                       MS(stage_wall_ms(inquiry->study, stage)), ID(stage->id))
+                                                 : "",
+               first ? " The notes would matter with more data." : "");
 }
 
 /* Each cause's first fix, if it is a matter of settings and cannot change the output. */

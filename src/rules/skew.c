@@ -99,7 +99,8 @@ void check_skew(struct inquiry *inquiry)
         struct draft *draft = draft_new(inquiry, stage, NULL);
         struct finding *it = &draft->it;
         draft_mention_parents(draft);
-        draft->if_cheap = INFO_IF_IT_SCALES;
+        /* Where AQE splits partitions, more data makes more pieces and not larger ones. */
+        draft->if_cheap = key.user && contains(key.user->name, "skew=true") ? DROP_IT : INFO_IF_IT_SCALES;
         it->row = slowest ? spread->slowest : spread->largest;
         it->node = key.user;
         it->cost_ms = hot.ms;

@@ -48,8 +48,10 @@ static void find_stragglers(const struct inquiry *inquiry, const struct stage *s
     int64_t first_wave_ms = MAX(median(&first_wave), usual_ms);
     for (size_t row = 0; row < tasks->n; row++) {
         int64_t ms = task_size_of(tasks, row).ms;
-        const struct failure *failure = task_failure(inquiry->run, tasks, row);
-        if (!task_succeeded(tasks, row) && !(failure && contains(failure->message, "another attempt succeeded")))
+        /* In a stage that completed, a task is killed only because its speculative copy won. */
+        bool overtaken = stage->status == STAGE_COMPLETE && task_get(tasks, row, TASK_OUTCOME) == OUTCOME_KILLED &&
+                         task_get(tasks, row, TASK_SPECULATIVE) != 1;
+        if (!task_succeeded(tasks, row) && !overtaken)
             continue;
         bool may_be_warming = ms - usual_ms < LONGEST_WARM_UP_MS;
         int64_t expected_ms =

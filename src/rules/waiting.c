@@ -30,6 +30,7 @@ void check_scheduler_delay(struct inquiry *inquiry)
             ratio(delay_ms + unpack_ms, task_ms) < inquiry->limit[SCHEDULER_DELAY_SHARE])
             continue;
         struct draft *draft = draft_new(inquiry, stage, NULL);
+        share = MIN(share, ratio((delay_ms + unpack_ms) * stage->totals.succeeded, sum[TASK_DURATION_MS]));
         draft->it.cost_ms = scale(draft->it.cost_ms, MIN(share, 1));
         draft->it.figure = SAY("%s of task time", SHARE(share));
         draft->it.summary =
