@@ -1,9 +1,11 @@
 AM_CPPFLAGS = -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE -I$(srcdir)/src $(LIBRARY_CFLAGS)
-AM_CFLAGS = -std=c11 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
+# Hidden, because readline exports names such as xmalloc, and would otherwise call any function of ours that shares one.
+AM_CFLAGS = -std=c11 -fvisibility=hidden -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wwrite-strings -Wcast-qual -Wvla -Wno-missing-field-initializers $(WERROR)
 
 include src/sources.mk
 
+ARFLAGS = cr
 noinst_LIBRARIES = libsparktop.a
 libsparktop_a_SOURCES = $(sources)
 nodist_libsparktop_a_SOURCES = embedded.c

@@ -37,7 +37,7 @@ void *xcalloc(size_t count, size_t size)
     return checked(calloc(1, bytes_for(count, size)));
 }
 
-void *xrealloc(void *memory, size_t count, size_t size)
+void *xresize(void *memory, size_t count, size_t size)
 {
     return checked(realloc(memory, bytes_for(count, size)));
 }
@@ -63,7 +63,7 @@ void *grow_array(void *items, size_t *room, size_t needed, size_t size)
     if (items && needed <= *room)
         return items;
     *room = MAX(needed, *room + *room / 2 + 4);
-    return xrealloc(items, *room, size);
+    return xresize(items, *room, size);
 }
 
 void *arena_alloc(struct arena *arena, size_t count, size_t size)

@@ -17,7 +17,7 @@
 #define NEVER_NULL __attribute__((returns_nonnull))
 
 NEVER_NULL void *xcalloc(size_t count, size_t size);
-NEVER_NULL void *xrealloc(void *memory, size_t count, size_t size);
+NEVER_NULL void *xresize(void *memory, size_t count, size_t size);
 NEVER_NULL char *xstrdup(const char *text);
 NEVER_NULL PRINTF(1, 2) char *xprintf(const char *format, ...);
 _Noreturn void out_of_memory(void);

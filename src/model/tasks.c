@@ -129,7 +129,7 @@ void tasks_trim(struct tasks *tasks)
     if (!tasks->layout)
         return;
     tasks->room = tasks->n * row_length(tasks) + WORD;
-    tasks->rows = xrealloc(tasks->rows, tasks->room, 1);
+    tasks->rows = xresize(tasks->rows, tasks->room, 1);
 }
 
 void tasks_free(struct tasks *tasks)

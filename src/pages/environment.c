@@ -15,6 +15,11 @@ static void add_setting(struct table *table, const char *key, const char *value,
                   TEXT_CELL(source, .role = text_is(source, "changed") ? ROLE_INFO : ROLE_DIM));
 }
 
+static int compare_keys(const void *a, const void *b)
+{
+    return strcmp(((const struct setting *)a)->key, ((const struct setting *)b)->key);
+}
+
 static void build(struct page *page)
 {
     const struct study *study = page->context->study;
@@ -29,9 +34,14 @@ static void build(struct page *page)
             map_put(&seen, key, 0);
     }
     map_free(&seen);
+    VEC(struct setting) own = {0};
     EACH (setting, study->run->settings)
         if (!setting->set && text_is(setting->section, SPARK_SECTION))
-            add_setting(table, setting->key, setting->value, setting->section);
+            vec_push(&own, *setting);
+    vec_sort(&own, compare_keys);
+    EACH (setting, own)
+        add_setting(table, setting->key, setting->value, setting->section);
+    vec_free(&own);
     for (size_t i = 0; study->version && i < known_setting_count; i++) {
         const char *key = known_settings[i].key;
         if (!run_setting(study->run, 0, key) && setting_text(study, 0, key))

@@ -7,12 +7,13 @@ struct table *checklist_table(const struct context *context, const struct tuning
 {
     static const struct column columns[] = {
         {"key", "Key", UNIT_TEXT, "Stable", .hidden = true},
-        {NULL, "Item", UNIT_TEXT, "* marks those that are required", .grow = true, .wrap = true, .width = 28},
+        {NULL, "Item", UNIT_TEXT, "* marks those that are required", .grow = true, .wrap = true, .width = 16},
         {"item", "Item", UNIT_TEXT, "Its text", .hidden = true},
         {"required", "Required", UNIT_FLAG, "For any job", .hidden = true},
         {"state", "State", UNIT_TEXT, "pass, fail, ask or not applicable"},
         {"overruled", "Overruled", UNIT_FLAG, "By the user", .hidden = true},
-        {"evidence", "Evidence", UNIT_TEXT, "What the log shows, or your note", .grow = true, .wrap = true},
+        {"evidence", "Evidence", UNIT_TEXT, "What the log shows, or your note", .grow = true, .wrap = true,
+         .width = 40},
     };
     struct table *table = TABLE_OF(arena, columns);
     struct judgement judgements[ITEM_COUNT];
@@ -58,7 +59,8 @@ static void add_planned(struct doc *doc, const struct context *context, const st
                  it->finding->rule->name);
         doc_link(doc, finding_target(context->diagnosis, it->finding));
         if (!fix.by_settings)
-            doc_more(doc, ROLE_CODE, " at %s", or_else(it->finding->call_site, it->finding->where));
+            doc_more(doc, ROLE_CODE, it->finding->call_site ? " at %s" : " (%s)",
+                     or_else(it->finding->call_site, it->finding->where));
         doc_more(doc, ROLE_TEXT, ": %s", fix.text);
         if (note)
             doc_more(doc, ROLE_INFO, " Note: %s", note);

@@ -83,8 +83,8 @@ static bool add_quantiles(struct page *page, const struct stage *stage, int_vec 
             cells[q + 1] =
                 CELL(quantiles.at[q], .text = TEXT("%s", format_value(task_fields[field].unit, quantiles.at[q]).text));
         double factor = ratio(quantiles.at[Q_MAX], quantiles.at[Q_MEDIAN]);
-        cells[QUANTILE_COUNT + 1] =
-            CELL(NONE, .text = factor ? TEXT("%s", FACTOR(factor)) : "-", .role = factor > 3 ? ROLE_WARNING : ROLE_DIM);
+        cells[QUANTILE_COUNT + 1] = CELL(NONE, .text = factor > 0 ? TEXT("%s", FACTOR(factor)) : "-",
+                                         .role = factor > 3 ? ROLE_WARNING : ROLE_DIM);
         table_add_cells(table, NOWHERE, cells, COUNT(cells));
         ok = progress_step(page->context->host->progress, "Sorting tasks", (int64_t)i, COUNT(wanted));
     }

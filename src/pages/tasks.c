@@ -166,7 +166,7 @@ struct table *running_table(const struct context *context, const struct stage *o
             table_add_row(
                 table, task_target(stage, row), CELL(stage->id), CELL(task_get(tasks, row, TASK_ID)),
                 task_cell(context->run, stage, row, TASK_EXECUTOR, arena), CELL(age_ms), CELL(median_ms),
-                CELL(scale(100, factor), .text = factor ? FACTOR(factor) : "-",
+                CELL(scale(100, factor), .text = factor > 0 ? FACTOR(factor) : "-",
                      .role = factor > 3 ? ROLE_WARNING : ROLE_TEXT),
                 TEXT_CELL(arena_printf(arena, "%s/%s", NUMBER(stage->totals.succeeded), NUMBER(stage->planned_tasks))),
                 TEXT_CELL(stage_name(context->study, stage)));

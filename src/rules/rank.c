@@ -199,8 +199,11 @@ void rank_findings(struct inquiry *inquiry, struct diagnosis *diagnosis)
     EACH (entry, entries) {
         while (entry->cause && entry->cause->cause)
             entry->cause = entry->cause->cause;
+        struct finding *it = &entry->draft->it;
+        if (entry->cause && entry->cause->draft->it.severity > SEVERITY_INFO && time_matters(inquiry, it->cost_ms))
+            it->severity = MAX(it->severity, MIN(SEVERITY_WARNING, entry->draft->most));
         /* Curing a cause also cures its symptoms, in ways that a replay of the cause alone does not see. */
-        double relief = MAX(entry->value, (double)entry->draft->it.cost_ms / 2);
+        double relief = MAX(entry->value, (double)it->cost_ms / 2);
         if (entry->cause && entry->cause->draft->it.severity > SEVERITY_INFO)
             entry->cause->family_value = MAX(entry->cause->family_value, relief);
     }

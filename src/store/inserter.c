@@ -14,7 +14,7 @@ static bool prepare(struct inserter *inserter, struct prepared_insert *insert, s
     insert->statement = db_prepare(inserter->store, err, sql.at, "");
     vec_free(&sql);
     size_t count = 1 + rows * (1 + inserter->fields.n);
-    insert->numbers = xrealloc(insert->numbers, count, sizeof *insert->numbers);
+    insert->numbers = xresize(insert->numbers, count, sizeof *insert->numbers);
     for (size_t i = 0; i < count; i++)
         insert->numbers[i] = NONE;
     return insert->statement != NULL;

@@ -184,7 +184,7 @@ void shared_texts_free(struct shared_texts *shared)
 static void bind_ids(sqlite3_stmt *statement, int position, struct ids ids)
 {
     size_t room = ids.n * sizeof ",9223372036854775807" + 2;
-    char *text = xrealloc(NULL, room, 1);
+    char *text = xresize(NULL, room, 1);
     char *start = text + room;
     *--start = ']';
     for (size_t i = ids.n; i-- > 0;) {

@@ -152,7 +152,7 @@ void chart_area(struct doc *doc, const int64_t *values, int cells, int64_t top, 
 
 void line_time_axis(struct line *line, int64_t from_ms, int64_t to_ms, int cells)
 {
-    enum { CELLS_A_TICK = 10 };
+    enum { CELLS_A_TICK = 8 };
     int start = line->width;
     int64_t step = round_step(UNIT_MS, MAX((to_ms - from_ms) / MAX(cells / CELLS_A_TICK, 1), 1));
     for (int64_t tick = divide_up(from_ms, step) * step; tick < to_ms; tick += step) {

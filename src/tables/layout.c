@@ -121,8 +121,9 @@ struct line layout_header(const struct layout *layout, struct arena *arena)
         if (!layout->widths[i])
             continue;
         line_pad(&line, line.width ? line.width + GAP : 0);
-        (column->unit == UNIT_TEXT || column->draw ? line_left : line_right)(&line, sorted ? ROLE_SORTED : ROLE_COLUMN,
-                                                                             title, layout->widths[i]);
+        struct cell first = layout->table->rows ? table_cell(layout->table, 0, i, arena) : CELL(NONE);
+        ((first.unit == UNIT_TEXT && !first.raw) || column->draw ? line_left : line_right)(
+            &line, sorted ? ROLE_SORTED : ROLE_COLUMN, title, layout->widths[i]);
     }
     return clipped(layout, &line);
 }

@@ -51,7 +51,7 @@ enum place {
 
 struct target {
     enum place place;
-    int64_t run; /* the id of a stored run; 0 for the run of the page that links to it */
+    int64_t run; /* the id of a stored run; 0 for the run of the page that links to it; NONE for no run */
     int64_t id, part, item;
     const char *text; /* a literal, or from context_keep */
     /* View state, which a page's keys change. All 0 is the usual view. */

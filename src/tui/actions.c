@@ -106,6 +106,11 @@ ACTION(open_place)
     console_go(console, EFFECT_OPEN, TARGET((enum place)action->value));
 }
 
+ACTION(leave_run)
+{
+    console_go(console, EFFECT_OPEN, TARGET((enum place)action->value, NONE));
+}
+
 ACTION(open_item)
 {
     int64_t id = 0;
@@ -299,7 +304,7 @@ const struct action actions[] = {
     {"e", "export", "FILE", "export", "Write the table as CSV, or as .json or .md", export, 0, has_table},
     {"f", "focus", NULL, NULL, "Narrow the diagnosis to a query, a job group or a time range", open_place, PLACE_SCOPE,
      has_run},
-    {"L", "library", NULL, NULL, "The stored runs", open_place, PLACE_LIBRARY},
+    {"L", "library", NULL, NULL, "The stored runs", leave_run, PLACE_LIBRARY},
     {NULL, "open", "RUN", NULL, "Open another log or stored run", open_run},
     {NULL, "job", "ID", NULL, "Go to a job", open_item, PLACE_JOB, has_run},
     {NULL, "stage", "ID", NULL, "Go to a stage", open_item, PLACE_STAGE, has_run},
@@ -307,7 +312,7 @@ const struct action actions[] = {
     {NULL, "running", NULL, NULL, "Tasks that have not ended", open_place, PLACE_RUNNING_TASKS, has_run},
     {NULL, "whatif", NULL, NULL, "Time and cost on other numbers of cores", open_place, PLACE_WHATIF, has_run},
     {NULL, "size", NULL, NULL, "Fit executors to a cluster", open_place, PLACE_SIZE},
-    {NULL, "sessions", NULL, NULL, "Tuning sessions", open_place, PLACE_SESSIONS},
+    {NULL, "sessions", NULL, NULL, "Tuning sessions", leave_run, PLACE_SESSIONS},
     {NULL, "sql", "QUERY", NULL, "Query the open run, or from the library every run", run_sql},
     {NULL, "theme", "NAME", NULL, "Change the colours", change_theme},
     {":", NULL, NULL, "command", "Type a command; Tab completes and Up recalls", command},

@@ -82,7 +82,7 @@ void console_tick(struct console *console)
 void console_go(struct console *console, enum effect effect, struct target target)
 {
     struct context *context =
-        target.run ? host_context(console->host, target.run, &console->message) : console_context(console);
+        target.run ? host_context(console->host, or_zero(target.run), &console->message) : console_context(console);
     if (!console_check(console, context != NULL))
         return;
     /* A target's text may belong to the page that is about to go. */

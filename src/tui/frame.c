@@ -22,7 +22,7 @@ static struct line tabs_line(const struct console *console, int cells, int gap, 
         if (action->value == (int)console->view.page->target.place)
             line_printf(&line, ROLE_CURRENT_TAB, "[%s %s]", action->key, title);
         else
-            line_printf(&line, ROLE_TAB, "%s %.*s", action->key, (int)strlen(title) > cells + 2 ? cells : cells + 2,
+            line_printf(&line, ROLE_TAB, "%s %.*s", action->key, (int)strlen(title) > cells + 3 ? cells : cells + 3,
                         title);
     }
     return line;
@@ -74,7 +74,7 @@ static void draw_top(const struct console *console, struct grid *grid, struct ar
     const struct bookmark *under = console->stack.n > 1 ? vec_last(&console->stack) - 1 : NULL;
     if (page->kind->tab == page->target.place && page->context->run &&
         (!under || under->context != page->context || page_kinds[under->target.place]->tab == PLACE_NONE)) {
-        static const int tries[][2] = {{20, 2}, {20, 1}, {4, 1}, {3, 1}, {0, 1}};
+        static const int tries[][2] = {{20, 2}, {20, 1}, {4, 1}, {2, 1}};
         for (size_t i = 0; i < COUNT(tries) && (!i || second.width > grid->width - 1); i++)
             second = tabs_line(console, tries[i][0], tries[i][1], arena);
     }
@@ -97,13 +97,17 @@ static struct line hints_line(const struct console *console, int width, struct a
     const struct page *page = console->view.page;
     struct line line = line_in(arena);
     int room = width - (int)strlen("  ? help  q quit");
-    for (const struct action *action = actions; action < actions + action_count; action++) {
-        const char *key = action->hint ? arena_text(arena, action->key, strcspn(action->key, "|")) : NULL;
-        if (key && action_for_key(console, key) == action && !page_find_key(page, key))
-            add_hint(&line, key, action->hint, is_any(key, "?|q") ? width : room);
-        for (size_t i = 0; text_is(key, "Esc") && i < page->kind->key_count; i++)
+    const char *first = page->target.place == PLACE_OVERVIEW ? "Enter|Esc|g|c" : "Enter|Esc";
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; pass && i < page->kind->key_count; i++)
             if (!page->kind->keys[i].applies || page->kind->keys[i].applies(page))
                 add_hint(&line, page->kind->keys[i].key, page->kind->keys[i].hint, room);
+        for (const struct action *action = actions; action < actions + action_count; action++) {
+            const char *key = action->hint ? arena_text(arena, action->key, strcspn(action->key, "|")) : NULL;
+            if (key && is_any(key, first) != pass && action_for_key(console, key) == action &&
+                !page_find_key(page, key))
+                add_hint(&line, key, action->hint, is_any(key, "?|q") ? width : room);
+        }
     }
     return line;
 }

@@ -6,7 +6,7 @@ void grid_reset(struct grid *grid, int width, int height)
 {
     grid->width = MAX(width, 0);
     grid->height = MAX(height, 0);
-    grid->cells = xrealloc(grid->cells, (size_t)grid->width * (size_t)grid->height, sizeof *grid->cells);
+    grid->cells = xresize(grid->cells, (size_t)grid->width * (size_t)grid->height, sizeof *grid->cells);
     grid->caret_y = -1;
     for (int y = 0; y < height; y++)
         grid_clear_row(grid, y);
@@ -34,7 +34,9 @@ static int put_glyph(struct grid *grid, int x, int y, wchar_t c, enum role role)
         grid_at(grid, x > 1 && !grid_at(grid, x - 1, y)->glyph ? x - 2 : x - 1, y)->mark = c;
     for (int i = 0; i < width; i++) {
         *grid_at(grid, x + i, y) = (struct grid_cell){
-            .glyph = lost ? '?' : i ? 0 : shown,
+            .glyph = lost ? '?'
+                     : i  ? 0
+                          : shown,
             .role = role,
             .drawn = c >= FIRST_BLOCK && c <= LAST_BLOCK,
         };
