@@ -293,7 +293,7 @@ sources = \
 	src/cli/usage.h \
 	src/cli/whatif.c
 
-# Files that are compiled in.
+# Compiled into the program, so that it works from anywhere without being installed.
 embedded = \
 	help/spark-basics.md \
 	help/spark-experiments.md \

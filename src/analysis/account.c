@@ -7,6 +7,7 @@
 #include <math.h>
 
 #define FULL_USE 0.8
+enum { MOST_LOAD_STEPS = 50000 };
 
 const struct time_part_info time_parts[TIME_PART_COUNT] = {
     [TIME_START_UP] = {"start-up", "Before the first job or query"},
@@ -30,10 +31,18 @@ struct stage_state {
     double wall_ms;
 };
 
+struct events {
+    int_vec times;
+    VEC(uint32_t) codes;
+    size_t applied;
+};
+
 struct sweep {
     struct study *study;
-    int_vec times;
-    VEC(uint32_t) events;
+    /* Tasks are many, so theirs are sorted and applied a few stages at a time. */
+    struct events of_tasks, others;
+    int64_t now_ms;        /* NONE before the first event */
+    int64_t resolution_ms; /* shorter steps of the load are averaged */
     struct stage_state *stages;
     int64_t open[END_BIT]; /* by kind; TASK includes the lost ones */
     int64_t slots, cores, tail_tasks, narrow_tasks;
@@ -42,8 +51,9 @@ struct sweep {
 
 static void add_event(struct sweep *sweep, int64_t at_ms, unsigned kind, size_t index)
 {
-    vec_push(&sweep->times, at_ms);
-    vec_push(&sweep->events, (uint32_t)(index << INDEX_SHIFT | kind));
+    struct events *events = (kind & (END_BIT - 1)) <= ALL_LAUNCHED ? &sweep->of_tasks : &sweep->others;
+    vec_push(&events->times, at_ms);
+    vec_push(&events->codes, (uint32_t)(index << INDEX_SHIFT | kind));
 }
 
 static void add_span(struct sweep *sweep, struct span span, enum kind kind, size_t index)
@@ -64,7 +74,7 @@ static void add_tasks(struct sweep *sweep, const struct stage *stage)
         int64_t outcome = task_get(tasks, row, TASK_OUTCOME);
         bool lost = outcome == OUTCOME_FAILED || outcome == OUTCOME_KILLED || task_get(tasks, row, TASK_REPEAT) == 1;
         add_span(sweep, span, lost ? LOST_TASK : TASK, index);
-        if (span.from > last_launch_ms && task_get(tasks, row, TASK_ATTEMPT) <= 0)
+        if (span_length(span) && span.from > last_launch_ms && task_get(tasks, row, TASK_ATTEMPT) <= 0)
             last_launch_ms = span.from;
     }
     if (known(last_launch_ms))
@@ -138,7 +148,6 @@ static void add_events(struct sweep *sweep)
             widen(&work, facts_of(study, stage)->span);
             add_span(sweep, facts_of(study, stage)->span, JOB, 0);
         }
-        add_tasks(sweep, stage);
     }
     EACH (executor, run->executors)
         if (executor_cores(study, executor))
@@ -203,9 +212,11 @@ static void pass_time(struct sweep *sweep, int64_t at_ms, int64_t ms)
     struct account *account = &sweep->study->account;
     /* The driver launches a slot's next task before it stamps the last one's end, so tasks can outnumber slots. */
     int64_t slots = MIN(sweep->slots ? sweep->slots : sweep->open[TASK], INT32_MAX);
-    struct load_step step = {at_ms, (int32_t)MIN(sweep->open[TASK], slots), (int32_t)slots};
-    const struct load_step *last = account->load.n ? vec_last(&account->load) : NULL;
-    if (!last || last->busy != step.busy || last->slots != step.slots)
+    struct load_step step = {at_ms, (float)MIN(sweep->open[TASK], slots), (int32_t)slots};
+    struct load_step *last = account->load.n ? vec_last(&account->load) : NULL;
+    if (last && last->slots == step.slots && at_ms + ms - last->at_ms < sweep->resolution_ms)
+        last->busy += (step.busy - last->busy) * (float)ratio(ms, at_ms + ms - last->at_ms);
+    else if (!last || last->busy != step.busy || last->slots != step.slots)
         vec_push(&account->load, step);
     if (!sweep->open[WINDOW])
         return;
@@ -220,27 +231,81 @@ static void pass_time(struct sweep *sweep, int64_t at_ms, int64_t ms)
         sweep->task_share_ms += (double)ms / (double)sweep->open[TASK];
 }
 
+/* Applies every event before that time, and keeps the later ones. */
+static void sweep_until(struct sweep *sweep, int64_t horizon_ms)
+{
+    struct events *tasks = &sweep->of_tasks;
+    struct events *others = &sweep->others;
+    sort_values(tasks->times.at, tasks->codes.at, tasks->times.n);
+    for (;;) {
+        int64_t task_ms = tasks->applied < tasks->times.n ? tasks->times.at[tasks->applied] : INT64_MAX;
+        int64_t other_ms = others->applied < others->times.n ? others->times.at[others->applied] : INT64_MAX;
+        int64_t at_ms = MIN(task_ms, other_ms);
+        if (at_ms >= horizon_ms)
+            break;
+        if (known(sweep->now_ms) && at_ms > sweep->now_ms)
+            pass_time(sweep, sweep->now_ms, at_ms - sweep->now_ms);
+        sweep->now_ms = at_ms;
+        struct events *next = other_ms <= task_ms ? others : tasks;
+        apply(sweep, next->codes.at[next->applied++]);
+    }
+    tasks->codes.n = tasks->times.n -= tasks->applied;
+    for (size_t i = 0; i < tasks->times.n; i++) {
+        tasks->times.at[i] = tasks->times.at[i + tasks->applied];
+        tasks->codes.at[i] = tasks->codes.at[i + tasks->applied];
+    }
+    tasks->applied = 0;
+}
+
+static void sweep_stages(struct sweep *sweep)
+{
+    enum { BATCH = 8192 };
+    const struct study *study = sweep->study;
+    int_vec starts = {0};
+    VEC(uint32_t) stages = {0};
+    EACH_STAGE (stage, study) {
+        int64_t first_ms = INT64_MAX;
+        for (size_t row = 0; row < stage->tasks.n; row++)
+            first_ms = min_known(first_ms, task_get(&stage->tasks, row, TASK_LAUNCH_MS));
+        vec_push(&starts, MIN(first_ms, run_span(study->run).to));
+        vec_push(&stages, (uint32_t)stage_index(study, stage));
+    }
+    sort_values(starts.at, stages.at, starts.n);
+    for (size_t i = 0, left_over = 0; i < MIN(stages.n, starts.n); i++) {
+        if (sweep->of_tasks.times.n >= 2 * left_over + BATCH) {
+            sweep_until(sweep, starts.at[i]);
+            left_over = sweep->of_tasks.times.n;
+        }
+        add_tasks(sweep, &study->run->stages.at[stages.at[i]]);
+    }
+    sweep_until(sweep, INT64_MAX);
+    vec_free(&starts);
+    vec_free(&stages);
+}
+
 void account_build(struct study *study)
 {
     struct account *account = &study->account;
-    struct sweep sweep = {study, .stages = xcalloc(study->run->stages.n + 1, sizeof *sweep.stages)};
+    struct sweep sweep = {study, .now_ms = NONE,
+                          .resolution_ms = study->run->info.task_count > MOST_LOAD_STEPS / 2
+                                               ? run_duration_ms(&study->run->info) / MOST_LOAD_STEPS
+                                               : 0,
+                          .stages = xcalloc(study->run->stages.n + 1, sizeof *sweep.stages)};
     scope_windows(study->run, &study->scope, &account->windows);
     account->duration_ms = spans_length(&account->windows);
     find_gaps(study);
     add_events(&sweep);
-    sort_values(sweep.times.at, sweep.events.at, sweep.times.n);
-    for (size_t i = 0; i < sweep.times.n; i++) {
-        apply(&sweep, sweep.events.at[i]);
-        if (i + 1 == sweep.times.n)
-            vec_push(&account->load, (struct load_step){sweep.times.at[i]});
-        else if (sweep.times.at[i + 1] > sweep.times.at[i])
-            pass_time(&sweep, sweep.times.at[i], sweep.times.at[i + 1] - sweep.times.at[i]);
-    }
+    sort_values(sweep.others.times.at, sweep.others.codes.at, sweep.others.times.n);
+    sweep_stages(&sweep);
+    if (known(sweep.now_ms))
+        vec_push(&account->load, (struct load_step){sweep.now_ms});
     for (size_t i = 0; i < study->run->stages.n; i++)
         study->stages[i].wall_ms = MAX(llround(sweep.stages[i].wall_ms), 0);
     free(sweep.stages);
-    vec_free(&sweep.times);
-    vec_free(&sweep.events);
+    vec_free(&sweep.of_tasks.times);
+    vec_free(&sweep.of_tasks.codes);
+    vec_free(&sweep.others.times);
+    vec_free(&sweep.others.codes);
 }
 
 void account_free(struct account *account)

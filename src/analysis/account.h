@@ -28,7 +28,8 @@ extern const struct time_part_info time_parts[TIME_PART_COUNT];
 /* From `at_ms` until the next step, so many of the scope's tasks were running, and the run had so many slots. */
 struct load_step {
     int64_t at_ms;
-    int32_t busy, slots;
+    float busy; /* a mean, in a run of very many tasks */
+    int32_t slots;
 };
 
 /* A stretch between two jobs with none running. */

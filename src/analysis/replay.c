@@ -141,7 +141,12 @@ static int64_t simulate(const struct study *study, const struct period *period, 
     sim.works = xcalloc(works + 1, sizeof *sim.works);
     sim.jobs = xcalloc(period->jobs, sizeof *sim.jobs);
     for (size_t i = 0; i < works; i++) {
-        const struct work *work = &model->works.at[sim.first_work + i];
+        struct work *work = &model->works.at[sim.first_work + i];
+        if (!work->task_ms.at) {
+            int_vec recorded = {0};
+            recorded_tasks(study, work->stage, &recorded);
+            vec_finish(&recorded, study->arena, &work->task_ms);
+        }
         size_t at = rewrites ? map_get(rewritten, stage_index(study, work->stage)) : NOT_FOUND;
         struct ids task_ms = work->task_ms;
         if (at != NOT_FOUND)

@@ -45,9 +45,7 @@ static void add_work(const struct study *study, const struct stage *stage)
     struct work work = {stage, facts_of(study, stage)->span, replay->jobs.n - 1};
     if (!known(stage->submit_ms) || map_get(&replay->work_at, stage_index(study, stage)) != NOT_FOUND)
         return;
-    int_vec task_ms = {0};
-    recorded_tasks(study, stage, &task_ms);
-    vec_finish(&task_ms, study->arena, &work.task_ms);
+
     job->close_ms = MIN(job->close_ms, MAX(job->span.to - work.span.to, 0));
     job->works++;
     map_put(&replay->work_at, stage_index(study, stage), replay->works.n);

@@ -9,9 +9,9 @@ struct work {
     struct span span;
     size_t job;
     int64_t lag_ms;
-    struct ids task_ms;
-    int_vec followers; /* the works that wait for it */
-    size_t waits;      /* on so many works */
+    struct ids task_ms; /* filled when its period is first replayed */
+    int_vec followers;  /* the works that wait for it */
+    size_t waits;       /* on so many works */
 };
 
 /* A job begins `lag_ms` after the first `after` jobs of its period, in the order in which they really ended. */

@@ -28,7 +28,10 @@ _Noreturn void out_of_memory(void);
         type *at;                                                                                                      \
         size_t n, room;                                                                                                \
     }
-#define vec_reserve(v, count) ((v)->at = grow_array((v)->at, &(v)->room, (count), sizeof *(v)->at))
+#define vec_reserve(v, count)                                                                                          \
+    ((v)->at = (v)->at && (count) <= (v)->room                                                                         \
+                   ? (v)->at                                                                                           \
+                   : (__typeof__((v)->at))grow_array((v)->at, &(v)->room, (count), sizeof *(v)->at))
 #define vec_push(v, ...) (vec_reserve(v, (v)->n + 1), (v)->at[(v)->n] = (__VA_ARGS__), (void)(v)->n++)
 #define vec_last(v) (&(v)->at[(v)->n - 1])
 #define vec_free(v) (free((void *)(v)->at), (v)->at = NULL, (v)->n = (v)->room = 0)

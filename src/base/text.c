@@ -143,31 +143,39 @@ bool contains_caseless(const char *text, const char *part)
     return length == 0;
 }
 
-static bool matches_any(const char *text, const char *choices, bool (*matches)(const char *, const char *))
+/* Rules ask these of every operator of every stage, so they copy nothing. */
+static bool begins_as_any(const char *text, const char *choices, bool whole)
 {
-    struct slice choice;
-    for (struct slice rest = slice_of(choices); text && slice_next(&rest, '|', &choice);) {
-        char word[128] = "";
-        memcpy(word, choice.at, MIN(choice.n, sizeof word - 1));
-        if (matches(text, word))
+    while (text && choices && *choices) {
+        size_t same = 0;
+        while (choices[same] && choices[same] != '|' && choices[same] == text[same])
+            same++;
+        if ((!choices[same] || choices[same] == '|') && (!whole || !text[same]))
             return true;
+        choices = strchr(choices + same, '|');
+        choices = choices ? choices + 1 : NULL;
     }
     return false;
 }
 
 bool contains_any(const char *text, const char *choices)
 {
-    return matches_any(text, choices, contains);
+    struct slice choice;
+    for (struct slice rest = slice_of(choices); text && slice_next(&rest, '|', &choice);)
+        for (const char *at = text; choice.n && (at = strchr(at, *choice.at)); at++)
+            if (strncmp(at, choice.at, choice.n) == 0)
+                return true;
+    return false;
 }
 
 bool starts_with_any(const char *text, const char *choices)
 {
-    return matches_any(text, choices, starts_with);
+    return begins_as_any(text, choices, false);
 }
 
 bool is_any(const char *text, const char *choices)
 {
-    return matches_any(text, choices, text_is);
+    return begins_as_any(text, choices, true);
 }
 
 static const char *past_leading_zeros(const char *text)

@@ -113,7 +113,8 @@ void explain_pair(struct comparison *comparison, struct pair *pair)
         add_reason(&why, "a new plan");
         pair->explained = true;
     }
-    if (moved(pair->side[A]->ms, pair->side[B]->ms, STEADY)) {
+    int64_t longer_ms = MAX(comparison->study[A]->account.duration_ms, comparison->study[B]->account.duration_ms);
+    if (moved(pair->side[A]->ms, pair->side[B]->ms, STEADY) && llabs(pair->delta_ms) >= longer_ms / 100) {
         add_factors(comparison, pair, &why);
         pair->explained |= add_effects(&why, &pair->side[A]->totals, &pair->side[B]->totals) &&
                            count_changes(comparison, "setting|version|resource");

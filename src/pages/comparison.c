@@ -129,7 +129,7 @@ void add_comparison_timelines(struct doc *doc, const struct comparison *comparis
         chart_area(doc, busy[side], own, MAX(top[A], top[B]), side == A ? "A, busy slots" : "B, busy slots", height,
                    MARGIN, side == A ? ROLE_SIDE_A : ROLE_SIDE_B);
         if (own < cells)
-            doc_more(doc, ROLE_DIM, "│ end");
+            doc_more(doc, ROLE_DIM, "%s", cells - own > 4 ? "│ end" : "│");
     }
     struct line *axis = doc_line(doc);
     line_pad(axis, MARGIN);

@@ -52,10 +52,14 @@ void sort_values(int64_t *values, uint32_t *carried, size_t n)
     }
     int64_t least = values[0];
     int64_t most = values[0];
+    bool sorted = true;
     for (size_t i = 1; i < n; i++) {
+        sorted &= values[i - 1] <= values[i];
         least = MIN(least, values[i]);
         most = MAX(most, values[i]);
     }
+    if (sorted)
+        return;
     uint64_t range = (uint64_t)most - (uint64_t)least;
     struct lane spare = {xcalloc(n, sizeof *values), carried ? xcalloc(n, sizeof *carried) : NULL};
     struct lane lanes[2] = {{values, carried}, spare};
@@ -88,8 +92,32 @@ int64_t quantile(const int_vec *sorted, double q)
 
 int64_t median(int_vec *values)
 {
-    sort_values(values->at, NULL, values->n);
-    return quantile(values, 0.5);
+    /* Hoare's selection, which is linear and so beats sorting. */
+    int64_t *at = values->at;
+    int64_t middle = (int64_t)values->n / 2;
+    for (int64_t low = 0, high = (int64_t)values->n - 1, rounds = 0; low < high; rounds++) {
+        if (rounds > 64) { /* values that defeat the choice of pivot */
+            sort_values(at, NULL, values->n);
+            break;
+        }
+        int64_t pivot = at[middle];
+        int64_t left = low;
+        int64_t right = high;
+        while (left <= right) {
+            while (at[left] < pivot)
+                left++;
+            while (at[right] > pivot)
+                right--;
+            if (left <= right) {
+                int64_t swapped = at[left];
+                at[left++] = at[right];
+                at[right--] = swapped;
+            }
+        }
+        low = right < middle ? left : low;
+        high = left > middle ? right : high;
+    }
+    return values->n ? at[middle] : NONE;
 }
 
 struct quantiles quantiles_of(const int_vec *sorted)

@@ -10,7 +10,7 @@ void sort_unique(int_vec *values);
 
 /* Spark's quantile of sorted values: the item at floor(q x n), never an interpolation. NONE if there are none. */
 int64_t quantile(const int_vec *sorted, double q);
-/* Sorts `values` and returns that quantile at one half. */
+/* That quantile at one half, of values in any order. It reorders them. */
 int64_t median(int_vec *values);
 
 enum { Q_MIN, Q_5, Q_25, Q_MEDIAN, Q_75, Q_95, Q_MAX, QUANTILE_COUNT };
