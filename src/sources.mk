@@ -301,6 +301,42 @@ embedded = \
 	help/spark-memory.md \
 	help/spark-partitions.md \
 	help/spark-plans.md \
+	help/rules/aqe-missed.md \
+	help/rules/aqe-off.md \
+	help/rules/cache-unused.md \
+	help/rules/cartesian.md \
+	help/rules/driver-gap.md \
+	help/rules/executor-churn.md \
+	help/rules/executor-oom.md \
+	help/rules/executor-shape.md \
+	help/rules/fetch-failed.md \
+	help/rules/gc.md \
+	help/rules/group-by-key.md \
+	help/rules/heavy-shuffle.md \
+	help/rules/io-wait.md \
+	help/rules/java-serializer.md \
+	help/rules/join-explosion.md \
+	help/rules/large-broadcast.md \
+	help/rules/large-partitions.md \
+	help/rules/large-result.md \
+	help/rules/missed-broadcast.md \
+	help/rules/no-pruning.md \
+	help/rules/poor-locality.md \
+	help/rules/python-udf.md \
+	help/rules/recompute.md \
+	help/rules/row-format.md \
+	help/rules/scheduler-delay.md \
+	help/rules/single-partition.md \
+	help/rules/skew.md \
+	help/rules/small-files-read.md \
+	help/rules/small-files-write.md \
+	help/rules/spill.md \
+	help/rules/straggler.md \
+	help/rules/stream-lag.md \
+	help/rules/task-failures.md \
+	help/rules/tiny-tasks.md \
+	help/rules/under-parallel.md \
+	help/rules/weak-aggregation.md \
 	themes/colorblind \
 	themes/dark \
 	themes/default \
