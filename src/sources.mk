@@ -295,12 +295,31 @@ sources = \
 
 # Compiled into the program, so that it works from anywhere without being installed.
 embedded = \
+	help/README.md \
+	help/commands.md \
+	help/compare.md \
+	help/config.md \
+	help/fleet.md \
+	help/guide.md \
+	help/input.md \
+	help/json.md \
+	help/keys.md \
+	help/numbers.md \
+	help/rules.md \
+	help/scan.md \
+	help/sizing.md \
 	help/spark-basics.md \
 	help/spark-experiments.md \
 	help/spark-logs.md \
 	help/spark-memory.md \
 	help/spark-partitions.md \
 	help/spark-plans.md \
+	help/speed.md \
+	help/store.md \
+	help/themes.md \
+	help/time.md \
+	help/tutorial.md \
+	help/views.md \
 	help/rules/aqe-missed.md \
 	help/rules/aqe-off.md \
 	help/rules/cache-unused.md \
