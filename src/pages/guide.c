@@ -3,6 +3,8 @@
 
 #include "base/files.h"
 
+enum { START_ON_A_FIX = 1 };
+
 static const char *scope_text(struct arena *arena, const struct scope *scope)
 {
     return arena_printf(arena, "%d %s %s %s %s", (int)scope->kind, ID(scope->query_id), ID(scope->time.from),
@@ -71,6 +73,14 @@ static void add_strip(struct page *page, const struct tuning *tuning)
         line_printf(line, ROLE_DIM, ", round %s", NUMBER(tuning->position + 1));
 }
 
+static struct target first_fix_of_step(const struct diagnosis *diagnosis, int64_t step)
+{
+    EACH (finding, diagnosis->findings)
+        if (finding->rule->step == step && finding->fixes.n)
+            return TARGET(PLACE_ACTION, .id = finding - diagnosis->findings.at, .mode = ACTION_FIX);
+    return NOWHERE;
+}
+
 static void build(struct page *page)
 {
     struct tuning *tuning = arena_alloc(&page->arena, 1, sizeof *tuning);
@@ -89,6 +99,8 @@ static void build(struct page *page)
             add_write_up(page->doc, page->context->host, tuning->session);
         return;
     }
+    if (page->target.mode == START_ON_A_FIX)
+        page->start = first_fix_of_step(page->context->diagnosis, *screen);
     if (page->height != PRINTED)
         add_strip(page, tuning);
     struct doc_block *strip = page->doc->last;
@@ -135,14 +147,17 @@ static void previous(struct request *request)
     turn(request, -1);
 }
 
-/* The question under the cursor, or NULL. */
+/* The question under the cursor. If there is none, the cursor goes to the step's first fix, and this is NULL. */
 static const char *selected_question(struct request *request)
 {
     struct target it = request->selected;
     if (it.place == PLACE_ACTION && it.mode == ACTION_ITEM)
         return checklist[it.id].key;
     if (it.place != PLACE_ACTION || it.mode != ACTION_FIX) {
-        reply_say(request, "Move the cursor to a fix or a checklist item first.");
+        struct target here = request->page->target;
+        here.mode = START_ON_A_FIX;
+        reply_go(request, EFFECT_REPLACE, here);
+        reply_say(request, "Press it again for this fix, or move to another.");
         return NULL;
     }
     const struct finding *finding = &request->page->context->diagnosis->findings.at[it.id];
@@ -266,10 +281,7 @@ static bool is_open(const struct page *page)
 
 static bool has_fixes(const struct page *page)
 {
-    bool any = false;
-    EACH (finding, page->context->diagnosis->findings)
-        any |= page->data && finding->rule->step == page->target.id;
-    return any;
+    return page->data && first_fix_of_step(page->context->diagnosis, page->target.id).place != PLACE_NONE;
 }
 
 static bool has_questions(const struct page *page)

@@ -1,0 +1,211 @@
+#include "judged.h"
+
+#include "compare/compare.h"
+#include "eventlog/json.h"
+
+static struct comparison *compare_judged(const struct judged *a, const struct judged *b)
+{
+    return compare((struct contender){a->study, a->diagnosis}, (struct contender){b->study, b->diagnosis},
+                   (struct pins){0});
+}
+
+static void free_all(struct comparison *comparison, struct judged *a, struct judged *b)
+{
+    comparison_free(comparison);
+    judged_free(a);
+    judged_free(b);
+}
+
+START_TEST(a_run_against_itself_is_all_zeros)
+{
+    struct paths logs = real_logs();
+    EACH (path, logs) {
+        struct judged a = judge(run_of_path(*path));
+        struct judged b = judge(run_of_path(*path));
+        struct comparison *comparison = compare_judged(&a, &b);
+        ck_assert_msg(comparison->changes.n + comparison->fixed.n + comparison->arisen.n == 0, "%s changed", *path);
+        ck_assert(comparison->delta_ms == 0 && comparison->verdict != FASTER && comparison->verdict != SLOWER);
+        EACH (part, comparison->account)
+            ck_assert_int_eq(part->ms[A], part->ms[B]);
+        EACH (pair, comparison->pairs)
+            ck_assert(pair->side[A] && pair->side[B] && pair->delta_ms == 0);
+        free_all(comparison, &a, &b);
+    }
+}
+END_TEST
+
+static bool has_mirror_of(const struct comparison *comparison, const struct part *wanted)
+{
+    bool found = false;
+    EACH (part, comparison->account)
+        found |= part->ms[A] == wanted->ms[B] && part->ms[B] == wanted->ms[A];
+    return found;
+}
+
+/* Neighbours in the list are mostly twins; the other pairs are mostly unrelated. */
+START_TEST(any_two_runs_add_up_and_swapping_negates)
+{
+    uint64_t seed = (uint64_t)_i;
+    struct paths logs = real_logs();
+    size_t first = random_below(&seed, logs.n - 1);
+    struct judged a = judge(run_of_path(logs.at[first]));
+    struct judged b = judge(run_of_path(logs.at[_i % 2 ? first + 1 : random_below(&seed, logs.n)]));
+    struct comparison *forward = compare_judged(&a, &b);
+    struct comparison *backward = compare_judged(&b, &a);
+    int64_t sum = 0;
+    EACH (part, forward->account) {
+        sum += part->ms[B] - part->ms[A];
+        ck_assert_msg(has_mirror_of(backward, part), "%s has no mirror", part->label);
+    }
+    ck_assert_int_eq(sum, run_duration_ms(&b.run->info) - run_duration_ms(&a.run->info));
+    ck_assert(forward->delta_ms == sum && backward->delta_ms == -sum);
+    ck_assert_uint_eq(forward->account.n, backward->account.n);
+    ck_assert_uint_eq(forward->changes.n, backward->changes.n);
+    ck_assert_uint_eq(forward->fixed.n, backward->arisen.n);
+    ck_assert_int_eq(forward->verdict == FASTER, backward->verdict == SLOWER);
+    comparison_free(backward);
+    free_all(forward, &a, &b);
+}
+END_TEST
+
+START_TEST(queries_pair_by_what_they_do)
+{
+    const cJSON *truth = truth_of("matching")->child;
+    struct judged a = judge_log("matching/night-a");
+    struct judged b = judge_log("matching/night-b");
+    struct comparison *comparison = compare_judged(&a, &b);
+    EACH_JSON (wanted, json_at(truth, "queries")) {
+        bool found = false;
+        EACH (pair, comparison->queries)
+            found |= pair->id[A] == json_integer(wanted, "a") && pair->id[B] == json_integer(wanted, "b");
+        ck_assert(found);
+    }
+    ck_assert_uint_eq(comparison->queries.n, 7);
+    free_all(comparison, &a, &b);
+}
+END_TEST
+
+static const char *const tour_changes[] = {"BroadcastHashJoin", "reduceByKey", "spark.sql.shuffle.partitions",
+                                           "spark.sql.adaptive.enabled"};
+
+START_TEST(each_step_of_the_tour_names_its_change)
+{
+    struct judged a = judge_log(text_of("planted/tour-%d", _i));
+    struct judged b = judge_log(text_of("planted/tour-%d", _i + 1));
+    struct comparison *comparison = compare_judged(&a, &b);
+    struct buffer said = {0};
+    EACH (change, comparison->changes)
+        buffer_printf(&said, "%s %s %s\n", change->kind, change->key, or_else(change->value[B], ""));
+    const char *changes = buffer_finish(&said, &test_arena);
+    for (int step = 0; step < (int)COUNT(tour_changes); step++)
+        ck_assert_msg(contains(changes, tour_changes[step]) == (step == _i), "%s", changes);
+    free_all(comparison, &a, &b);
+}
+END_TEST
+
+START_TEST(a_plain_rerun_is_no_change_and_cannot_decide_a_gate)
+{
+    struct judged a = judge_log("planted/tour-0b");
+    struct judged b = judge_log("planted/tour-0");
+    struct comparison *comparison = compare_judged(&a, &b);
+    ck_assert_uint_eq(comparison->changes.n, 0);
+    ck_assert_int_eq(comparison->verdict, INCONCLUSIVE);
+    ck_assert_int_eq(compare_gate(comparison, "slower:10%"), GATE_UNDECIDED);
+    ck_assert_int_eq(compare_gate(comparison, "new-findings"), GATE_PASSES);
+    free_all(comparison, &a, &b);
+}
+END_TEST
+
+static struct judged run_lasting(int64_t ms)
+{
+    struct script script = script_begin(NULL);
+    script_executor(&script, "1", 1, 0);
+    script_job(&script, .stages = "0");
+    script_stage(&script, .tasks = 1);
+    script_task(&script, .ms = ms);
+    return judge_script(&script);
+}
+
+static const struct {
+    size_t runs;
+    int64_t ms[BOTH][7];
+    enum verdict verdict;
+} samples[] = {
+    {1, {{10000}, {19000}}, INCONCLUSIVE},
+    {1, {{10000}, {21000}}, SLOWER},
+    {3, {{9900, 10000, 10100}, {8000, 8500, 9000}}, FASTER},
+    {3, {{9900, 10000, 10100}, {9400, 9500, 9600}}, SAME},
+    {3, {{8000, 10000, 12000}, {7000, 8000, 9000}}, INCONCLUSIVE},
+    {7, {{9000, 9500, 9900, 10000, 10100, 10500, 12100}, {12000, 12500, 12900, 13000, 13100, 13500, 14000}}, SLOWER},
+};
+
+START_TEST(the_verdict_respects_noise)
+{
+    size_t runs = samples[_i].runs;
+    struct judged a = run_lasting(samples[_i].ms[A][runs / 2]);
+    struct judged b = run_lasting(samples[_i].ms[B][runs / 2]);
+    struct comparison *comparison =
+        compare((struct contender){a.study, a.diagnosis, {samples[_i].ms[A], runs}},
+                (struct contender){b.study, b.diagnosis, {samples[_i].ms[B], runs}}, (struct pins){0});
+    ck_assert_msg(comparison->verdict == samples[_i].verdict, "%s", comparison->reason);
+    free_all(comparison, &a, &b);
+}
+END_TEST
+
+START_TEST(unrelated_runs_get_a_warning_and_pins_overrule_matching)
+{
+    struct judged a = judge_log("planted/python-udf-before");
+    struct judged b = judge_log("planted/group-by-key-before");
+    struct comparison *comparison = compare_judged(&a, &b);
+    ck_assert(comparison->matched[A] < 0.5 && comparison->warnings.n);
+    const char *keys[BOTH] = {NULL};
+    EACH (pair, comparison->pairs)
+        for (int side = A; side < BOTH; side++)
+            if (!keys[side] && pair->side[side] && !pair->side[!side])
+                keys[side] = pair->side[side]->key;
+    struct comparison *pinned =
+        compare((struct contender){a.study, a.diagnosis}, (struct contender){b.study, b.diagnosis},
+                (struct pins){&(struct pin){keys[A], keys[B], true}, 1});
+    ck_assert_uint_eq(pinned->pairs.n, comparison->pairs.n - 1);
+    ck_assert(pinned->matched[A] > 0.5);
+    comparison_free(pinned);
+    free_all(comparison, &a, &b);
+}
+END_TEST
+
+START_TEST(repeated_queries_match_as_one_group)
+{
+    struct judged sides[BOTH];
+    for (int side = A; side < BOTH; side++) {
+        struct script script = script_begin(NULL);
+        for (int64_t id = 0; id < 2000 + side; id++) {
+            script_query(&script, id, text_of("Filter|Filter (day#%d = %s)\n  Scan parquet orders", side, ID(id)),
+                         id * 9);
+            script_query_end(&script, NULL, id * 9 + 5);
+        }
+        sides[side] = judge_script(&script);
+    }
+    struct comparison *comparison = compare_judged(&sides[A], &sides[B]);
+    ck_assert_uint_eq(comparison->pairs.n, 1);
+    ck_assert_int_eq(comparison->pairs.at->side[B]->count, 2001);
+    free_all(comparison, &sides[A], &sides[B]);
+}
+END_TEST
+
+START_TEST(streams_compare_by_batch_time)
+{
+    struct judged a = judge_log("rules/stream-lag-before");
+    struct judged b = judge_log("rules/stream-lag-after");
+    struct comparison *comparison = compare_judged(&a, &b);
+    ck_assert(comparison->stream[A] && comparison->stream[B] && comparison->verdict == FASTER);
+    ck_assert_double_eq_tol(comparison->change + 1,
+                            ratio(comparison->stream[B]->median_ms, comparison->stream[A]->median_ms), 0.001);
+    free_all(comparison, &a, &b);
+}
+END_TEST
+
+SUITE(compare, {a_run_against_itself_is_all_zeros}, {any_two_runs_add_up_and_swapping_negates, 60},
+      {queries_pair_by_what_they_do}, {each_step_of_the_tour_names_its_change, COUNT(tour_changes)},
+      {a_plain_rerun_is_no_change_and_cannot_decide_a_gate}, {the_verdict_respects_noise, COUNT(samples)},
+      {unrelated_runs_get_a_warning_and_pins_overrule_matching}, {repeated_queries_match_as_one_group},
+      {streams_compare_by_batch_time})

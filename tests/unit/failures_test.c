@@ -1,0 +1,85 @@
+#include "judged.h"
+
+static const struct {
+    const char *log, *cause;
+    enum fault fault;
+    enum rerun rerun;
+} failed[] = {
+    {"planted/executor-oom", "heap", FAULT_HEAP, RERUN_FAILS_AGAIN},
+    {"planted/python-exception", "ValueError", FAULT_UNKNOWN, RERUN_FAILS_AGAIN},
+    {"planted/max-result-size", "result", FAULT_RESULT_SIZE, RERUN_FAILS_AGAIN},
+};
+
+START_TEST(a_failed_run_names_its_first_cause)
+{
+    struct judged judged = judge_log(failed[_i].log);
+    const struct failures *failures = &judged.diagnosis->failures;
+    assert_contains(failures->cause, failed[_i].cause);
+    ck_assert_int_eq(failures->fault, failed[_i].fault);
+    ck_assert_int_eq(failures->rerun, failed[_i].rerun);
+    ck_assert(gate_trips(judged.diagnosis, "critical"));
+    judged_free(&judged);
+}
+END_TEST
+
+START_TEST(a_run_that_recovered_did_not_fail)
+{
+    struct judged judged = judge_log(_i ? "planted/task-retry" : "planted/fetch-failed");
+    ck_assert(!run_failed(judged.run) && !judged.diagnosis->failures.cause && judged.diagnosis->failures.groups.n);
+    judged_free(&judged);
+}
+END_TEST
+
+static const struct {
+    const char *removal;
+    enum fault fault;
+    enum rerun rerun;
+} losses[] = {
+    {"Container killed by YARN for exceeding physical memory limits. 9 GB of 9 GB used", FAULT_CONTAINER_MEMORY,
+     RERUN_FAILS_AGAIN},
+    {"Container container_1 on host: host-1 was preempted.", FAULT_PREEMPTED, RERUN_LIKELY_HELPS},
+};
+
+START_TEST(the_chain_runs_from_the_lost_executor_to_the_abort)
+{
+    const char *fetch = "'Reason':'FetchFailed','Block Manager Address':{'Executor ID':'1','Host':'host-1'},"
+                        "'Message':'org.apache.spark.shuffle.FetchFailedException: Failed to connect'";
+    struct script script = script_begin("spark.master=yarn");
+    script_executor(&script, "1", 2, 0);
+    script_executor(&script, "2", 2, 0);
+    script_job(&script, .stages = "0");
+    for (int64_t attempt = 0; attempt < 2; attempt++) {
+        script_stage(&script, .attempt = attempt, .at_ms = attempt * 5000, .tasks = 1);
+        if (attempt == 0)
+            script_executor_removed(&script, "1", losses[_i].removal, 1000);
+        script_task(&script, .at_ms = attempt * 5000, .ms = 2000, .executor = "2", .reason = fetch);
+        script_stage_end(&script, "org.apache.spark.shuffle.FetchFailedException");
+    }
+    script_job_end(&script, "Job aborted due to stage failure: FetchFailedException", 7000);
+    struct judged judged = judge_script(&script);
+    const struct failures *failures = &judged.diagnosis->failures;
+    ck_assert_int_eq(failures->fault, losses[_i].fault);
+    ck_assert_int_eq(failures->rerun, losses[_i].rerun);
+    ck_assert_uint_ge(failures->chain.n, 4);
+    ck_assert_ptr_eq(failures->chain.at[0].executor, run_executor(judged.run, slice_of("1")));
+    ck_assert_ptr_eq(vec_last(&failures->chain)->job, judged.run->jobs.at);
+    judged_free(&judged);
+}
+END_TEST
+
+START_TEST(the_root_exception_is_the_innermost)
+{
+    ck_assert(slice_is(root_exception("org.apache.spark.SparkException: Task failed\n\tat a.B(c)\n"
+                                      "Caused by: java.io.IOException: No space left on device\n\tat d.E(f)"),
+                       "java.io.IOException: No space left on device"));
+    ck_assert(
+        slice_is(root_exception("Traceback (most recent call last):\n  File \"job.py\", line 3\nKeyError: 'day'\n"),
+                 "KeyError: 'day'"));
+    ck_assert_int_eq(fault_of("java.lang.OutOfMemoryError: Direct buffer memory"), FAULT_DIRECT_MEMORY);
+    ck_assert_int_eq(fault_of("java.lang.OutOfMemoryError: Metaspace"), FAULT_OTHER_MEMORY);
+    ck_assert_int_eq(fault_of("-XX:+HeapDumpOnOutOfMemoryError -XX:OnOutOfMemoryError='kill %p'"), FAULT_UNKNOWN);
+}
+END_TEST
+
+SUITE(failures, {a_failed_run_names_its_first_cause, COUNT(failed)}, {a_run_that_recovered_did_not_fail, 2},
+      {the_chain_runs_from_the_lost_executor_to_the_abort, COUNT(losses)}, {the_root_exception_is_the_innermost})

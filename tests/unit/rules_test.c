@@ -1,0 +1,164 @@
+/* Each rule on real logs: one in which it fires, and the nearest in which it must not. */
+#include "judged.h"
+
+#include "analysis/settings.h"
+#include "eventlog/json.h"
+
+#define TWINS(name) name "-before", name "-after"
+
+static const struct {
+    const char *rule, *fires, *near_miss;
+} cases[] = {
+    {"driver-gap", "planted/driver-gap", "rules/notebook"},
+    {"scheduler-delay", TWINS("rules/scheduler-delay")},
+    {"io-wait", TWINS("rules/io-wait")},
+    {"io-wait", "rules/io-wait-before", "planted/python-udf-before"},
+    {"heavy-shuffle", TWINS("rules/heavy-shuffle")},
+    {"straggler", "planted/slow-executor", "planted/warm-up"},
+    {"straggler", "planted/speculation", "planted/skew-join-before"},
+    {"poor-locality", TWINS("rules/poor-locality")},
+    {"task-failures", "planted/task-retry", "planted/speculation"},
+    {"executor-oom", "planted/executor-oom", "planted/fetch-failed"},
+    {"fetch-failed", "planted/fetch-failed", "planted/executor-churn"},
+    {"stream-lag", TWINS("rules/stream-lag")},
+    {"stream-lag", TWINS("rules/stream-lag-state")},
+    {"skew", TWINS("planted/skew-join")},
+    {"skew", "planted/skew-agg-before", "planted/slow-executor"},
+    {"large-partitions", TWINS("rules/large-partitions")},
+    {"tiny-tasks", TWINS("planted/tiny-tasks")},
+    {"small-files-read", TWINS("planted/small-files-read")},
+    {"small-files-write", TWINS("planted/small-files-write")},
+    {"row-format", TWINS("planted/text-format")},
+    {"no-pruning", TWINS("planted/text-format")},
+    {"missed-broadcast", TWINS("planted/missed-broadcast")},
+    {"large-broadcast", TWINS("rules/large-broadcast")},
+    {"cartesian", TWINS("planted/cartesian")},
+    {"join-explosion", TWINS("rules/join-explosion")},
+    {"group-by-key", TWINS("planted/group-by-key")},
+    {"weak-aggregation", TWINS("rules/weak-aggregation")},
+    {"weak-aggregation", TWINS("rules/weak-aggregation-distinct")},
+    {"single-partition", TWINS("rules/single-partition")},
+    {"python-udf", TWINS("planted/python-udf")},
+    {"recompute", TWINS("planted/recompute")},
+    {"cache-unused", TWINS("planted/cache-unused")},
+    {"cache-unused", TWINS("rules/cache-evicted")},
+    {"large-result", TWINS("planted/large-collect")},
+    {"gc", TWINS("planted/gc-pressure")},
+    {"spill", TWINS("planted/spill")},
+    {"under-parallel", TWINS("planted/under-parallel")},
+    {"executor-shape", TWINS("rules/executor-shape")},
+    {"executor-churn", "planted/executor-churn", "planted/executor-oom"},
+    {"java-serializer", TWINS("rules/java-serializer")},
+    {"aqe-off", TWINS("rules/aqe-off")},
+    {"aqe-missed", TWINS("rules/aqe-missed")},
+    {"aqe-missed", TWINS("rules/aqe-missed-repartition")},
+};
+
+START_TEST(it_fires_and_does_not_on_the_near_miss)
+{
+    struct judged guilty = judge_log(cases[_i].fires);
+    struct judged innocent = judge_log(cases[_i].near_miss);
+    const struct finding *finding = expect_finding(&guilty, cases[_i].rule);
+    ck_assert_msg(finding->evidence.n && finding->fixes.n, "%s lacks evidence or a fix", cases[_i].rule);
+    ck_assert_msg(!finding_of(&innocent, cases[_i].rule), "%s fired on %s", cases[_i].rule, cases[_i].near_miss);
+    judged_free(&guilty);
+    judged_free(&innocent);
+}
+END_TEST
+
+START_TEST(every_rule_has_a_case)
+{
+    for (const struct rule *rule = rules; rule < rules + rule_count; rule++) {
+        bool has_one = false;
+        EACH_OF (it, cases)
+            has_one |= text_is(it->rule, rule->name);
+        ck_assert_msg(has_one, "%s has no case", rule->name);
+    }
+}
+END_TEST
+
+static bool found_where_planted(const struct judged *judged, const char *rule, const cJSON *stages)
+{
+    bool found = false;
+    EACH (finding, judged->diagnosis->findings) {
+        if (!text_is(finding->rule->name, rule))
+            continue;
+        found |= cJSON_GetArraySize(stages) == 0;
+        EACH_JSON (stage, stages)
+            found |= ids_have(finding->stage_ids, json_quantity(stage));
+    }
+    return found;
+}
+
+START_TEST(planted_faults_are_found_and_absent_ones_are_not)
+{
+    const cJSON *truth = truth_of("planted");
+    EACH_JSON (it, truth) {
+        const char *log = json_text(it, "log");
+        struct judged judged = judge_log(text_of("planted/%s", log));
+        EACH_JSON (rule, json_at(it, "planted"))
+            ck_assert_msg(
+                found_where_planted(&judged, rule->valuestring, json_at(json_at(it, "stages"), rule->valuestring)),
+                "%s: missed %s", log, rule->valuestring);
+        EACH_JSON (rule, json_at(it, "absent"))
+            ck_assert_msg(!finding_of(&judged, rule->valuestring), "%s: false %s", log, rule->valuestring);
+        ck_assert_msg(!starts_with(log, "healthy") || judged.diagnosis->healthy, "%s is not called healthy", log);
+        judged_free(&judged);
+    }
+}
+END_TEST
+
+static void assert_is_sound(const struct judged *judged, const struct finding *finding)
+{
+    const char *where = text_of("%s in %s", finding->rule->name, base_name(judged->run->info.source));
+    int64_t duration_ms = judged->study->account.duration_ms;
+    ck_assert_msg(finding->cost_ms >= 0 && finding->cost_ms <= duration_ms, "%s: its cost", where);
+    ck_assert_msg(!known(finding->saving_ms) ||
+                      (finding->saving_ms >= 0 && finding->saving_ms <= duration_ms && finding->basis),
+                  "%s: its saving", where);
+    ck_assert_msg(known(finding->saving_ms) ||
+                      !is_any(finding->rule->name, "skew|missed-broadcast|tiny-tasks|under-parallel|recompute"),
+                  "%s has no saving", where);
+    ck_assert_msg(finding->cause < finding - judged->diagnosis->findings.at, "%s precedes its cause", where);
+    ck_assert_msg(!contains(finding->summary, "(null)"), "%s: %s", where, finding->summary);
+    EACH (fix, finding->fixes) {
+        EACH (setting, fix->settings) {
+            int64_t set = finding->stage ? run_job(judged->run, finding->stage->job_id)->setting_set : 0;
+            ck_assert_msg(setting_exists(judged->study, setting->key), "%s: no %s", where, setting->key);
+            ck_assert_msg(
+                !setting_values_equal(setting->key, setting->value, run_setting(judged->run, set, setting->key)),
+                "%s: %s is in force", where, setting->key);
+        }
+    }
+}
+
+START_TEST(every_finding_is_priced_sanely_and_its_settings_are_new)
+{
+    struct paths logs = real_logs();
+    EACH (path, logs) {
+        struct judged judged = judge(run_of_path(*path));
+        EACH (finding, judged.diagnosis->findings)
+            assert_is_sound(&judged, finding);
+        EACH (setting, judged.diagnosis->settings)
+            for (const struct conf *other = judged.diagnosis->settings.at; other < setting; other++)
+                ck_assert_str_ne(other->key, setting->key);
+        judged_free(&judged);
+    }
+}
+END_TEST
+
+START_TEST(symptoms_go_under_their_cause)
+{
+    struct judged judged = judge_log("planted/tour-0");
+    int64_t broadcast = expect_finding(&judged, "missed-broadcast") - judged.diagnosis->findings.at;
+    ck_assert_int_eq(expect_finding(&judged, "skew")->cause, broadcast);
+    ck_assert_int_eq(expect_finding(&judged, "spill")->cause, broadcast);
+    assert_contains(expect_finding(&judged, "missed-broadcast")->summary, "store_id");
+    assert_contains(expect_finding(&judged, "group-by-key")->call_site, "store_revenue.py:");
+    judged_free(&judged);
+}
+END_TEST
+
+SUITE(rules, {it_fires_and_does_not_on_the_near_miss, COUNT(cases)}, {every_rule_has_a_case},
+      {planted_faults_are_found_and_absent_ones_are_not}, {every_finding_is_priced_sanely_and_its_settings_are_new},
+      {symptoms_go_under_their_cause})

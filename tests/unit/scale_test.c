@@ -1,0 +1,153 @@
+/* Rules on scripted runs of cluster size, which two cores cannot produce, and at the edges of their thresholds. */
+#include "judged.h"
+
+#define CLUSTER "spark.master=yarn\nspark.executor.memory=16g\nspark.executor.cores=4\n"
+
+static struct script one_stage(int executors, int64_t tasks)
+{
+    struct script script = script_begin(CLUSTER);
+    for (int i = 1; i <= executors; i++)
+        script_executor(&script, ID(i), 4, 0);
+    script_job(&script, .stages = "0");
+    script_stage(&script, .tasks = tasks);
+    return script;
+}
+
+/* 39 like tasks and one more, all at once on 40 slots. */
+static struct judged with_one_odd_task(int64_t usual_ms, int64_t time_factor, int64_t data_factor)
+{
+    struct script script = one_stage(10, 40);
+    for (int i = 0; i < 40; i++) {
+        int64_t data = i ? 1 : data_factor;
+        script_task(&script, .ms = usual_ms * (i ? 1 : time_factor), .executor = text_of("%d", 1 + i / 4),
+                    .metric[TASK_SHUFFLE_READ_BYTES] = 50 * MIB * data,
+                    .metric[TASK_SHUFFLE_READ_RECORDS] = 500000 * data);
+    }
+    return judge_script(&script);
+}
+
+static const int64_t scales[] = {SECOND_MS, MINUTE_MS, HOUR_MS};
+
+START_TEST(a_slow_task_is_skew_only_with_more_data)
+{
+    struct judged skewed = with_one_odd_task(scales[_i], 20, 20);
+    struct judged slow = with_one_odd_task(scales[_i], 20, 1);
+    struct judged harmless = with_one_odd_task(scales[_i], 1, 20);
+    /* Evened out, 59 units of work take 1.475 on 40 slots rather than 20. */
+    ck_assert_double_eq_tol(ratio(expect_finding(&skewed, "skew")->saving_ms, scales[_i]), 18.5, 0.1);
+    ck_assert(!finding_of(&skewed, "straggler"));
+    ck_assert(finding_of(&slow, "straggler") && !finding_of(&slow, "skew"));
+    ck_assert(!finding_of(&harmless, "skew") && !finding_of(&harmless, "straggler"));
+    judged_free(&skewed);
+    judged_free(&slow);
+    judged_free(&harmless);
+}
+END_TEST
+
+START_TEST(gc_fires_just_over_its_threshold)
+{
+    double limit = thresholds_default().of[GC_SHARE];
+    for (int over = 0; over < 2; over++) {
+        struct script script = one_stage(1, 4);
+        script_task(&script, .count = 4, .ms = 100 * scales[_i],
+                    .metric[TASK_GC_MS] = scale(100 * scales[_i], limit + (over ? 0.01 : -0.01)));
+        struct judged judged = judge_script(&script);
+        ck_assert_int_eq(finding_of(&judged, "gc") != NULL, over);
+        judged_free(&judged);
+    }
+}
+END_TEST
+
+START_TEST(a_gap_matters_by_its_share_of_the_run)
+{
+    struct script script = one_stage(1, 4);
+    script_task(&script, .count = 4, .ms = _i ? 10 * HOUR_MS : MINUTE_MS);
+    script_stage_end(&script, NULL);
+    script_job_end(&script, NULL, script.last_ms);
+    int64_t resumed_ms = script.last_ms + MINUTE_MS;
+    script_job(&script, .id = 1, .at_ms = resumed_ms, .stages = "1");
+    script_stage(&script, .id = 1, .at_ms = resumed_ms, .tasks = 4);
+    script_task(&script, .count = 4, .at_ms = resumed_ms, .ms = MINUTE_MS);
+    struct judged judged = judge_script(&script);
+    ck_assert_int_eq(judged.diagnosis->healthy, _i);
+    ck_assert(_i || expect_finding(&judged, "driver-gap")->cost_ms == MINUTE_MS);
+    judged_free(&judged);
+}
+END_TEST
+
+static void add_wave(struct script *script, int64_t stage, const char *parents, struct scripted_task task)
+{
+    script_stage(script, .id = stage, .at_ms = script->last_ms, .tasks = 4, .parents = parents);
+    task.at_ms = script->last_ms;
+    task.count = 4;
+    script_task_as(script, task);
+    script_stage_end(script, NULL);
+}
+
+/* The left side is 400 GiB, and the right side `right_bytes`. */
+static struct judged join_of_type(const char *type, int64_t right_bytes)
+{
+    struct script script = script_begin(CLUSTER);
+    script_executor(&script, "1", 4, 0);
+    script_query(
+        &script, 0,
+        text_of("SortMergeJoin|SortMergeJoin [id#1], [id#2], %s|1:sum:number of output rows\n"
+                "  Exchange|Exchange hashpartitioning(id#1, 200)|2:size:data size|3:sum:shuffle records written\n"
+                "    Scan parquet sales.orders\n"
+                "  Exchange|Exchange hashpartitioning(id#2, 200)|4:size:data size|5:sum:shuffle records written\n"
+                "    Scan parquet sales.shops",
+                type),
+        0);
+    script_job(&script, .stages = "0,1,2");
+    add_wave(&script, 0, NULL,
+             (struct scripted_task){.ms = HOUR_MS,
+                                    .metric[TASK_SHUFFLE_WRITE_BYTES] = 50 * GIB,
+                                    .metric[TASK_SHUFFLE_WRITE_NS] = 20 * MINUTE_MS * NS_PER_MS,
+                                    .updates = {{2, 100 * GIB}, {3, 1000000000}}});
+    add_wave(&script, 1, NULL,
+             (struct scripted_task){.ms = SECOND_MS,
+                                    .metric[TASK_SHUFFLE_WRITE_BYTES] = right_bytes / 8,
+                                    .updates = {{4, right_bytes / 4}, {5, 1000}}});
+    add_wave(&script, 2, "0,1",
+             (struct scripted_task){
+                 .ms = HOUR_MS, .metric[TASK_SHUFFLE_READ_BYTES] = 50 * GIB, .updates = {{1, 1000000000}}});
+    return judge_script(&script);
+}
+
+static const struct {
+    const char *type;
+    int64_t right_bytes;
+    bool fires;
+} joins[] = {
+    {"Inner", 50 * MIB, true},       {"LeftOuter", 50 * MIB, true},  {"LeftAnti", 50 * MIB, true},
+    {"RightOuter", 50 * MIB, false}, {"FullOuter", 50 * MIB, false}, {"Inner", 4 * GIB, false},
+};
+
+START_TEST(a_broadcast_is_advised_only_where_it_is_legal_and_small)
+{
+    struct judged judged = join_of_type(joins[_i].type, joins[_i].right_bytes);
+    ck_assert_int_eq(finding_of(&judged, "missed-broadcast") != NULL, joins[_i].fires);
+    if (joins[_i].fires)
+        assert_contains(expect_finding(&judged, "missed-broadcast")->advice, "shops");
+    judged_free(&judged);
+}
+END_TEST
+
+START_TEST(a_threshold_from_the_config_moves_a_rule)
+{
+    struct error err;
+    struct thresholds thresholds = thresholds_default();
+    struct judged judged = join_of_type("Inner", 50 * MIB);
+    assert_ok(thresholds_assign(&thresholds, "missed-broadcast.size", "49 MiB", &err), err);
+    judged.diagnosis = diagnose(judged.study, &thresholds);
+    ck_assert(!finding_of(&judged, "missed-broadcast"));
+    ck_assert(!thresholds_assign(&thresholds, "missed-broadcast.size", "big", &err));
+    ck_assert(!thresholds_assign(&thresholds, "no.such", "1", &err));
+    judged_free(&judged);
+}
+END_TEST
+
+SUITE(scale, {a_slow_task_is_skew_only_with_more_data, COUNT(scales)},
+      {gc_fires_just_over_its_threshold, COUNT(scales)}, {a_gap_matters_by_its_share_of_the_run, 2},
+      {a_broadcast_is_advised_only_where_it_is_legal_and_small, COUNT(joins)},
+      {a_threshold_from_the_config_moves_a_rule})
