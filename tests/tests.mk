@@ -1,6 +1,7 @@
 include tests/unit/sources.mk
 
-EXTRA_DIST += tests/logs tests/jobs
+EXTRA_DIST += tests/README.md tests/bench tests/fuzz tests/jobs tests/logs tests/screens tests/spark tests/stores \
+	tests/terminal
 
 # Check runs each test in a process of its own. CK_RUN_SUITE=NAME runs one suite.
 if HAVE_CHECK
@@ -12,6 +13,11 @@ tests_suites_LDADD = libsparktop.a $(LIBRARY_LIBS) $(CHECK_LIBS)
 
 check-local: tests/suites$(EXEEXT) sparktop$(EXEEXT)
 	$(AM_V_at)tests/suites$(EXEEXT)
+	$(AM_V_at)$(srcdir)/tests/terminal/run $(abs_builddir)/sparktop$(EXEEXT)
+
+# Read the difference before you commit it.
+rewrite-screens: tests/suites$(EXEEXT)
+	REWRITE_SCREENS=1 CK_RUN_SUITE=screens tests/suites$(EXEEXT)
 else
 EXTRA_DIST += $(unit_sources)
 
@@ -24,4 +30,4 @@ tidy-flags:
 	@echo -std=c11 -I$(abs_builddir) -I$(abs_srcdir)/src $(AM_CPPFLAGS) $(CHECK_CFLAGS) \
 		'-DTESTS_FOLDER=""' '-DPROGRAM=""'
 
-.PHONY: tidy-flags
+.PHONY: tidy-flags rewrite-screens

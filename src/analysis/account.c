@@ -177,7 +177,9 @@ static void apply(struct sweep *sweep, uint32_t event)
     struct stage_facts *facts = &sweep->study->stages[index];
     facts->slots = MAX(facts->slots, sweep->slots);
     if (kind == ALL_LAUNCHED) {
-        bool wide = (double)sweep->study->run->stages.at[index].tasks.n >= FULL_USE * (double)sweep->slots;
+        const struct stage *it = &sweep->study->run->stages.at[index];
+        /* Retries add attempts to a stage, but no width. */
+        bool wide = (double)min_known(it->planned_tasks, (int64_t)it->tasks.n) >= FULL_USE * (double)sweep->slots;
         stage->draining = wide ? &sweep->tail_tasks : &sweep->narrow_tasks;
         *stage->draining += stage->running;
         return;

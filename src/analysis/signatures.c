@@ -32,7 +32,8 @@ const struct signature signatures[FAULT_COUNT] = {
                     "Exit status: 52|Requested array size exceeds",
                     "The JVM's heap filled. Check skew, then partition size, then caches, and only then add memory.",
                     "executor-oom", true, true},
-    [FAULT_OTHER_MEMORY] = {"other-memory", "out of memory", "OutOfMemoryError|MemoryError",
+    [FAULT_OTHER_MEMORY] = {"other-memory", "out of memory",
+                            "OutOfMemoryError|MemoryError|_ArrayMemoryError|ArrowMemoryError",
                             "Memory other than the heap ran out: threads, metaspace or a Python worker's. The "
                             "message says which.",
                             "executor-oom", true, true},
@@ -55,7 +56,7 @@ const struct signature signatures[FAULT_COUNT] = {
     [FAULT_MISSING_MODULE] = {"missing-module", "a missing Python module", "ModuleNotFoundError|ImportError",
                               "The executors' Python lacks a module. Ship it with --py-files or --archives.",
                               "task-failures", .repeats = true},
-    [FAULT_FETCH] = {"fetch-failed", "shuffle data that could not be fetched", "FetchFailed",
+    [FAULT_FETCH] = {"fetch-failed", "shuffle data that could not be fetched", "FetchFailed|MetadataFetchFailed",
                      "A task could not read shuffle output, usually because the executor that held it was lost. "
                      "Find out why that one went.",
                      "fetch-failed"},
@@ -87,8 +88,9 @@ const struct signature signatures[FAULT_COUNT] = {
 
 enum fault fault_of(const char *text)
 {
+    /* Not within a word: every YARN container is launched with -XX:OnOutOfMemoryError. */
     enum fault fault = 0;
-    while (fault < FAULT_UNKNOWN && !contains_any(text, signatures[fault].signs))
+    while (fault < FAULT_UNKNOWN && !word_starts_with_any(text, signatures[fault].signs))
         fault++;
     return fault;
 }

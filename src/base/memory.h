@@ -37,8 +37,8 @@ _Noreturn void out_of_memory(void);
 #define vec_free(v) (free((void *)(v)->at), (v)->at = NULL, (v)->n = (v)->room = 0)
 #define vec_sort(v, compare) ((v)->n > 1 ? qsort((void *)(v)->at, (v)->n, sizeof *(v)->at, compare) : (void)0)
 /* Points `item` at each element of anything with `.at` and `.n`. */
-#define EACH(item, v) for (__typeof__(&*(v).at) item = (v).at; (item) && (item) < (v).at + (v).n; (item)++)
-#define EACH_OF(item, array) for (__typeof__(&*(array)) item = (array); (item) < (array) + COUNT(array); (item)++)
+#define EACH(item, v) for (__typeof__ (&*(v).at)(item) = (v).at; (item) && (item) < (v).at + (v).n; (item)++)
+#define EACH_OF(item, array) for (__typeof__ (&*(array))(item) = (array); (item) < (array) + COUNT(array); (item)++)
 
 NEVER_NULL void *grow_array(void *items, size_t *room, size_t needed, size_t size);
 

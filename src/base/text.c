@@ -158,14 +158,24 @@ static bool begins_as_any(const char *text, const char *choices, bool whole)
     return false;
 }
 
-bool contains_any(const char *text, const char *choices)
+static bool finds_any(const char *text, const char *choices, bool as_word)
 {
     struct slice choice;
     for (struct slice rest = slice_of(choices); text && slice_next(&rest, '|', &choice);)
         for (const char *at = text; choice.n && (at = strchr(at, *choice.at)); at++)
-            if (strncmp(at, choice.at, choice.n) == 0)
+            if (strncmp(at, choice.at, choice.n) == 0 && !(as_word && at > text && is_word_char(at[-1])))
                 return true;
     return false;
+}
+
+bool contains_any(const char *text, const char *choices)
+{
+    return finds_any(text, choices, false);
+}
+
+bool word_starts_with_any(const char *text, const char *choices)
+{
+    return finds_any(text, choices, true);
 }
 
 bool starts_with_any(const char *text, const char *choices)

@@ -42,6 +42,7 @@ bool contains(const char *text, const char *part);
 bool contains_caseless(const char *text, const char *part);
 /* `choices` separates alternatives with '|'. */
 bool contains_any(const char *text, const char *choices);
+bool word_starts_with_any(const char *text, const char *choices);
 bool starts_with_any(const char *text, const char *choices);
 bool is_any(const char *text, const char *choices);
 /* Orders runs of digits by value, so that "9" comes before "10". */

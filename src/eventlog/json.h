@@ -20,7 +20,7 @@ static inline const char *json_text(const cJSON *object, const char *key)
 }
 
 #define EACH_JSON(item, parent)                                                                                        \
-    for (const cJSON *item = (parent) ? (parent)->child : NULL; (item); (item) = (item)->next)
+    for (const cJSON *(item) = (parent) ? (parent)->child : NULL; (item); (item) = (item)->next)
 
 /* A number or a string of digits, from 0 to LARGEST_INTEGER; anything else is NONE. */
 int64_t json_quantity(const cJSON *item);

@@ -164,12 +164,6 @@ void reply_fail(struct request *request, const char *format, ...)
     request->failed = !fail(&request->message, "%s", text);
 }
 
-bool reply_unless(struct request *request, bool ok)
-{
-    request->failed = !ok;
-    return ok;
-}
-
 const char *key_label(struct arena *arena, const char *keys)
 {
     char *label = arena_printf(arena, "%s", keys);

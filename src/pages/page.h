@@ -117,5 +117,10 @@ PRINTF(3, 4) void reply_ask(struct request *request, const char *initial, const 
 PRINTF(2, 3) void reply_confirm(struct request *request, const char *format, ...);
 PRINTF(2, 3) void reply_say(struct request *request, const char *format, ...);
 PRINTF(2, 3) void reply_fail(struct request *request, const char *format, ...);
+
 /* For a call that fills `request->message` when it fails: marks that as an error. Returns `ok`. */
-bool reply_unless(struct request *request, bool ok);
+static inline bool reply_unless(struct request *request, bool ok)
+{
+    request->failed = !ok;
+    return ok;
+}

@@ -38,8 +38,8 @@ struct table *executors_table(const struct context *context, struct arena *arena
 struct ids scope_jobs(const struct study *study, struct arena *arena);
 /* With those that were skipped or never began. */
 struct ids scope_stages(const struct study *study, struct arena *arena);
-/* Unfinished tasks, oldest first; `stage` may be NULL for all. */
-struct table *running_table(const struct context *context, const struct stage *stage, struct arena *arena);
+/* Unfinished tasks, oldest first; `only` may be NULL for all stages. */
+struct table *running_table(const struct context *context, const struct stage *only, struct arena *arena);
 
 /* findings.c */
 enum role severity_role(enum severity severity);

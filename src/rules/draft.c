@@ -61,7 +61,7 @@ struct fix *draft_fix(struct draft *draft, const char *id, enum fix_level level,
     struct fix *fix = &draft->it.fixes.at[draft->it.fixes.n - 1];
     va_list values;
     va_start(values, format);
-    *fix = (struct fix){id, level, arena_vprintf(draft->inquiry->arena, format, values)};
+    *fix = (struct fix){id, level, .text = arena_vprintf(draft->inquiry->arena, format, values)};
     va_end(values);
     return fix;
 }

@@ -153,7 +153,9 @@ static const struct stage *inference_for(const struct inquiry *inquiry, const st
     const struct stage *stage = node_stage(inquiry->study, scan);
     for (int64_t id = stage->id - 1; id >= stage->id - LOOK_BACK; id--) {
         const struct stage *earlier = run_stage(inquiry->run, id, NONE);
-        double size = earlier ? ratio(earlier->totals.sum[TASK_INPUT_BYTES], scan_bytes(inquiry, scan)) : 0;
+        if (!earlier)
+            continue;
+        double size = ratio(earlier->totals.sum[TASK_INPUT_BYTES], scan_bytes(inquiry, scan));
         if (size > 0.95 && size < 1.05 && starts_with_any(earlier->name, "csv at|json at|load at|xml at") &&
             !earlier->totals.sum[TASK_OUTPUT_RECORDS] && facts_of(inquiry->study, earlier)->in_scope)
             return earlier;

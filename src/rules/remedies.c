@@ -4,7 +4,7 @@ const char *variable_for(struct inquiry *inquiry, const char *table, const char 
 {
     const char *dot = table ? strrchr(table, '.') : NULL;
     const char *name = dot ? dot + 1 : table;
-    bool usable = is_plain_columns(name) && *name && !is_digit(*name) && !strpbrk(name, ", ") &&
+    bool usable = name && is_plain_columns(name) && *name && !is_digit(*name) && !strpbrk(name, ", ") &&
                   !is_any(name, "spark|class|import|type|object|global|return|in|is|from|new|case|match");
     return usable ? SAY("%s", name) : otherwise;
 }

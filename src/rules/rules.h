@@ -40,6 +40,7 @@ struct confs {
 struct fix {
     const char *id; /* stable, and unique within its rule: "hint", "threshold" */
     enum fix_level level;
+    bool by_settings; /* rather than by a change to the job or its data */
     const char *text; /* what to do and why, in a sentence or two */
     /* In the job's language; or NULL. DataFrames go by their tables' names, else df, large or small; an RDD of pairs
      * is `pairs`. */
@@ -49,7 +50,6 @@ struct fix {
         size_t n;
     } settings;          /* each exists in this Spark version, and is not already in force */
     const char *caution; /* how it can change the output, or NULL. Never preselect a fix that has one */
-    bool by_settings;    /* rather than by a change to the job or its data */
 };
 
 struct evidence {

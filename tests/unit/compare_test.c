@@ -85,7 +85,7 @@ START_TEST(queries_pair_by_what_they_do)
 }
 END_TEST
 
-static const char *const tour_changes[] = {"BroadcastHashJoin", "reduceByKey", "spark.sql.shuffle.partitions",
+static const char *const tour_changes[] = {"BroadcastHashJoin", "reduceByKey", "spark.driver.memory",
                                            "spark.sql.adaptive.enabled"};
 
 START_TEST(each_step_of_the_tour_names_its_change)

@@ -77,6 +77,7 @@ START_TEST(the_root_exception_is_the_innermost)
                  "KeyError: 'day'"));
     ck_assert_int_eq(fault_of("java.lang.OutOfMemoryError: Direct buffer memory"), FAULT_DIRECT_MEMORY);
     ck_assert_int_eq(fault_of("java.lang.OutOfMemoryError: Metaspace"), FAULT_OTHER_MEMORY);
+    ck_assert_int_eq(fault_of("org.apache.spark.shuffle.MetadataFetchFailedException: Missing"), FAULT_FETCH);
     ck_assert_int_eq(fault_of("-XX:+HeapDumpOnOutOfMemoryError -XX:OnOutOfMemoryError='kill %p'"), FAULT_UNKNOWN);
 }
 END_TEST

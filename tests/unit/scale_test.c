@@ -13,13 +13,19 @@ static struct script one_stage(int executors, int64_t tasks)
     return script;
 }
 
-/* 39 like tasks and one more, all at once on 40 slots. */
+/* 39 like tasks and one more, all at once on 40 slots that an earlier stage has warmed up. */
 static struct judged with_one_odd_task(int64_t usual_ms, int64_t time_factor, int64_t data_factor)
 {
     struct script script = one_stage(10, 40);
+    for (int i = 0; i < 40; i++)
+        script_task(&script, .ms = 200, .executor = text_of("%d", 1 + i / 4));
+    script_stage_end(&script, NULL);
+    script_job_end(&script, NULL, 200);
+    script_job(&script, .id = 1, .at_ms = 200, .stages = "1");
+    script_stage(&script, .id = 1, .at_ms = 200, .tasks = 40);
     for (int i = 0; i < 40; i++) {
         int64_t data = i ? 1 : data_factor;
-        script_task(&script, .ms = usual_ms * (i ? 1 : time_factor), .executor = text_of("%d", 1 + i / 4),
+        script_task(&script, .at_ms = 200, .ms = usual_ms * (i ? 1 : time_factor), .executor = text_of("%d", 1 + i / 4),
                     .metric[TASK_SHUFFLE_READ_BYTES] = 50 * MIB * data,
                     .metric[TASK_SHUFFLE_READ_RECORDS] = 500000 * data);
     }
@@ -33,8 +39,8 @@ START_TEST(a_slow_task_is_skew_only_with_more_data)
     struct judged skewed = with_one_odd_task(scales[_i], 20, 20);
     struct judged slow = with_one_odd_task(scales[_i], 20, 1);
     struct judged harmless = with_one_odd_task(scales[_i], 1, 20);
-    /* Evened out, 59 units of work take 1.475 on 40 slots rather than 20. */
-    ck_assert_double_eq_tol(ratio(expect_finding(&skewed, "skew")->saving_ms, scales[_i]), 18.5, 0.1);
+    /* Split into 59 usual tasks, it takes two waves on 40 slots rather than twenty. */
+    ck_assert_double_eq_tol(ratio(expect_finding(&skewed, "skew")->saving_ms, scales[_i]), 18, 0.1);
     ck_assert(!finding_of(&skewed, "straggler"));
     ck_assert(finding_of(&slow, "straggler") && !finding_of(&slow, "skew"));
     ck_assert(!finding_of(&harmless, "skew") && !finding_of(&harmless, "straggler"));

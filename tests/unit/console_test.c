@@ -1,0 +1,160 @@
+#include "judged.h"
+#include "user.h"
+
+#define SKEW "planted/skew-join-before.zstd"
+
+START_TEST(tables_sort_filter_and_export)
+{
+    struct console *console = user_opens(SKEW, 80, 24);
+    user_presses(":stage_6 Enter a /duration>600ms Enter :sort_id Enter");
+    ck_assert_uint_eq(console->view.listing.n, 4);
+    user_presses("e Ctrl-U tasks.csv Enter");
+    struct slice csv = read_file("tasks.csv");
+    ck_assert_uint_eq(first_lines(csv, 5).n, csv.n);
+    assert_contains(csv.at, ",6213,6180,");
+    user_presses("e Ctrl-U tasks.csv Enter");
+    assert_sees("exists");
+    user_presses("Esc");
+    ck_assert_uint_eq(console->view.listing.n, 16);
+    user_quits();
+}
+END_TEST
+
+START_TEST(a_bar_opens_its_tasks_and_esc_returns_to_it)
+{
+    struct console *console = user_opens(SKEW, 120, 50);
+    user_presses(":stage_6 Enter");
+    for (int i = 0; i < 20 && view_selected(&console->view).to < 6213; i++)
+        user_presses("j");
+    const char *before = user_sees();
+    user_presses("Enter");
+    ck_assert_uint_eq(console->view.listing.n, 1);
+    assert_sees("6.2s");
+    user_presses("Esc");
+    ck_assert_str_eq(user_sees(), before);
+    user_quits();
+}
+END_TEST
+
+START_TEST(the_prompt_completes_recalls_and_explains)
+{
+    user_opens(SKEW, 80, 24);
+    user_presses(":exec Tab");
+    assert_sees(":executors");
+    user_presses("Enter 1 : Up Enter");
+    assert_sees("[5 Executors]");
+    user_presses(":sql_select_*_from_operator Tab Tab");
+    assert_sees("from operator");
+    user_presses("Ctrl-C :stage_99 Enter");
+    assert_sees("99");
+    user_presses(":nonsense Enter");
+    assert_sees("nonsense");
+    user_quits();
+}
+END_TEST
+
+START_TEST(the_library_labels_compares_and_forgets)
+{
+    write_file("logs/a", read_file(LOGS "planted/tour-0.zstd"));
+    write_file("logs/b", read_file(LOGS "planted/tour-1.zstd"));
+    struct console *console = user_opens(NULL, 100, 24);
+    user_presses("i logs Enter Home l fixed Enter n with_hint Enter");
+    ck_assert_str_eq(sql_rows(console->host->store, "SELECT note FROM runs WHERE label = 'fixed'"), "with hint");
+    user_presses("Home Space End Space");
+    ck_assert_int_eq(console->view.page->target.place, PLACE_COMPARE);
+    user_presses("Esc Home d n");
+    ck_assert_uint_eq(console->view.listing.n, 2);
+    user_presses("d y");
+    ck_assert_str_eq(sql_rows(console->host->store, "SELECT count(*), max(label) FROM runs"), "1|-");
+    user_quits();
+}
+END_TEST
+
+START_TEST(a_broken_pair_is_remembered)
+{
+    write_file("b", read_file(LOGS "planted/tour-1.zstd"));
+    user_opens("planted/tour-0.zstd", 120, 30);
+    user_presses(":compare_b Enter");
+    const char *matched = user_sees();
+    user_presses("b");
+    user_quits();
+    user_opens("planted/tour-0.zstd", 120, 30);
+    user_presses(":compare_b Enter");
+    assert_sees("only in B");
+    ck_assert(!contains(matched, "only in B"));
+    user_quits();
+}
+END_TEST
+
+static void assert_screen_is_sound(const struct console *console, const char *story)
+{
+    const char *screen = user_sees();
+    int rows = 0;
+    struct slice line;
+    for (struct slice rest = slice_of(screen); slice_next(&rest, '\n', &line); rows++)
+        if (text_width(line) > console->width)
+            ck_abort_msg("too wide after %s", story);
+    if (rows != console->height || contains_any(screen, "(null)|\x1b|9223372036|9,223,372|-nan"))
+        ck_abort_msg("after %s:\n%.2000s", story, screen);
+}
+
+START_TEST(every_view_of_every_log_opens)
+{
+    static const char *const tour[] = {"Enter", "1 t", "1 w",   "1 o",   "1 x",   "2", "Enter", "3",
+                                       "Enter", "a",   "Enter", "4",     "Enter", "a", "5",     "Enter",
+                                       "6",     "7",   "9",     "Enter", "0",     "f", "8",     "n",
+                                       "n",     "n",   "n",     "n",     "n",     "n", "n",     "?"};
+    struct paths logs = real_logs();
+    for (size_t i = (size_t)_i; i < logs.n; i += 4) {
+        struct console *console = user_opens(logs.at[i], i % 3 ? 80 : 200, i % 3 ? 24 : 60);
+        EACH_OF (keys, tour) {
+            user_presses(*keys);
+            assert_screen_is_sound(console, text_of("%s in %s", *keys, logs.at[i]));
+        }
+        user_quits();
+    }
+}
+END_TEST
+
+START_TEST(random_keys_at_random_sizes_do_no_harm)
+{
+    static const char *const keys[] = {"Enter", "Enter", "Enter", "Down",  "Down",  "Down",  "Up",     "Esc", "Tab",
+                                       "End",   "PgDn",  "Left",  "Right", "Right", "Space", "Ctrl-C", "订"};
+    static const char letters[] = "1234567890sS<>/gcfL?xtwomMapJ+-FnldTibuK";
+    uint64_t seed = (uint64_t)_i;
+    struct paths logs = real_logs();
+    user_opens(logs.at[random_below(&seed, logs.n)], 80, 24);
+    user_quits();
+    struct console *console = user_opens(logs.at[random_below(&seed, logs.n)], 80, 24);
+    for (int step = 0; step < 400; step++) {
+        if (random_below(&seed, 30) == 0)
+            console_resize(console, 1 + (int)random_below(&seed, 220), 1 + (int)random_below(&seed, 70));
+        user_presses(random_below(&seed, 2) ? keys[random_below(&seed, COUNT(keys))]
+                                            : text_of("%c", letters[random_below(&seed, strlen(letters))]));
+        assert_screen_is_sound(console, text_of("step %d", step));
+    }
+    user_quits();
+}
+END_TEST
+
+START_TEST(themes_load_cleanly_and_a_bad_line_is_named)
+{
+    struct error err;
+    struct theme theme;
+    struct buffer problems = {0};
+    static const char *const names[] = {"default", "dark", "light", "colorblind", "mono"};
+    EACH_OF (name, names)
+        assert_ok(theme_load(&theme, *name, &problems, &err), err);
+    ck_assert(problems.n == 0 && theme_colours(&theme) == 0);
+    write_file(".config/sparktop/themes/mine", slice_of("warning = 208 bold\nwarning = sparkly\n"));
+    assert_ok(theme_load(&theme, "mine", &problems, &err), err);
+    ck_assert_int_eq(theme.styles[ROLE_WARNING].foreground, 208);
+    const char *said = buffer_finish(&problems, &test_arena);
+    assert_contains(said, "mine:2");
+}
+END_TEST
+
+SUITE(console, {tables_sort_filter_and_export}, {a_bar_opens_its_tasks_and_esc_returns_to_it},
+      {the_prompt_completes_recalls_and_explains}, {the_library_labels_compares_and_forgets},
+      {a_broken_pair_is_remembered}, {every_view_of_every_log_opens, 4}, {random_keys_at_random_sizes_do_no_harm, 20},
+      {themes_load_cleanly_and_a_bad_line_is_named})

@@ -1,0 +1,101 @@
+#include "judged.h"
+#include "user.h"
+
+#include "guide/sizing.h"
+#include "guide/steps.h"
+
+/* A letter for each step: p is clean, f a problem, ? cannot tell, and - does not apply. */
+static const struct {
+    const char *log, *verdicts;
+} kinds[] = {
+    {"planted/tour-0", "pffffp"},    {"planted/healthy-plain", "pppppp"},   {"planted/executor-oom", "f....."},
+    {"planted/no-plan-0", "..?..-"}, {"rules/stream-lag-before", "f....."},
+};
+
+START_TEST(each_step_ends_in_a_verdict_with_a_reason)
+{
+    struct judged judged = judge_log(kinds[_i].log);
+    for (int step = 1; step <= STEP_COUNT; step++) {
+        struct judgement judgement = judge_step(judged.study, judged.diagnosis, step);
+        char wanted = kinds[_i].verdicts[step - 1];
+        ck_assert_msg(wanted == '.' || wanted == "pf?-"[judgement.state], "step %d: %s", step, judgement.why);
+        ck_assert(or_else(judgement.why, NULL));
+    }
+    judged_free(&judged);
+}
+END_TEST
+
+START_TEST(a_log_with_no_jobs_passes_nothing)
+{
+    struct script script = script_begin(NULL);
+    struct judged judged = judge_script(&script);
+    struct judgement items[ITEM_COUNT];
+    judge_items(judged.study, judged.diagnosis, items);
+    EACH_OF (item, items)
+        ck_assert_msg(item->state >= STATE_UNKNOWN, "%s", item->why);
+    for (int step = 1; step <= STEP_COUNT; step++)
+        ck_assert_int_ge(judge_step(judged.study, judged.diagnosis, step).state, STATE_UNKNOWN);
+    judged_free(&judged);
+}
+END_TEST
+
+START_TEST(a_change_that_was_not_made_is_not_confirmed)
+{
+    write_file("rerun", read_file(_i ? LOGS "planted/tour-1.zstd" : LOGS "planted/tour-0b.zstd"));
+    user_opens("planted/tour-0.zstd", 100, 40);
+    user_presses("8 n n a a p p p r rerun Enter");
+    assert_sees(_i ? "took effect" : "no effect");
+    user_quits();
+}
+END_TEST
+
+START_TEST(a_plan_exports_its_settings_and_a_session_guards_its_runs)
+{
+    user_opens("planted/tour-0.zstd", 100, 40);
+    user_presses("8 n n a j a m asked_the_owner Enter p p p p o Enter o Ctrl-U flags Enter");
+    user_quits();
+    ck_assert_str_eq(read_file("spark-defaults.conf").at, "spark.sql.autoBroadcastJoinThreshold 10m\n");
+    ck_assert_str_eq(read_file("flags").at, "--conf spark.sql.autoBroadcastJoinThreshold=10m\n");
+    output_of("--store", "store", "sessions", "rename", "store-revenue", "ticket");
+    assert_contains(output_of("--store", "store", "sessions", "export", "ticket"), "asked the owner");
+    assert_contains(user_runs("--store", "store", "forget", "1").err, "--force");
+    output_of("--store", "store", "sessions", "delete", "ticket", "--force");
+    output_of("--store", "store", "forget", "1");
+}
+END_TEST
+
+static struct sizing sized(const char *nodes, const char *cores, const char *memory)
+{
+    struct error err;
+    struct cluster cluster = cluster_blank();
+    assert_ok(cluster_set(&cluster, NODES, nodes, &err) && cluster_set(&cluster, NODE_CORES, cores, &err) &&
+                  cluster_set(&cluster, NODE_MEMORY, memory, &err),
+              err);
+    return size_executors(&cluster, NULL, &test_arena);
+}
+
+START_TEST(sizing_follows_the_method)
+{
+    struct sizing sizing = sized("10", "32", _i ? "128 GiB" : "128g");
+    ck_assert(sizing.cores == 4 && sizing.executors == 40 && sizing.parallelism == 480);
+    ck_assert_ptr_nonnull(sized("3", "2", "1g").problem);
+}
+END_TEST
+
+START_TEST(what_is_proposed_always_fits)
+{
+    uint64_t seed = 5;
+    for (int i = 0; i < 300; i++) {
+        int64_t cores = 1 + (int64_t)random_below(&seed, 96);
+        int64_t gib = 1 + (int64_t)random_below(&seed, 8 * (uint64_t)cores);
+        struct sizing sizing = sized("5", ID(cores), ID(gib));
+        ck_assert_msg(sizing.problem || (sizing.executors > 0 && sizing.per_node * sizing.cores <= cores &&
+                                         sizing.per_node * (sizing.heap_bytes + sizing.overhead_bytes) <= gib * GIB),
+                      "%s cores and %s GiB", ID(cores), ID(gib));
+    }
+}
+END_TEST
+
+SUITE(guide, {each_step_ends_in_a_verdict_with_a_reason, COUNT(kinds)}, {a_log_with_no_jobs_passes_nothing},
+      {a_change_that_was_not_made_is_not_confirmed, 2}, {a_plan_exports_its_settings_and_a_session_guards_its_runs},
+      {sizing_follows_the_method, 2}, {what_is_proposed_always_fits})

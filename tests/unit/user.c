@@ -1,0 +1,92 @@
+#include "user.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+extern char **environ;
+
+static struct host host;
+static struct console console;
+
+struct console *user_opens(const char *log, int width, int height)
+{
+    struct error err;
+    host = (struct host){open_store("store"), .describe = describe_console};
+    console = (struct console){.host = &host, .colours = 256};
+    const char *path = log && access(log, F_OK) != 0 ? text_of(LOGS "%s", log) : log;
+    struct context *context = path ? host_open(&host, path, &err) : host_context(&host, 0, &err);
+    assert_ok(context && use_theme(&console, DEFAULT_THEME, &err), err);
+    console_open(&console, context, TARGET(log ? PLACE_OVERVIEW : PLACE_LIBRARY), width, height);
+    return &console;
+}
+
+static void press(struct slice name)
+{
+    struct key key = {0};
+    memcpy(key.name, name.at, MIN(name.n, sizeof key.name - 1));
+    console_press(&console, key);
+}
+
+void user_presses(const char *keys)
+{
+    struct slice word;
+    for (struct slice rest = slice_of(keys); slice_next(&rest, ' ', &word);) {
+        if (starts_with_any(word.at, "Up|Down|Left|Right|Pg|Home|End|Enter|Esc|Tab|Shift-|Space|Backspace|Ctrl-")) {
+            press(word);
+            continue;
+        }
+        while (word.n) {
+            const char *start = word.at;
+            press(glyph_next(&word) == '_' ? slice_of("Space") : (struct slice){start, (size_t)(word.at - start)});
+        }
+    }
+}
+
+const char *user_sees(void)
+{
+    struct grid grid = {0};
+    struct buffer text = {0};
+    console_draw(&console, &grid);
+    grid_dump(&grid, &text);
+    grid_free(&grid);
+    return buffer_finish(&text, &test_arena);
+}
+
+void user_quits(void)
+{
+    struct store *store = host.store;
+    console_close(&console);
+    host_free(&host);
+    store_close(store);
+}
+
+struct outcome_of_command user_runs_with(const char *const *arguments)
+{
+    VEC(char *) words = {0};
+    vec_push(&words, arena_printf(&test_arena, "%s", PROGRAM));
+    for (; *arguments; arguments++)
+        vec_push(&words,
+                 arena_printf(&test_arena, **arguments == '@' ? LOGS "%s" : "%s", *arguments + (**arguments == '@')));
+    vec_push(&words, NULL);
+
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, access("input", F_OK) ? "/dev/null" : "input", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, ".out", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, ".err", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    pid_t child = 0;
+    int status = 0;
+    ck_assert_int_eq(posix_spawn(&child, PROGRAM, &files, NULL, words.at, environ), 0);
+    ck_assert_msg(waitpid(child, &status, 0) == child && WIFEXITED(status), "it crashed: %.999s", read_file(".err").at);
+    posix_spawn_file_actions_destroy(&files);
+    vec_free(&words);
+    return (struct outcome_of_command){WEXITSTATUS(status), read_file(".out").at, read_file(".err").at};
+}
+
+const char *output_of_command(struct outcome_of_command outcome)
+{
+    ck_assert_msg(outcome.status == 0, "status %d: %.999s", outcome.status, outcome.err);
+    return outcome.out;
+}
