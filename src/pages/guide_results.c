@@ -124,6 +124,13 @@ static void add_history(struct doc *doc, const struct session *session)
     doc_table(doc, table, 0);
 }
 
+static const char *measured(struct arena *arena, int64_t saved_ms)
+{
+    if (!known(saved_ms))
+        return "has no match in the rerun";
+    return arena_printf(arena, "took %s %s", MS(llabs(saved_ms)), saved_ms < 0 ? "more" : "less");
+}
+
 static void add_outcomes(struct doc *doc, struct comparison *comparison, struct tuning_plan plan)
 {
     static const char *const words[] = {"Took effect.", "In part.", "No effect."};
@@ -134,9 +141,9 @@ static void add_outcomes(struct doc *doc, struct comparison *comparison, struct 
         struct outcome_of_fix outcome = verify_fix(comparison, *it);
         doc_item(doc, "-", looks[outcome.seen], "%s", words[outcome.seen]);
         doc_more(doc, ROLE_TEXT, " %s", outcome.evidence);
-        doc_more(doc, ROLE_DIM, " Predicted saving: %s. Measured in that work: %s.",
+        doc_more(doc, ROLE_DIM, " Predicted saving: %s. That work %s.",
                  known(it->finding->saving_ms) ? MS(it->finding->saving_ms) : "no estimate",
-                 known(outcome.measured_ms) ? MS(outcome.measured_ms) : "no match");
+                 measured(doc->arena, outcome.measured_ms));
     }
 }
 

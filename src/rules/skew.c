@@ -106,12 +106,12 @@ void check_skew(struct inquiry *inquiry)
         it->cost_ms = hot.ms;
         if (key.columns)
             it->where = SAY("%s, stage %s", key.columns, ID(stage->id));
-        it->figure = SAY("max %s, median %s", MS(hot.ms), MS(spread->typical.ms));
-        it->summary = SAY("One task of stage %s ran %s against a median of %s, on %s the data%s%s.", ID(stage->id),
+        it->figure = SAY("max %s, typical %s", MS(hot.ms), MS(spread->typical.ms));
+        it->summary = SAY("One task of stage %s ran %s against a typical %s, on %s the data%s%s.", ID(stage->id),
                           MS(hot.ms), MS(spread->typical.ms), FACTOR(spread_data_factor(spread, hot)),
                           key.columns ? ", keyed by " : "", or_else(key.columns, ""));
         draft_evidence(draft, "Hot task", "%s, %s, %s rows", MS(hot.ms), BYTES(hot.bytes), NUMBER(hot.records));
-        draft_evidence(draft, "Median task", "%s, %s, %s rows", MS(spread->typical.ms), BYTES(spread->typical.bytes),
+        draft_evidence(draft, "Typical task", "%s, %s, %s rows", MS(spread->typical.ms), BYTES(spread->typical.bytes),
                        NUMBER(spread->typical.records));
         draft_evidence(draft, "Largest partition", "%s of the data, among %s that hold any",
                        SHARE(spread->largest_share), NUMBER(spread->non_empty));

@@ -130,15 +130,15 @@ static void report_stragglers(struct inquiry *inquiry, const struct stage *stage
     map_free(&slow);
     draft->if_cheap = INFO_IF_IT_SCALES;
     draft->it.basis = "Replayed with those tasks taking the median time. Speculation wins back only a part of that.";
-    draft->it.figure = SAY("max %s, median %s", MS(longest_ms), MS(spread->typical.ms));
+    draft->it.figure = SAY("max %s, typical %s", MS(longest_ms), MS(spread->typical.ms));
     draft->it.summary =
-        SAY("%s task%s of stage %s took up to %s against a median of %s, with no more data.", NUMBER(rows->n),
+        SAY("%s task%s of stage %s took up to %s against a typical %s, with no more data.", NUMBER(rows->n),
             plural((int64_t)rows->n), ID(stage->id), MS(longest_ms), MS(spread->typical.ms));
     draft_evidence(draft, "Slow tasks", "%s of %s, from %s to %s", NUMBER(rows->n), NUMBER(stage->tasks.n),
                    MS(shortest_ms), MS(longest_ms));
     blame(draft, stage, rows);
     if (!spread->total.bytes && !spread->total.records) {
-        draft->it.summary = SAY("%s task%s of stage %s took up to %s against a median of %s.", NUMBER(rows->n),
+        draft->it.summary = SAY("%s task%s of stage %s took up to %s against a typical %s.", NUMBER(rows->n),
                                 plural((int64_t)rows->n), ID(stage->id), MS(longest_ms), MS(spread->typical.ms));
         draft->it.unknown = "These tasks recorded no input, so the log cannot rule out uneven data.";
     }

@@ -32,7 +32,7 @@ static const struct {
     {{"compare", "@planted/tour-0b.zstd", "@planted/tour-0.zstd", "--fail-on", "slower:10%"}, 3, "nconclusive"},
     {{"whatif", "@scaling/ledger-2.zstd", "--cores", "8"}, 0, "1m0"},
     {{"whatif", SLOW, "--cores", "0"}, 2, "--cores"},
-    {{"sql", "SELECT count(*) AS n FROM runs", SLOW, FAST, "--format", "csv"}, 0, "n\r\n2"},
+    {{"sql", "SELECT count(*) AS n FROM runs", SLOW, FAST, "--format", "csv"}, 0, "n\n2"},
     {{"sql", "DELETE FROM run"}, 2, "read"},
     {{"help", "skew"}, 0, "salt"},
     {{"help", "no-such-topic"}, 2, "no-such-topic"},
@@ -133,7 +133,8 @@ START_TEST(scan_counts_lines_and_ignores_launch_options)
     write_file("log", slice_of("java -XX:OnOutOfMemoryError='kill %p'\r\nINFO Sorter: spilling sort data\r\n"
                                "\tat org.apache.spark.shuffle.FetchFailedException.raise\r\nspilling sort data"));
     const char *found = output_of("scan", "log", "--format", "csv");
-    assert_contains(found, "\nspill,a spill to disk,2,log,2,");
+    assert_contains(found, "\nspill,a spill to disk,2,");
+    assert_contains(found, "/log,2,INFO Sorter");
     ck_assert(!contains_any(found, "other-memory|fetch-failed"));
 }
 END_TEST

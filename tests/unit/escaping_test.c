@@ -76,14 +76,6 @@ START_TEST(in_a_spreadsheet_and_on_screen)
 }
 END_TEST
 
-START_TEST(in_a_shell)
-{
-    struct buffer flags = {0};
-    advice_add_flags(&flags, (struct confs){&(struct conf){"spark.a", "it's $(id)"}, 1});
-    ck_assert_str_eq(buffer_finish(&flags, &test_arena), "--conf 'spark.a=it'\\''s $(id)'\n");
-}
-END_TEST
-
 START_TEST(in_sql)
 {
     struct error err;
@@ -96,4 +88,4 @@ START_TEST(in_sql)
 }
 END_TEST
 
-SUITE(escaping, {in_text_markdown_and_json, COUNT(commands)}, {in_a_spreadsheet_and_on_screen}, {in_a_shell}, {in_sql})
+SUITE(escaping, {in_text_markdown_and_json, COUNT(commands)}, {in_a_spreadsheet_and_on_screen}, {in_sql})

@@ -8,8 +8,9 @@
 static const struct {
     const char *log, *verdicts;
 } kinds[] = {
-    {"planted/tour-0", "pffffp"},    {"planted/healthy-plain", "pppppp"},   {"planted/executor-oom", "f....."},
-    {"planted/no-plan-0", "..?..-"}, {"rules/stream-lag-before", "f....."},
+    {"planted/tour-0", "pffffp"},          {"planted/healthy-plain", "pppppp"},
+    {"planted/executor-oom", "f....."},    {"planted/group-by-key-before", "pppfpp"},
+    {"rules/stream-lag-before", "f....."},
 };
 
 START_TEST(each_step_ends_in_a_verdict_with_a_reason)
@@ -44,7 +45,7 @@ START_TEST(a_change_that_was_not_made_is_not_confirmed)
     write_file("rerun", read_file(_i ? LOGS "planted/tour-1.zstd" : LOGS "planted/tour-0b.zstd"));
     user_opens("planted/tour-0.zstd", 100, 40);
     user_presses("8 n n a a p p p r rerun Enter");
-    assert_sees(_i ? "took effect" : "no effect");
+    assert_sees(_i ? "Took effect" : "No effect");
     user_quits();
 }
 END_TEST

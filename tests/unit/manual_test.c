@@ -73,7 +73,7 @@ START_TEST(the_tutorial_can_be_followed)
     user_presses("8 n n a j a n n n n n");
     assert_sees("--conf spark.sql.autoBroadcastJoinThreshold");
     user_presses("r demo-after Enter");
-    assert_sees("took effect");
+    assert_sees("Took effect");
     user_presses("w Enter");
     assert_contains(read_file("tuning.md").at, "autoBroadcastJoinThreshold");
     user_quits();

@@ -124,6 +124,8 @@ static void assert_is_sound(const struct judged *judged, const struct finding *f
     EACH (fix, finding->fixes) {
         EACH (setting, fix->settings) {
             int64_t set = finding->stage ? run_job(judged->run, finding->stage->job_id)->setting_set : 0;
+            ck_assert_msg(!strpbrk(setting->value, " '\"$`;&|<>()*\\"), "%s: a shell would read %s", where,
+                          setting->value);
             ck_assert_msg(setting_exists(judged->study, setting->key), "%s: no %s", where, setting->key);
             ck_assert_msg(
                 !setting_values_equal(setting->key, setting->value, run_setting(judged->run, set, setting->key)),
