@@ -25,9 +25,22 @@ check-local:
 	@echo 'The tests need Check (Debian and Homebrew: check). Install it, then run configure again.' >&2; exit 1
 endif
 
+# Built only when asked for. tests/README.md describes them.
+EXTRA_PROGRAMS = tests/fuzzer tests/spark-settings
+CLEANFILES += $(EXTRA_PROGRAMS)
+tests_fuzzer_SOURCES = tests/fuzz/targets.c
+tests_fuzzer_LDFLAGS = -fsanitize=fuzzer
+tests_fuzzer_LDADD = libsparktop.a $(LIBRARY_LIBS)
+tests_spark_settings_SOURCES = tests/spark/settings.c
+tests_spark_settings_LDADD = libsparktop.a $(LIBRARY_LIBS)
+
+check-spark: sparktop$(EXEEXT) tests/spark-settings$(EXEEXT)
+	SPARK_LOCAL_IP=127.0.0.1 "$${SPARK_HOME:?}/bin/spark-submit" --master 'local[2]' --conf spark.ui.enabled=false \
+		$(srcdir)/tests/spark/advice.py .
+
 # For .ci/run.
 tidy-flags:
 	@echo -std=c11 -I$(abs_builddir) -I$(abs_srcdir)/src $(AM_CPPFLAGS) $(CHECK_CFLAGS) \
 		'-DTESTS_FOLDER=""' '-DPROGRAM=""'
 
-.PHONY: tidy-flags rewrite-screens
+.PHONY: check-spark tidy-flags rewrite-screens

@@ -5,7 +5,7 @@
 #define PLAN_UPDATE_START                                                                                              \
     "{\"Event\":\"org.apache.spark.sql.execution.ui.SparkListenerSQLAdaptiveExecutionUpdate\",\"executionId\":"
 
-static bool peek_plan_update(struct line *line)
+static bool peek_plan_update(struct event_line *line)
 {
     if (!starts_with(line->text.at, PLAN_UPDATE_START) || !ends_with(line->text.at + line->text.n - 2, "}}"))
         return false;
@@ -15,7 +15,7 @@ static bool peek_plan_update(struct line *line)
     return is_digit(*digits) && *end == ',' && line->query_id <= LARGEST_INTEGER;
 }
 
-static enum line_kind parse_line(struct block *block, struct line *line, bool scan)
+static enum line_kind parse_line(struct block *block, struct event_line *line, bool scan)
 {
     vec_reserve(&block->tasks, block->tasks.n + 1);
     struct task_event *task = &block->tasks.at[block->tasks.n];
@@ -40,7 +40,7 @@ void block_parse(struct block *block, bool scan)
     struct slice rest = {text->at, text->n};
     for (struct slice raw; slice_next(&rest, '\n', &raw);) {
         /* Joining files that were each saved with a byte order mark leaves marks in the middle. */
-        struct line line = {.text = slice_trim(skip_byte_order_mark(raw))};
+        struct event_line line = {.text = slice_trim(skip_byte_order_mark(raw))};
         if (!line.text.n) {
             size_t blank = strspn(rest.at, " \t\r\n");
             rest = (struct slice){rest.at + blank, rest.n - blank};

@@ -11,7 +11,7 @@ enum line_kind {
     LINE_PLAN_UPDATE, /* left unparsed, since most are replaced by the next before anyone needs them */
 };
 
-struct line {
+struct event_line {
     enum line_kind kind;
     struct slice text;
     uint64_t hash;
@@ -23,7 +23,7 @@ struct line {
 
 struct block {
     struct buffer text;
-    VEC(struct line) lines; /* blank ones left out */
+    VEC(struct event_line) lines; /* blank ones left out */
     VEC(struct task_event) tasks;
     update_vec updates;
     struct arena trees;

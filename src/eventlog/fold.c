@@ -161,13 +161,13 @@ static const struct {
     {STREAM_EVENT "QueryTerminatedEvent", on_stream_terminated},
 };
 
-bool fold_is_next_run(const struct fold *fold, const struct line *line)
+bool fold_is_next_run(const struct fold *fold, const struct event_line *line)
 {
     return line->kind == LINE_TREE && fold->run->info.has_start &&
            text_is(json_text(line->tree, "Event"), "SparkListenerLogStart");
 }
 
-static void fold_tree(struct fold *fold, const struct line *line)
+static void fold_tree(struct fold *fold, const struct event_line *line)
 {
     const char *name = json_text(line->tree, "Event");
     fold->run->info.cut_plans += line->cut;
@@ -179,7 +179,7 @@ static void fold_tree(struct fold *fold, const struct line *line)
     }
 }
 
-void fold_line(struct fold *fold, const struct block *block, const struct line *line)
+void fold_line(struct fold *fold, const struct block *block, const struct event_line *line)
 {
     struct run_info *info = &fold->run->info;
     if (fold->settled) {

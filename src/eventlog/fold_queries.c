@@ -112,7 +112,7 @@ static struct buffer *next_update(struct fold *fold, size_t index)
     return &updates[0];
 }
 
-void fold_unparsed_plan(struct fold *fold, const struct line *line)
+void fold_unparsed_plan(struct fold *fold, const struct event_line *line)
 {
     buffer_add(next_update(fold, fold_query(fold, line->query_id)), line->text.at, line->text.n);
 }

@@ -79,14 +79,14 @@ size_t fold_stage(struct fold *fold, int64_t id, int64_t attempt);
 void fold_retire_if_done(struct fold *fold, size_t stage);
 
 /* fold_tasks.c */
-void fold_task(struct fold *fold, const struct block *block, const struct line *line);
+void fold_task(struct fold *fold, const struct block *block, const struct event_line *line);
 void settle_tasks(struct fold *fold);
 void unsettle_tasks(struct fold *fold);
 
 /* fold_queries.c */
 event_handler on_query_start, on_query_end, on_plan_update, on_driver_updates;
 size_t fold_query(struct fold *fold, int64_t id);
-void fold_unparsed_plan(struct fold *fold, const struct line *line);
+void fold_unparsed_plan(struct fold *fold, const struct event_line *line);
 void settle_queries(struct fold *fold);
 void unsettle_queries(struct fold *fold);
 

@@ -127,7 +127,7 @@ static bool is_repeat(struct fold *fold, size_t stage, const struct task *task)
 }
 
 static void end_task(struct fold *fold, size_t index, struct task task, const struct block *block,
-                     const struct line *line)
+                     const struct event_line *line)
 {
     const struct task_event *event = &block->tasks.at[line->task];
     struct stage *stage = &fold->run->stages.at[index];
@@ -171,7 +171,7 @@ static void end_task(struct fold *fold, size_t index, struct task task, const st
     fold_retire_if_done(fold, index);
 }
 
-void fold_task(struct fold *fold, const struct block *block, const struct line *line)
+void fold_task(struct fold *fold, const struct block *block, const struct event_line *line)
 {
     const struct task_event *event = &block->tasks.at[line->task];
     size_t index = fold_stage(fold, event->slot[SLOT_STAGE], event->slot[SLOT_STAGE_ATTEMPT]);

@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "eventlog/json.h"
 
-static bool within_limits(struct lines *lines, size_t line_length)
+static bool within_limits(struct line_source *lines, size_t line_length)
 {
     struct stream_state *state = &lines->state;
     if (!state->failed && line_length > LONGEST_LINE)
@@ -12,7 +12,7 @@ static bool within_limits(struct lines *lines, size_t line_length)
 }
 
 /* Reads until `text` holds `size` bytes and a line end. Returns the length of its whole lines. */
-static size_t fill(struct lines *lines, struct buffer *text, size_t size, bool *exhausted)
+static size_t fill(struct line_source *lines, struct buffer *text, size_t size, bool *exhausted)
 {
     size_t whole = 0;
     while (!*exhausted && (text->n < size || !whole) && within_limits(lines, text->n - whole)) {
@@ -41,7 +41,7 @@ static bool is_whole_line(struct slice line)
     return whole;
 }
 
-bool lines_next(struct lines *lines, struct buffer *text, size_t size)
+bool lines_next(struct line_source *lines, struct buffer *text, size_t size)
 {
     for (bool more = true; more && !text->n;) {
         if (!lines->stream) {
@@ -68,7 +68,7 @@ bool lines_next(struct lines *lines, struct buffer *text, size_t size)
     return text->n > 0;
 }
 
-bool lines_resume(struct lines *lines, struct log *log)
+bool lines_resume(struct line_source *lines, struct log *log)
 {
     /* Compaction removes early parts, so a part is found again by its number where it has one. */
     lines->log = log;
@@ -78,7 +78,7 @@ bool lines_resume(struct lines *lines, struct log *log)
     return lines->stream && stream_reopen(lines->stream, log->parts.at[lines->part].path);
 }
 
-void lines_close(struct lines *lines)
+void lines_close(struct line_source *lines)
 {
     stream_close(lines->stream);
     lines->stream = NULL;

@@ -5,7 +5,7 @@
 
 #define LONGEST_LINE (128 * MIB)
 
-struct lines {
+struct line_source {
     struct log *log;
     size_t part;
     int64_t part_number;
@@ -16,6 +16,6 @@ struct lines {
 
 /* Fills `text`, which must be empty, with about `size` bytes. False when there is nothing more for now, or when
  * reading failed, which lines->state then says. A last line with no line end is handed over only if it is whole. */
-bool lines_next(struct lines *lines, struct buffer *text, size_t size);
-bool lines_resume(struct lines *lines, struct log *log);
-void lines_close(struct lines *lines);
+bool lines_next(struct line_source *lines, struct buffer *text, size_t size);
+bool lines_resume(struct line_source *lines, struct log *log);
+void lines_close(struct line_source *lines);

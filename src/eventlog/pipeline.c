@@ -17,7 +17,7 @@ struct slot {
 };
 
 struct pipeline {
-    struct lines *lines;
+    struct line_source *lines;
     bool scan;
     pthread_t helpers[MOST_HELPERS];
     size_t helper_count;
@@ -85,7 +85,7 @@ size_t pipeline_helpers(void)
     return (size_t)CLAMP(cores - 1, 0, MOST_HELPERS);
 }
 
-struct pipeline *pipeline_open(struct lines *lines, size_t helpers, bool scan)
+struct pipeline *pipeline_open(struct line_source *lines, size_t helpers, bool scan)
 {
     struct pipeline *pipeline = xcalloc(1, sizeof *pipeline);
     pipeline->lines = lines;

@@ -11,7 +11,7 @@
 #define LEAST_BYTES_FOR_HELPERS (256 * KIB)
 
 struct reader {
-    struct lines lines;
+    struct line_source lines;
     struct fold *fold;
     bool saw_event, saw_log_level, saw_utf16;
     bool compacted; /* when reading began: nothing is lost to a later compaction */
@@ -77,7 +77,7 @@ static bool refuse(const struct reader *reader, struct error *err)
 }
 
 /* Until the first event, lines are evidence of what the file is instead. */
-static bool look_for_event(struct reader *reader, const struct line *line, struct error *err)
+static bool look_for_event(struct reader *reader, const struct event_line *line, struct error *err)
 {
     const struct run_info *info = &reader_run(reader)->info;
     const char *text = line->text.at;
@@ -138,7 +138,7 @@ static int64_t total_file_bytes(const struct log *log)
 
 bool reader_read(struct reader *reader, const struct reader_hooks *hooks, struct error *err)
 {
-    struct lines *lines = &reader->lines;
+    struct line_source *lines = &reader->lines;
     const char *name = base_name(lines->log->path);
     int64_t total = total_file_bytes(lines->log);
     /* A helper that waits on a pipe could not be stopped by Ctrl-C. */

@@ -27,7 +27,7 @@ static bool hand_over(const struct listener *listener, struct buffer *block, str
 static bool read_part(const struct listener *listener, struct part *part, struct error *err)
 {
     struct log log = {.path = part->path, .parts = {part, 1}};
-    struct lines lines = {.log = &log};
+    struct line_source lines = {.log = &log};
     struct text_line line = {.file = part->path};
     struct buffer block = {0};
     bool ok = true;

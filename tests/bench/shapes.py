@@ -1,4 +1,4 @@
-"""Make the benchmark's logs from the logs in tests/logs: shapes.py FOLDER SHAPE...
+"""Make the benchmark's logs from those in tests/logs.
 
 Each shape repeats part of a real log with fresh ids and later times, so it reads as one long application.
 """
@@ -7,9 +7,8 @@ from __future__ import annotations
 import json
 import re
 import subprocess
-import sys
 from pathlib import Path
-from typing import Any, BinaryIO, Callable, Iterable
+from typing import IO, Any, Callable, Iterable
 
 LOGS = Path(__file__).resolve().parent.parent / "logs"
 SPEED_SEED = "speed/rollup.zstd"
@@ -44,7 +43,7 @@ class Repeater:
             seen = [value for each, value in self.numbers if each == kind]
             self.stride[kind] = max(seen) - min(seen) + 1
 
-    def write(self, out: BinaryIO, times: int) -> int:
+    def write(self, out: IO[bytes], times: int) -> int:
         """Returns how many milliseconds the repeats added."""
         for turn in range(times):
             out.write(self.format % tuple(value + turn * self.stride[kind] for kind, value in self.numbers))
@@ -73,7 +72,7 @@ def delayed(lines: list[bytes], by_ms: int) -> list[bytes]:
     return [re.sub(TIMES, later, line) for line in lines]
 
 
-def write_repeated(out: BinaryIO, head: list[bytes], work: list[bytes], tail: list[bytes], times: int) -> None:
+def write_repeated(out: IO[bytes], head: list[bytes], work: list[bytes], tail: list[bytes], times: int) -> None:
     out.writelines(head)
     added_ms = Repeater(work, TIMES, TASKS, IDS).write(out, times)
     out.writelines(delayed(tail, added_ms))
@@ -88,21 +87,22 @@ def with_two_tasks_a_stage(work: list[bytes]) -> list[bytes]:
     return [re.sub(rb'"Number of Tasks":([3-9]|\d\d+)', b'"Number of Tasks":2', line) for line in kept]
 
 
-def plain(out: BinaryIO) -> None:
+def plain(out: IO[bytes]) -> None:
     write_repeated(out, *read_seed(SPEED_SEED), 8)
 
 
-def zstd(out: BinaryIO) -> None:
+def zstd(out: IO[bytes]) -> None:
     """The plain log, at Spark's default level."""
     with subprocess.Popen(["zstd", "-1", "--no-check"], stdin=subprocess.PIPE, stdout=out) as compressor:
+        assert compressor.stdin
         plain(compressor.stdin)
 
 
-def tenfold(out: BinaryIO) -> None:
+def tenfold(out: IO[bytes]) -> None:
     write_repeated(out, *read_seed(SPEED_SEED), 80)
 
 
-def plans(out: BinaryIO) -> None:
+def plans(out: IO[bytes]) -> None:
     """Nearly all plan updates: plans are 40 times as wide as the seed's, and each update comes 10 times."""
     head, work, tail = read_seed("matching/night-a.zstd")
     widened = []
@@ -116,19 +116,19 @@ def plans(out: BinaryIO) -> None:
     write_repeated(out, head, widened, tail, 10**9 // sum(map(len, widened)))
 
 
-def jobs(out: BinaryIO) -> None:
+def jobs(out: IO[bytes]) -> None:
     """20,000 SQL jobs of one or two tasks."""
     head, work, tail = read_seed("matching/night-a.zstd")
     write_repeated(out, head, with_two_tasks_a_stage(work), tail, -(-20_000 // count(b"JobStart", work)))
 
 
-def stages(out: BinaryIO) -> None:
+def stages(out: IO[bytes]) -> None:
     """50,000 RDD stages of one or two tasks."""
     head, work, tail = read_seed("planted/group-by-key-before.zstd")
     write_repeated(out, head, with_two_tasks_a_stage(work), tail, -(-50_000 // count(b"StageCompleted", work)))
 
 
-def million(out: BinaryIO) -> None:
+def million(out: IO[bytes]) -> None:
     """The seed's first stage of 1,000 tasks, with each task 1,000 times."""
     head, work, tail = read_seed(SPEED_SEED)
     start = next(i for i, line in enumerate(work)
@@ -140,7 +140,7 @@ def million(out: BinaryIO) -> None:
     out.writelines(delayed([line for line in job[start + 1:] if not is_task(line)] + tail, added_ms))
 
 
-def executors(out: BinaryIO) -> None:
+def executors(out: IO[bytes]) -> None:
     """The plain log, with its tasks dealt out to 5,000 executors."""
     head, work, tail = read_seed(SPEED_SEED)
     added = json.loads(next(line for line in head if count(b"ExecutorAdded", [line])))
@@ -155,24 +155,16 @@ def executors(out: BinaryIO) -> None:
     write_repeated(out, head, [placement.sub(deal, line) for line in work], tail, 8)
 
 
-SHAPES: dict[str, Callable[[BinaryIO], None]] = {
-    make.__name__: make for make in (plain, zstd, tenfold, plans, jobs, stages, million, executors)}
+SHAPES: dict[str, Callable[[IO[bytes]], None]] = {
+    write.__name__: write for write in (plain, zstd, tenfold, plans, jobs, stages, million, executors)}
 
 
-def path_of(folder: Path, shape: str) -> Path:
-    return folder / ("plain.zstd" if shape == "zstd" else f"{shape}.log")
-
-
-def main() -> None:
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for shape in sys.argv[2:]:
-        if not path_of(folder, shape).exists():
-            partial = folder / f".{shape}.partial"
-            with partial.open("wb") as out:
-                SHAPES[shape](out)
-            partial.rename(path_of(folder, shape))
-
-
-if __name__ == "__main__":
-    main()
+def make(folder: Path, shape: str) -> Path:
+    """A log that is already there is kept."""
+    path = folder / ("plain.zstd" if shape == "zstd" else f"{shape}.log")
+    if not path.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        with (folder / ".partial").open("wb") as out:
+            SHAPES[shape](out)
+        (folder / ".partial").rename(path)
+    return path

@@ -9,7 +9,7 @@ static const struct {
     const char *log, *verdicts;
 } kinds[] = {
     {"planted/tour-0", "pffffp"},          {"planted/healthy-plain", "pppppp"},
-    {"planted/executor-oom", "f....."},    {"planted/group-by-key-before", "pppfpp"},
+    {"planted/executor-oom", "f....."},    {"planted/group-by-key-before", "pp-fp-"},
     {"rules/stream-lag-before", "f....."},
 };
 

@@ -1,0 +1,147 @@
+/* libFuzzer targets for the parsers that we wrote. FUZZ_TARGET chooses one; `run` builds and seeds them. */
+#include "eventlog/block.h"
+#include "eventlog/codec.h"
+#include "eventlog/reader.h"
+#include "eventlog/redact.h"
+
+#include "analysis/operators.h"
+#include "base/files.h"
+#include "report/report.h"
+#include "tui/theme.h"
+
+static void fuzz_codecs(struct slice bytes)
+{
+    struct stream_state state = {0};
+    struct stream *stream = stream_decode(stream_of_memory(bytes, &state));
+    for (struct slice chunk; state.decoded_bytes < 4 * MIB && (chunk = stream_peek(stream, 1)).n;)
+        stream_skip(stream, chunk.n);
+    stream_close(stream);
+}
+
+static bool same_event(const struct block *blocks, size_t a_index, size_t b_index)
+{
+    const struct task_event *a = &blocks[0].tasks.at[a_index];
+    const struct task_event *b = &blocks[1].tasks.at[b_index];
+    bool same = a->update_count == b->update_count && memcmp(a->slot, b->slot, SLOT_IGNORED * sizeof *a->slot) == 0;
+    for (size_t i = 0; same && i < WORD_COUNT; i++)
+        same = hash_text(a->word[i]) == hash_text(b->word[i]);
+    for (size_t i = 0; same && i < a->update_count; i++)
+        same = memcmp(&blocks[0].updates.at[a->first_update + i], &blocks[1].updates.at[b->first_update + i],
+                      sizeof(struct accumulator_update)) == 0;
+    return same;
+}
+
+/* Wherever cJSON reads a task, the scanner must read the same one. */
+static void fuzz_scanner(struct slice bytes)
+{
+    struct block blocks[2] = {0};
+    for (int scan = 0; scan < 2; scan++) {
+        buffer_add(&blocks[scan].text, bytes.at, bytes.n);
+        block_parse(&blocks[scan], scan);
+    }
+    for (size_t i = 0; i < blocks[0].lines.n; i++) {
+        const struct event_line *slow = &blocks[0].lines.at[i];
+        const struct event_line *fast = &blocks[1].lines.at[i];
+        if (slow->kind == LINE_TASK ? fast->kind != LINE_TASK || !same_event(blocks, slow->task, fast->task)
+                                    : slow->tree && fast->kind == LINE_TASK)
+            abort();
+    }
+    block_free(&blocks[0]);
+    block_free(&blocks[1]);
+}
+
+static void print_everything(struct run *run)
+{
+    struct error err;
+    bool unwritable = false;
+    struct host host = {store_open(MEMORY_STORE, &unwritable, &err)};
+    struct context *context = host_adopt(&host, run);
+    struct output output = {fopen("/dev/null", "w")};
+    context_refresh(context);
+    report_run(context, &output);
+    report_guide(context, 0, &output, &err);
+    output.format = FORMAT_JSON;
+    report_run(context, &output);
+    fclose(output.file);
+    struct contender itself = {context->study, context->diagnosis};
+    comparison_free(compare(itself, itself, (struct pins){0}));
+    struct store *store = host.store;
+    host_free(&host);
+    store_close(store);
+}
+
+static void fuzz_log(struct slice bytes)
+{
+    struct error err;
+    struct input *input = input_of_memory("fuzz", bytes);
+    struct reader *reader = reader_new(input->logs.at);
+    if (reader_read(reader, &(struct reader_hooks){0}, &err))
+        print_everything(reader_release(reader));
+    reader_free(reader);
+    input_free(input);
+}
+
+/* The first line is an operator's name, the second its text, and the rest its metadata. */
+static void fuzz_plan(struct slice bytes)
+{
+    struct arena arena = {0};
+    struct buffer made = {0};
+    struct slice name = {"", 0};
+    struct slice text = {"", 0};
+    slice_next(&bytes, '\n', &name);
+    slice_next(&bytes, '\n', &text);
+    struct node node = {.parent = NONE,
+                        .size = 1,
+                        .name = arena_text(&arena, name.at, name.n),
+                        .text = arena_text(&arena, text.at, text.n),
+                        .metadata = arena_text(&arena, bytes.at, bytes.n)};
+    node_label(&arena, &node);
+    node_keys(&arena, &node);
+    node_path(&arena, &node);
+    node_catalog_table(&arena, &node);
+    node_format(&node);
+    plan_columns(&arena, slice_of(plan_clean(&arena, slice_of(node.text))));
+    plan_add_shape(&made, slice_of(node.text));
+    buffer_add_redacted(&made, node.text);
+    root_exception(node.metadata);
+    vec_free(&made);
+    arena_free(&arena);
+}
+
+static void fuzz_config(struct slice bytes)
+{
+    struct arena arena = {0};
+    struct slice text = {arena_text(&arena, bytes.at, bytes.n), bytes.n};
+    struct buffer problems = {0};
+    struct theme theme = {0};
+    struct thresholds thresholds = thresholds_default();
+    theme_read(&theme, "theme", text, &problems);
+    read_assignments("config", text, thresholds_assign, &thresholds, &problems);
+    vec_free(&problems);
+    arena_free(&arena);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const struct {
+        const char *name;
+        void (*fuzz)(struct slice bytes);
+    } targets[] = {{"codecs", fuzz_codecs},
+                   {"scanner", fuzz_scanner},
+                   {"log", fuzz_log},
+                   {"plan", fuzz_plan},
+                   {"config", fuzz_config}};
+    static bool ready;
+    if (!ready)
+        glyph_setup();
+    ready = true;
+    EACH_OF (target, targets) {
+        if (text_is(target->name, getenv("FUZZ_TARGET"))) {
+            target->fuzz((struct slice){(const char *)data, size});
+            return 0;
+        }
+    }
+    abort();
+}

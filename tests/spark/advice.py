@@ -1,0 +1,98 @@
+"""Hold sparktop's advice to real Spark: spark-submit advice.py BUILD-FOLDER
+
+Spark accepts any key in silence, so only its own table of settings can show that one exists.
+"""
+from __future__ import annotations
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+from typing import Any
+
+from pyspark.sql import SparkSession
+
+TESTS = Path(__file__).resolve().parent.parent
+BUILD = Path(sys.argv[1]).resolve()
+SPARK_HOME = Path(os.environ["SPARK_HOME"])
+
+
+def output_of(*command: Any) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
+
+
+def is_network_setting(key: str) -> bool:
+    """These are read by a suffix, outside the table."""
+    with zipfile.ZipFile(next(SPARK_HOME.glob("jars/spark-network-common*"))) as jar:
+        reader = jar.read("org/apache/spark/network/util/TransportConf.class")
+    return key.startswith("spark.shuffle.io.") and key[len("spark.shuffle."):].encode() in reader
+
+
+def check_settings(spark: Any) -> None:
+    lines = output_of(BUILD / "tests/spark-settings", spark.version).splitlines()
+    for key, default in (line.split("=", 1) for line in lines):
+        entry = spark._jvm.org.apache.spark.internal.config.ConfigEntry.findEntry(key)
+        assert entry or is_network_setting(key), f"Spark {spark.version} has no {key}"
+        if entry and default and not entry.defaultValueString().startswith("<"):
+            read = entry.valueConverter().apply
+            assert read(default) == read(entry.defaultValueString()), f"the default of {key} is not {default}"
+    print(f"{len(lines)} settings exist in Spark {spark.version}, with the defaults that sparktop assumes")
+
+
+def snippets_for(version: str) -> set[str]:
+    """From the test logs whose Spark is no newer, since advice may use what a version added."""
+    found = set()
+    for log in sorted(TESTS.glob("logs/[pr][lu]*/*.zstd")):
+        report = json.loads(output_of(BUILD / "sparktop", "report", log, "--store", ":memory:", "--format", "json"))
+        for finding in report["findings"] if report["run"]["spark_version"] <= version else []:
+            found |= {fix["code"] for fix in finding["fixes"] if fix["code"]}
+            found |= {f'spark.sql("""{it["text"]}""")' for it in finding["evidence"] if it["text"].startswith("SELECT")}
+    return found
+
+
+def run_snippet(spark: Any, code: str, table: str) -> None:
+    """Every name in it stands for a DataFrame, and every word for a column."""
+    words = sorted({word.lower() for word in re.findall(r"[A-Za-z_]\w*", code)} - {"salt"})
+    frame = spark.range(20).selectExpr(*(f"id % 3 AS `{word}`" for word in words))
+    frame.write.mode("overwrite").parquet(table)
+    names = {**dict.fromkeys(words, frame), "spark": spark, "rdd": frame.rdd,
+             "pairs": spark.sparkContext.parallelize([(1, 2), (1, 3)])}
+    result = eval(re.sub(r"FROM \S+", f"FROM parquet.`{table}`", code), names)
+    if hasattr(result, "collect"):
+        assert result.collect(), f"no rows from {code}"
+
+
+def check_fleet(spark: Any, scratch: Path) -> None:
+    recipe = (TESTS.parent / "help/fleet.md").read_text().split("```python")[1].split("```")[0]
+    (scratch / "fleet.py").write_text(recipe)
+    shutil.copytree(next(TESTS.glob("logs/codecs/eventlog_v2_*")), scratch / "history/eventlog_v2_app")
+    shutil.copy(TESTS / "logs/planted/skew-join-before.zstd", scratch / "history")
+    (scratch / "history/notes.txt").write_text("not a log")
+    subprocess.run([SPARK_HOME / "bin/spark-submit", "--master", "local[2]", scratch / "fleet.py", scratch / "history",
+                    scratch / "findings"], check=True, capture_output=True,
+                   env={**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"})
+    rows = {(Path(row.log).name, row.rule) for row in spark.read.parquet(str(scratch / "findings")).collect()}
+    assert ("skew-join-before.zstd", "skew") in rows, rows
+    assert {log for log, rule in rows if rule == "unreadable"} == {"notes.txt"}, rows
+    print("the fleet recipe wrote its table")
+
+
+def main() -> None:
+    spark = SparkSession.builder.config("spark.sql.shuffle.partitions", "2").getOrCreate()
+    spark.sparkContext.setLogLevel("ERROR")
+    with tempfile.TemporaryDirectory() as scratch:
+        snippets = sorted(snippets_for(spark.version))
+        for code in snippets:
+            print(code)
+            run_snippet(spark, code, f"{scratch}/table")
+        print(f"{len(snippets)} snippets ran")
+        check_settings(spark)
+        check_fleet(spark, Path(scratch))
+
+
+main()
