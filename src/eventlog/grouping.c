@@ -10,7 +10,7 @@ enum layout { LAYOUT_SINGLE, LAYOUT_ROLLING, LAYOUT_DATABRICKS };
 enum { METADATA_LINE_BYTES = 512 };
 
 struct placed {
-    struct part part;
+    struct log_part part;
     enum layout layout;
     const char *group;
     size_t archive; /* counts from 1 in the order found; 0 outside one */

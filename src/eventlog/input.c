@@ -27,14 +27,14 @@ static bool is_side_file(const char *path)
     return base_name(path)[0] == '.' || contains(path, "__MACOSX/");
 }
 
-static bool add_bundle(struct input *input, struct part file, struct bundle *bundle, struct error *err)
+static bool add_bundle(struct input *input, struct log_part file, struct bundle *bundle, struct error *err)
 {
     vec_push(&input->bundles, bundle);
     size_t index = 0;
     for (const char *name; (name = bundle_seek(bundle, index)); index++) {
         if (is_side_file(name))
             continue;
-        struct part entry = {
+        struct log_part entry = {
             .path = arena_printf(&input->arena, "%s/%s", file.path, name),
             .bundle = bundle,
             .entry = index,
@@ -73,7 +73,7 @@ static bool add_piped_bundle(struct input *input, const char *name, struct strea
     } else {
         struct bundle *bundle = bundle_of_file(copy, bytes, &input->bundle_in_use);
         copy = NULL;
-        ok = add_bundle(input, (struct part){.path = name, .bytes = bytes}, bundle, err);
+        ok = add_bundle(input, (struct log_part){.path = name, .bytes = bytes}, bundle, err);
     }
     if (copy)
         fclose(copy);
@@ -88,7 +88,7 @@ static bool add_pipe(struct input *input, const char *name, int descriptor, stru
     struct stream *pipe = stream_decode(stream_of_descriptor(descriptor, &input->pipe_state));
     if (is_bundle(pipe))
         return add_piped_bundle(input, name, pipe, err);
-    vec_push(&input->parts, (struct part){.path = name, .pipe = pipe, .bytes = NONE});
+    vec_push(&input->parts, (struct log_part){.path = name, .pipe = pipe, .bytes = NONE});
     return true;
 }
 
@@ -106,7 +106,7 @@ static bool add_file(struct input *input, const char *path, const struct stat *s
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return fail(err, "%s: %s", path, strerror(errno));
-    struct part file = {.path = path, .bytes = status->st_size, .stamp = file_stamp(path, status)};
+    struct log_part file = {.path = path, .bytes = status->st_size, .stamp = file_stamp(path, status)};
 
     struct stream_state state = {0};
     struct stream *head = stream_decode(stream_of_descriptor(descriptor, &state));
@@ -192,7 +192,7 @@ struct input *input_of_memory(const char *name, struct slice bytes)
     struct input *input = xcalloc(1, sizeof *input);
     struct stream *text = stream_decode(stream_of_memory(bytes, &input->pipe_state));
     vec_push(&input->parts,
-             (struct part){.path = arena_printf(&input->arena, "%s", name), .pipe = text, .bytes = NONE});
+             (struct log_part){.path = arena_printf(&input->arena, "%s", name), .pipe = text, .bytes = NONE});
     input_group(input);
     return input;
 }
@@ -213,7 +213,7 @@ void input_free(struct input *input)
     free(input);
 }
 
-struct stream *part_open(struct part *part, struct stream_state *state)
+struct stream *part_open(struct log_part *part, struct stream_state *state)
 {
     if (part->pipe) {
         struct stream *pipe = part->pipe;

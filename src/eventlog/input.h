@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 /* A file, an archive's entry, or bytes that can be read only once. */
-struct part {
+struct log_part {
     const char *path; /* for an entry, "archive/entry" */
     struct bundle *bundle;
     size_t entry;
@@ -20,7 +20,7 @@ struct part {
 struct log {
     const char *path;
     struct {
-        struct part *at;
+        struct log_part *at;
         size_t n;
     } parts;
     int64_t missing_parts;
@@ -30,7 +30,7 @@ struct log {
 struct input {
     VEC(struct log) logs;
     struct buffer problems; /* a line for each file or folder that could not be looked into */
-    VEC(struct part) parts;
+    VEC(struct log_part) parts;
     VEC(struct bundle *) bundles;
     struct bundle *bundle_in_use;
     struct stream_state pipe_state;
@@ -44,7 +44,7 @@ NEVER_NULL struct input *input_of_memory(const char *name, struct slice bytes);
 void input_free(struct input *input);
 
 /* The part's decoded text. On failure it is empty, and `state` says why. */
-NEVER_NULL struct stream *part_open(struct part *part, struct stream_state *state);
+NEVER_NULL struct stream *part_open(struct log_part *part, struct stream_state *state);
 /* Changes whenever the file does. */
 uint64_t file_stamp(const char *path, const struct stat *status);
 /* Changes whenever one of the log's files does. 0 if that cannot be told. */

@@ -24,7 +24,7 @@ static bool hand_over(const struct listener *listener, struct buffer *block, str
     return true;
 }
 
-static bool read_part(const struct listener *listener, struct part *part, struct error *err)
+static bool read_part(const struct listener *listener, struct log_part *part, struct error *err)
 {
     struct log log = {.path = part->path, .parts = {part, 1}};
     struct line_source lines = {.log = &log};
