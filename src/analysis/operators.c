@@ -35,10 +35,8 @@ const struct node *stage_input_shuffle(const struct study *study, const struct s
     const struct node *largest = NULL;
     EACH (index, facts_of(study, stage)->nodes) {
         const struct node *node = &study->run->nodes.at[*index];
-        if (node_kind(node) == NODE_REUSED && node->size > 1)
-            node = node_input(node, 0);
-        if (!node)
-            continue;
+        const struct node *original = node_kind(node) == NODE_REUSED ? node_input(node, 0) : NULL;
+        node = original ? original : node;
         struct ids stages = study->node_stages[node_index(study->run, node)];
         bool written_here = stages.n && study->run->stages.at[stages.at[0]].id == stage->id;
         if (node_kind(node) == NODE_SHUFFLE && !written_here &&
