@@ -152,6 +152,30 @@ START_TEST(the_verdict_respects_noise)
 }
 END_TEST
 
+/* Each side lists three runs, from the fastest to the slowest. */
+START_TEST(real_fixes_are_faster_over_three_runs_a_side)
+{
+    EACH_JSON (fix, truth_of("repeats")) {
+        struct judged median[BOTH];
+        int64_t ms[BOTH][3];
+        for (int side = A; side < BOTH; side++) {
+            const cJSON *runs = json_at(fix, side == A ? "a" : "b");
+            for (int i = 0; i < 3; i++)
+                ms[side][i] = json_integer(cJSON_GetArrayItem(runs, i), "app_ms");
+            median[side] =
+                judge(run_of_path(text_of(LOGS "repeats/%s", json_text(cJSON_GetArrayItem(runs, 1), "log"))));
+        }
+        struct comparison *comparison =
+            compare((struct contender){median[A].study, median[A].diagnosis, {ms[A], 3}},
+                    (struct contender){median[B].study, median[B].diagnosis, {ms[B], 3}}, (struct pins){0});
+        ck_assert_msg(comparison->verdict == FASTER, "%s", comparison->reason);
+        ck_assert_int_eq(comparison->delta_ms, ms[B][1] - ms[A][1]);
+        ck_assert_uint_gt(comparison->fixed.n, 0);
+        free_all(comparison, &median[A], &median[B]);
+    }
+}
+END_TEST
+
 START_TEST(unrelated_runs_get_a_warning_and_pins_overrule_matching)
 {
     struct judged a = judge_log("planted/python-udf-before");
@@ -207,5 +231,5 @@ END_TEST
 SUITE(compare, {a_run_against_itself_is_all_zeros}, {any_two_runs_add_up_and_swapping_negates, 60},
       {queries_pair_by_what_they_do}, {each_step_of_the_tour_names_its_change, COUNT(tour_changes)},
       {a_plain_rerun_is_no_change_and_cannot_decide_a_gate}, {the_verdict_respects_noise, COUNT(samples)},
-      {unrelated_runs_get_a_warning_and_pins_overrule_matching}, {repeated_queries_match_as_one_group},
-      {streams_compare_by_batch_time})
+      {real_fixes_are_faster_over_three_runs_a_side}, {unrelated_runs_get_a_warning_and_pins_overrule_matching},
+      {repeated_queries_match_as_one_group}, {streams_compare_by_batch_time})
