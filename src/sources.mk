@@ -25,6 +25,8 @@ sources = \
 	src/stats/order.h \
 	src/stats/spans.c \
 	src/stats/spans.h \
+	src/model/node_kind.c \
+	src/model/node_kind.h \
 	src/model/run.c \
 	src/model/run.h \
 	src/model/task_fields.c \

@@ -29,7 +29,7 @@ static int64_t cache_scans(const struct study *study, const struct stage *stage)
     struct nodes plan = query ? query_plan(study->run, query) : (struct nodes){0};
     int64_t scans = 0;
     EACH (node, plan)
-        scans += node_kind(node) == NODE_CACHE_SCAN;
+        scans += node->kind == NODE_CACHE_SCAN;
     return scans;
 }
 

@@ -27,7 +27,7 @@ static struct ids keep_found(struct linker *linker)
 
 static struct ids own_stages(struct linker *linker, const struct node *node)
 {
-    bool shuffle = node_kind(node) == NODE_SHUFFLE;
+    bool shuffle = node->kind == NODE_SHUFFLE;
     for (int64_t i = 0; i < node->metric_count; i++) {
         const struct metric *metric = &linker->run->metrics.at[node->metric + i];
         if (!shuffle || starts_with_any(metric->name, "shuffle records written|shuffle bytes written|data size"))
@@ -65,7 +65,7 @@ static void link_plan(struct linker *linker, const struct query *query, struct n
     enum node_kind *kinds = xcalloc(plan.n, sizeof *kinds);
     for (size_t i = plan.n; i--;) {
         const struct node *node = &plan.at[i];
-        kinds[i] = node_kind(node);
+        kinds[i] = node->kind;
         if (kinds[i] != NODE_REUSED)
             stages[i] = own_stages(linker, node);
         if (!stages[i].n && starts_with(node->name, "WholeStageCodegen ("))
@@ -95,7 +95,7 @@ static void link_plan(struct linker *linker, const struct query *query, struct n
 static void list_nodes(struct linker *linker, const struct node *node)
 {
     size_t index = node_index(linker->run, node);
-    if (node_kind(node) != NODE_REUSED)
+    if (node->kind != NODE_REUSED)
         for (const struct node *child = node + 1; child < node + node->size; child += child->size)
             list_nodes(linker, child);
     EACH (stage, linker->study->node_stages[index])
@@ -152,7 +152,7 @@ static void describe_stage(struct linker *linker, size_t index)
     facts->outside_jvm = stage_rdd(study, stage, "PythonRDD|PairwiseRDD|RRDD|Gpu|Photon|Comet|BatchEvalPython");
     EACH (at, facts->nodes) {
         const struct node *node = &linker->run->nodes.at[*at];
-        facts->outside_jvm |= starts_with_any(node->name, "Gpu|Photon|Comet") || node_kind(node) == NODE_PYTHON;
+        facts->outside_jvm |= starts_with_any(node->name, "Gpu|Photon|Comet") || node->kind == NODE_PYTHON;
     }
 }
 

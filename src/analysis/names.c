@@ -78,7 +78,7 @@ static const char *join_steps(struct arena *arena, step_vec *steps)
 
 static bool says_much(const struct node *node)
 {
-    enum node_kind kind = node_kind(node);
+    enum node_kind kind = node->kind;
     return kind == NODE_SCAN || kind == NODE_CACHE_SCAN || kind == NODE_JOIN || kind == NODE_AGGREGATE ||
            kind == NODE_WINDOW || kind == NODE_PYTHON || kind == NODE_WRITE || text_is(node->name, "Generate");
 }
@@ -93,7 +93,7 @@ static void add_operator_steps(const struct study *study, const struct stage *st
         return;
     EACH (index, nodes) {
         const struct node *node = &study->run->nodes.at[*index];
-        if (node_kind(node) != NODE_WRAPPER && node_kind(node) != NODE_SHUFFLE_READ)
+        if (node->kind != NODE_WRAPPER && node->kind != NODE_SHUFFLE_READ)
             add_step(steps, node_label(study->arena, node));
     }
 }

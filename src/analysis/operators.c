@@ -16,7 +16,7 @@ void nodes_that_ran(const struct study *study, enum node_kind kind, node_vec *fo
     EACH_STAGE (stage, study) {
         EACH (index, facts_of(study, stage)->nodes) {
             const struct node *node = &study->run->nodes.at[*index];
-            if (node_stage(study, node) == stage && node_kind(node) == kind)
+            if (node_stage(study, node) == stage && node->kind == kind)
                 vec_push(found, node);
         }
     }
@@ -25,7 +25,7 @@ void nodes_that_ran(const struct study *study, enum node_kind kind, node_vec *fo
 const struct node *stage_node(const struct study *study, const struct stage *stage, enum node_kind kind)
 {
     EACH (index, facts_of(study, stage)->nodes)
-        if (node_kind(&study->run->nodes.at[*index]) == kind)
+        if (study->run->nodes.at[*index].kind == kind)
             return &study->run->nodes.at[*index];
     return NULL;
 }
@@ -35,11 +35,11 @@ const struct node *stage_input_shuffle(const struct study *study, const struct s
     const struct node *largest = NULL;
     EACH (index, facts_of(study, stage)->nodes) {
         const struct node *node = &study->run->nodes.at[*index];
-        const struct node *original = node_kind(node) == NODE_REUSED ? node_input(node, 0) : NULL;
+        const struct node *original = node->kind == NODE_REUSED ? node_input(node, 0) : NULL;
         node = original ? original : node;
         struct ids stages = study->node_stages[node_index(study->run, node)];
         bool written_here = stages.n && study->run->stages.at[stages.at[0]].id == stage->id;
-        if (node_kind(node) == NODE_SHUFFLE && !written_here &&
+        if (node->kind == NODE_SHUFFLE && !written_here &&
             (!largest || node_bytes(study->run, node) > node_bytes(study->run, largest)))
             largest = node;
     }
@@ -63,10 +63,9 @@ int64_t stage_wall_ms(const struct study *study, const struct stage *stage)
 /* The exchange that feeds an operator directly: only sorts and AQE's readers lie between. */
 static const struct node *exchange_under(const struct node *node)
 {
-    while (node &&
-           (node_kind(node) == NODE_SORT || node_kind(node) == NODE_SHUFFLE_READ || node_kind(node) == NODE_REUSED))
+    while (node && (node->kind == NODE_SORT || node->kind == NODE_SHUFFLE_READ || node->kind == NODE_REUSED))
         node = node_input(node, 0);
-    return node && (node_kind(node) == NODE_SHUFFLE || node_kind(node) == NODE_BROADCAST) ? node : NULL;
+    return node && (node->kind == NODE_SHUFFLE || node->kind == NODE_BROADCAST) ? node : NULL;
 }
 
 static struct join_side side_of(const struct study *study, const struct node *input)
@@ -76,7 +75,7 @@ static struct join_side side_of(const struct study *study, const struct node *in
     const struct node *scan = node_source(input);
     return (struct join_side){
         .exchange = exchange,
-        .stage = exchange && node_kind(exchange) == NODE_SHUFFLE ? node_stage(study, exchange) : NULL,
+        .stage = exchange && exchange->kind == NODE_SHUFFLE ? node_stage(study, exchange) : NULL,
         .table = scan ? node_table(study->arena, scan) : NULL,
         .rows = node_rows_out(run, input),
         .bytes = node_bytes(run, exchange),
@@ -153,9 +152,9 @@ struct joins study_joins(const struct study *study)
 static const struct node *final_step(const struct run *run, const struct node *shuffle)
 {
     const struct node *node = node_consumer(run, shuffle);
-    while (node && (node_kind(node) == NODE_SHUFFLE_READ || node_kind(node) == NODE_SORT))
+    while (node && (node->kind == NODE_SHUFFLE_READ || node->kind == NODE_SORT))
         node = node_consumer(run, node);
-    return node && node_kind(node) == NODE_AGGREGATE ? node : NULL;
+    return node && node->kind == NODE_AGGREGATE ? node : NULL;
 }
 
 static struct aggregation aggregation_of(const struct study *study, const struct node *partial,
@@ -180,9 +179,9 @@ static struct aggregation aggregation_of(const struct study *study, const struct
         .sort_fallbacks = node_metric(run, partial, "number of sort fallback tasks"),
     };
     const struct node *input = node_input(partial, 0);
-    while (input && (node_kind(input) == NODE_SORT || node_kind(input) == NODE_PROJECT))
+    while (input && (input->kind == NODE_SORT || input->kind == NODE_PROJECT))
         input = node_input(input, 0);
-    aggregation.expand = input && node_kind(input) == NODE_EXPAND ? input : NULL;
+    aggregation.expand = input && input->kind == NODE_EXPAND ? input : NULL;
     aggregation.cost_ms = stage_wall_ms(study, aggregation.stage) + stage_wall_ms(study, aggregation.final_stage);
     return aggregation;
 }
@@ -203,7 +202,7 @@ struct aggregations study_aggregations(const struct study *study)
     EACH (node, nodes) {
         /* A final step may feed a shuffle too, for a later operator, but no aggregate reads that with its keys. */
         const struct node *shuffle = node_consumer(study->run, *node);
-        if (shuffle && node_kind(shuffle) == NODE_SHUFFLE &&
+        if (shuffle && shuffle->kind == NODE_SHUFFLE &&
             (contains((*node)->text, "partial_") || final_step(study->run, shuffle)))
             vec_push(&found, aggregation_of(study, *node, shuffle));
     }
@@ -231,7 +230,7 @@ struct shuffle shuffle_of(const struct run *run, const struct node *node)
         shuffle.partitions = 1;
     }
     const struct node *reader = node_consumer(run, node);
-    if (reader && node_kind(reader) == NODE_SHUFFLE_READ) {
+    if (reader && reader->kind == NODE_SHUFFLE_READ) {
         shuffle.read_partitions = node_metric(run, reader, "number of partitions");
         shuffle.skewed_partitions = node_metric(run, reader, "number of skewed partitions");
         shuffle.skew_splits = node_metric(run, reader, "number of skewed partition splits");

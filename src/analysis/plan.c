@@ -1,59 +1,5 @@
 #include "analysis/plan.h"
 
-/* Plug-ins keep Spark's names behind a prefix of their own. */
-static const char *plain_name(const struct node *node)
-{
-    static const char *const prefixes[] = {"Gpu", "Photon", "Comet"};
-    EACH_OF (prefix, prefixes)
-        if (starts_with(node->name, *prefix))
-            return node->name + strlen(*prefix);
-    return or_else(node->name, "");
-}
-
-/* The first row that matches wins. */
-static const struct {
-    enum node_kind kind;
-    const char *starts, *has;
-} kinds[] = {
-    {NODE_WRAPPER,
-     "WholeStageCodegen|InputAdapter|AdaptiveSparkPlan|ColumnarToRow|RowToColumnar|CoalesceBatches|"
-     "ShuffleCoalesce|ResultStage|ShuffleMapStage",
-     NULL},
-    {NODE_CACHE_SCAN, "InMemoryTableScan|Scan In-memory", NULL},
-    {NODE_SCAN, "Scan|FileScan|BatchScan|MicroBatchScan|HiveTableScan|DataSourceV2Scan|Range|LocalTableScan", NULL},
-    {NODE_WRAPPER, NULL, "QueryStage"},
-    {NODE_FILTER, "Filter", NULL},
-    {NODE_PROJECT, "Project", NULL},
-    {NODE_REUSED, "Reused", NULL},
-    {NODE_SUBQUERY, "Subquery", NULL},
-    {NODE_BROADCAST, "BroadcastExchange", NULL},
-    {NODE_SHUFFLE, "Exchange|ColumnarExchange|ShuffleExchangeSink", NULL},
-    {NODE_SHUFFLE_READ, "AQEShuffleRead|CustomShuffleReader", NULL},
-    {NODE_PYTHON, NULL, "EvalPython|InPandas|InArrow|Python"},
-    {NODE_JOIN,
-     "SortMergeJoin|ShuffledHashJoin|ShuffledSymmetricHashJoin|BroadcastHashJoin|BroadcastNestedLoopJoin|"
-     "CartesianProduct",
-     NULL},
-    {NODE_AGGREGATE, "HashAggregate|ObjectHashAggregate|SortAggregate|GroupingAgg", NULL},
-    {NODE_EXPAND, "Expand", NULL},
-    {NODE_SORT, "Sort", NULL},
-    {NODE_OTHER, "WindowGroupLimit", NULL},
-    {NODE_WINDOW, "Window|RunningWindow", NULL},
-    {NODE_WRITE,
-     "Execute InsertInto|Execute GpuInsertInto|AppendData|OverwriteByExpression|OverwritePartitions|"
-     "WriteToDataSourceV2|ReplaceData",
-     NULL},
-};
-
-enum node_kind node_kind(const struct node *node)
-{
-    const char *name = plain_name(node);
-    EACH_OF (row, kinds)
-        if (row->starts ? starts_with_any(name, row->starts) : contains_any(name, row->has))
-            return row->kind;
-    return NODE_OTHER;
-}
-
 static struct nodes nodes_at(const struct run *run, int64_t first, int64_t size)
 {
     return size > 0 ? (struct nodes){run->nodes.at + first, (size_t)size} : (struct nodes){0};
@@ -80,7 +26,7 @@ const struct node *node_child(const struct node *node, size_t position)
 const struct node *node_input(const struct node *node, size_t position)
 {
     const struct node *input = node_child(node, position);
-    while (input && input->size > 1 && node_kind(input) == NODE_WRAPPER)
+    while (input && input->size > 1 && input->kind == NODE_WRAPPER)
         input++;
     return input;
 }
@@ -89,7 +35,7 @@ const struct node *node_consumer(const struct run *run, const struct node *node)
 {
     do
         node = known(node->parent) ? &run->nodes.at[node->parent] : NULL;
-    while (node && node_kind(node) == NODE_WRAPPER);
+    while (node && node->kind == NODE_WRAPPER);
     return node;
 }
 
@@ -103,7 +49,7 @@ static const struct node *only_input(const struct node *node)
 const struct node *node_below(const struct node *node, enum node_kind kind)
 {
     for (; node; node = only_input(node)) {
-        enum node_kind found = node_kind(node);
+        enum node_kind found = node->kind;
         if (found == kind)
             return node;
         if (found == NODE_SHUFFLE || found == NODE_BROADCAST || found == NODE_SCAN || found == NODE_CACHE_SCAN)
@@ -114,7 +60,7 @@ const struct node *node_below(const struct node *node, enum node_kind kind)
 
 const struct node *node_source(const struct node *node)
 {
-    while (node && node_kind(node) != NODE_SCAN)
+    while (node && node->kind != NODE_SCAN)
         node = only_input(node);
     return node;
 }
@@ -149,7 +95,7 @@ int64_t node_rows(const struct run *run, const struct node *node)
 
 static bool passes_rows_on(const struct node *node)
 {
-    enum node_kind kind = node_kind(node);
+    enum node_kind kind = node->kind;
     return kind == NODE_WRAPPER || kind == NODE_PROJECT || kind == NODE_SORT || kind == NODE_WINDOW ||
            kind == NODE_SHUFFLE || kind == NODE_SHUFFLE_READ || kind == NODE_BROADCAST || kind == NODE_REUSED ||
            ends_with(node->name, "EvalPython") || text_is(node->name, "Coalesce");

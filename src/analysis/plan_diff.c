@@ -14,7 +14,7 @@ static entry_vec entries_of(struct arena *arena, struct nodes plan)
     entry_vec entries = {0};
     struct buffer shape = {0};
     EACH (node, plan) {
-        if (node_kind(node) == NODE_WRAPPER)
+        if (node->kind == NODE_WRAPPER)
             continue;
         buffer_clear(&shape);
         plan_add_shape(&shape, slice_of(node_label(arena, node)));

@@ -140,7 +140,7 @@ const char *plan_columns(struct arena *arena, struct slice list)
 
 const char *node_keys(struct arena *arena, const struct node *node)
 {
-    enum node_kind kind = node_kind(node);
+    enum node_kind kind = node->kind;
     struct slice text = slice_of(node->text);
     if (kind == NODE_SHUFFLE)
         text = slice_of(strstr(or_else(node->text, ""), "partitioning("));
@@ -239,7 +239,7 @@ const char *node_format(const struct node *node)
 
 const char *node_label(struct arena *arena, const struct node *node)
 {
-    enum node_kind kind = node_kind(node);
+    enum node_kind kind = node->kind;
     struct slice name = word_at(or_else(node->name, "?"));
     if (kind == NODE_SCAN || kind == NODE_WRITE) {
         const char *table = node_table(arena, node);

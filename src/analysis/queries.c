@@ -9,7 +9,7 @@ uint64_t query_shape(const struct run *run, const struct query *query)
     EACH (node, plan) {
         /* Operators that hold state or read a stream print checkpoint paths, offsets and objects' addresses. */
         bool steady = !contains_any(node->text, "state info|@|RDD");
-        if (node_kind(node) != NODE_WRAPPER)
+        if (node->kind != NODE_WRAPPER)
             plan_add_shape(&shape, slice_of(steady ? or_else(node->text, node->name) : node->name));
     }
     if (!plan.n)

@@ -141,16 +141,10 @@ static int64_t simulate(const struct study *study, const struct period *period, 
     sim.works = xcalloc(works + 1, sizeof *sim.works);
     sim.jobs = xcalloc(period->jobs, sizeof *sim.jobs);
     for (size_t i = 0; i < works; i++) {
-        struct work *work = &model->works.at[sim.first_work + i];
-        if (!work->task_ms.at) {
-            int_vec recorded = {0};
-            recorded_tasks(study, work->stage, &recorded);
-            vec_finish(&recorded, study->arena, &work->task_ms);
-        }
+        const struct work *work = &model->works.at[sim.first_work + i];
         size_t at = rewrites ? map_get(rewritten, stage_index(study, work->stage)) : NOT_FOUND;
-        struct ids task_ms = work->task_ms;
-        if (at != NOT_FOUND)
-            task_ms = (struct ids){rewrites->at[at].task_ms.at, rewrites->at[at].task_ms.n};
+        struct ids task_ms = at == NOT_FOUND ? recorded_tasks(study, work->stage)
+                                             : (struct ids){rewrites->at[at].task_ms.at, rewrites->at[at].task_ms.n};
         sim.works[i] = (struct work_state){task_ms, .unfinished = task_ms.n, .waits = work->waits + 1};
     }
     for (size_t i = 0; i < period->jobs; i++)
@@ -225,7 +219,9 @@ struct rewrite *rewrite_of(const struct study *study, rewrite_vec *rewrites, con
         if (rewrite->stage == stage)
             return rewrite;
     vec_push(rewrites, (struct rewrite){stage});
-    recorded_tasks(study, stage, &vec_last(rewrites)->task_ms);
+    struct ids recorded = recorded_tasks(study, stage);
+    EACH (ms, recorded)
+        vec_push(&vec_last(rewrites)->task_ms, *ms);
     return vec_last(rewrites);
 }
 

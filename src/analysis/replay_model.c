@@ -19,8 +19,11 @@ void replay_free(struct replay *replay)
     free(replay);
 }
 
-void recorded_tasks(const struct study *study, const struct stage *stage, int_vec *task_ms)
+struct ids recorded_tasks(const struct study *study, const struct stage *stage)
 {
+    struct ids *kept = &replay_model(study)->task_ms[stage_index(study, stage)];
+    if (kept->at)
+        return *kept;
     int_vec launches = {0};
     VEC(uint32_t) lengths = {0};
     for (size_t row = 0; row < stage->tasks.n; row++) {
@@ -32,10 +35,13 @@ void recorded_tasks(const struct study *study, const struct stage *stage, int_ve
         }
     }
     sort_values(launches.at, lengths.at, launches.n);
-    EACH (length, lengths)
-        vec_push(task_ms, *length);
+    int64_t *task_ms = arena_alloc(study->arena, lengths.n + 1, sizeof *task_ms);
+    for (size_t i = 0; i < lengths.n; i++)
+        task_ms[i] = lengths.at[i];
+    *kept = (struct ids){task_ms, lengths.n};
     vec_free(&launches);
     vec_free(&lengths);
+    return *kept;
 }
 
 static void add_work(const struct study *study, const struct stage *stage)
@@ -125,6 +131,7 @@ struct replay *replay_model(const struct study *study)
     if (replay->built)
         return replay;
     replay->built = true;
+    replay->task_ms = arena_alloc(study->arena, study->run->stages.n + 1, sizeof *replay->task_ms);
     int_vec starts = {0};
     VEC(uint32_t) jobs = {0};
     EACH (job, study->run->jobs) {

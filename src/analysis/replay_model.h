@@ -9,9 +9,8 @@ struct work {
     struct span span;
     size_t job;
     int64_t lag_ms;
-    struct ids task_ms; /* filled when its period is first replayed */
-    int_vec followers;  /* the works that wait for it */
-    size_t waits;       /* on so many works */
+    int_vec followers; /* the works that wait for it */
+    size_t waits;      /* on so many works */
 };
 
 /* A job begins `lag_ms` after the first `after` jobs of its period, in the order in which they really ended. */
@@ -37,10 +36,11 @@ struct replay {
     VEC(uint32_t) by_end;          /* their indices; those of a period stay together */
     VEC(struct work) works;        /* by job */
     struct map work_at;            /* by stage index */
+    struct ids *task_ms;           /* by stage index; filled on demand */
     struct whatif_curve curve;
 };
 
 /* The study's, built if need be. */
 struct replay *replay_model(const struct study *study);
 /* How long each task held a slot, in launch order. */
-void recorded_tasks(const struct study *study, const struct stage *stage, int_vec *task_ms);
+struct ids recorded_tasks(const struct study *study, const struct stage *stage);

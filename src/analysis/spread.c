@@ -111,7 +111,7 @@ struct shuffle_key stage_shuffle_key(const struct study *study, const struct sta
     }
     for (const struct node *node = node_consumer(study->run, shuffle); node && !key.user;
          node = node_consumer(study->run, node)) {
-        enum node_kind kind = node_kind(node);
+        enum node_kind kind = node->kind;
         if (kind == NODE_SHUFFLE || kind == NODE_BROADCAST)
             break;
         if (kind == NODE_AGGREGATE || kind == NODE_WINDOW || (kind == NODE_JOIN && !contains(node->name, "Broadcast")))

@@ -108,7 +108,7 @@ static uint64_t exact_key(const struct run *run, const struct query *query)
     struct nodes plan = query_first_plan(run, query);
     uint64_t key = hash_string(or_else(query->description, ""));
     EACH (node, plan)
-        if (node_kind(node) == NODE_FILTER)
+        if (node->kind == NODE_FILTER)
             key = hash_pair(key, hash_string(plan_clean(&scratch, slice_of(node->text))));
     arena_free(&scratch);
     return key;

@@ -99,7 +99,7 @@ void pair_stages(struct comparison *comparison, struct pair *pair)
 static const char *choice_in(struct comparison *comparison, const struct run *run, const struct node *node)
 {
     struct arena *arena = &comparison->arena;
-    enum node_kind kind = node_kind(node);
+    enum node_kind kind = node->kind;
     if (kind == NODE_SHUFFLE && shuffle_of(run, node).source == BY_REPARTITION)
         return SAY("repartition(%s)", or_else(node_keys(arena, node), ""));
     if (kind == NODE_SHUFFLE && contains_any(node->text, "REPARTITION_BY_COL|REBALANCE"))
@@ -117,7 +117,7 @@ static const char *choice_in(struct comparison *comparison, const struct run *ru
 static void add_filters(struct comparison *comparison, struct kinds *kinds, int side, const struct node *node)
 {
     const char *text = or_else(node->text, "");
-    if (node_kind(node) != NODE_FILTER || contains_any(text, "might_contain|dynamicpruning"))
+    if (node->kind != NODE_FILTER || contains_any(text, "might_contain|dynamicpruning"))
         return;
     for (const char *end = text; (end = strchr(end, '#')); end++) {
         const char *start = end;

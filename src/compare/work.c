@@ -37,7 +37,7 @@ static void add_words(int_vec *features, struct arena *scratch, const char *kind
 
 static void add_node(int_vec *features, struct arena *scratch, const struct node *node)
 {
-    enum node_kind kind = node_kind(node);
+    enum node_kind kind = node->kind;
     if (kind == NODE_SCAN || kind == NODE_WRITE) {
         add_feature(features, kind == NODE_SCAN ? "scan" : "write", node_label(scratch, node), 3);
     } else if (kind == NODE_JOIN || kind == NODE_AGGREGATE || kind == NODE_WINDOW) {

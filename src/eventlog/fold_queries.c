@@ -66,6 +66,7 @@ static void add_node(struct fold *fold, const cJSON *info, int64_t query_id, int
         node.metric_count++;
     }
     vec_push(&run->nodes, node);
+    run_index_node(run, (size_t)index);
     EACH_JSON (child, json_at(info, "children"))
         add_node(fold, child, query_id, index);
     run->nodes.at[index].size = (int64_t)run->nodes.n - index;

@@ -115,9 +115,21 @@ static const char *scan_accumulables(const struct scan *scan, const char *at)
     return EXPECT(at, "]");
 }
 
-static bool is_key(const char *at, const struct task_key *key)
+/* A memcmp of a fixed length becomes one instruction; with any other, the call costs more than the comparing. */
+static inline bool same_bytes(const char *a, const char *b, size_t length)
 {
-    return at[key->length + 1] == '"' && at[key->length + 2] == ':' && memcmp(at + 1, key->name, key->length) == 0;
+    enum { WORD = 8 };
+    if (length < WORD)
+        return memcmp(a, b, length) == 0;
+    for (size_t i = 0; i < length - WORD; i += WORD)
+        if (memcmp(a + i, b + i, WORD) != 0)
+            return false;
+    return memcmp(a + length - WORD, b + length - WORD, WORD) == 0;
+}
+
+static inline bool is_key(const char *at, const struct task_key *key)
+{
+    return EXPECT(at + key->length + 1, "\":") && same_bytes(at + 1, key->name, key->length);
 }
 
 /* Looks from the expected key onwards first, since releases differ mostly by the keys that they lack. */
@@ -173,7 +185,7 @@ static const char *scan_object(const struct scan *scan, const char *at, const st
 
 bool task_event_scan(struct slice line, struct task_event *event, update_vec *updates)
 {
-    if (!EXPECT(line.at, "{\"Event\":\"SparkListenerTask") || strcspn(line.at, "\\") != line.n)
+    if (!EXPECT(line.at, "{\"Event\":\"SparkListenerTask") || strchr(line.at, '\\') || strlen(line.at) != line.n)
         return false;
     task_event_reset(event, updates);
     struct scan scan = {line.at + line.n, event, updates};

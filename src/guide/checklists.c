@@ -176,7 +176,7 @@ const struct item checklist[ITEM_COUNT] = {
 static void count_node(struct facts *facts, const struct node *node)
 {
     const struct run *run = facts->study->run;
-    enum node_kind kind = node_kind(node);
+    enum node_kind kind = node->kind;
     if (kind == NODE_SCAN && node_format(node)) {
         facts->scans++;
         facts->row_scans += is_any(node_format(node), "csv|json|text|xml");

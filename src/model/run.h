@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "model/node_kind.h"
 #include "model/tasks.h"
 
 struct ids {
@@ -85,6 +86,7 @@ struct node {
     int64_t metric, metric_count; /* a range of run.metrics */
     const char *name, *text;
     const char *metadata; /* "key: value" lines */
+    enum node_kind kind;  /* from its name, by run_index_node */
 };
 
 struct metric {
@@ -165,7 +167,7 @@ struct run {
     VEC(struct stream_query) streams;
     VEC(struct batch) batches;
 
-    struct map job_at, stage_at, last_attempt_at, executor_at, query_at, rdd_at, setting_at, texts_at;
+    struct map job_at, stage_at, last_attempt_at, executor_at, query_at, rdd_at, setting_at, texts_at, kind_by_name;
     VEC(const char *) texts;
     struct arena arena;
 };
@@ -178,6 +180,7 @@ struct ids run_keep_ids(struct run *run, const int_vec *ids);
 
 /* Each makes the lookups below find that item; run_index does so for all. */
 void run_index_stage(struct run *run, size_t index);
+void run_index_node(struct run *run, size_t index);
 void run_index_setting(struct run *run, size_t index);
 void run_index(struct run *run);
 

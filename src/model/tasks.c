@@ -11,17 +11,21 @@ struct task_layout {
     uint16_t offset[TASK_FIELD_COUNT + 1]; /* the last is the length of a row */
 };
 
-static uint64_t load_word(const unsigned char *b)
+static uint64_t little_endian(uint64_t word)
 {
-    return (uint64_t)b[0] | (uint64_t)b[1] << 8 | (uint64_t)b[2] << 16 | (uint64_t)b[3] << 24 | (uint64_t)b[4] << 32 |
-           (uint64_t)b[5] << 40 | (uint64_t)b[6] << 48 | (uint64_t)b[7] << 56;
+    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(word) : word;
+}
+
+static uint64_t load_word(const unsigned char *bytes)
+{
+    uint64_t word = 0;
+    memcpy(&word, bytes, WORD);
+    return little_endian(word);
 }
 
 static void store_word(unsigned char *bytes, uint64_t word)
 {
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-    word = __builtin_bswap64(word);
-#endif
+    word = little_endian(word);
     memcpy(bytes, &word, WORD);
 }
 
@@ -40,7 +44,8 @@ static uint64_t encode(int64_t value, int64_t base)
 
 static uint64_t mask_of(unsigned width)
 {
-    return width == WORD ? UINT64_MAX : (UINT64_C(1) << 8 * width) - 1;
+    /* In two steps, since shifting by a whole word is undefined. */
+    return (UINT64_C(1) << 4 * width << 4 * width) - 1;
 }
 
 static unsigned width_of(const struct task_layout *layout, size_t field)
@@ -53,13 +58,13 @@ static size_t row_length(const struct tasks *tasks)
     return tasks->layout->offset[TASK_FIELD_COUNT];
 }
 
-static uint64_t code_at(const struct tasks *tasks, size_t row, size_t field)
+static inline uint64_t code_at(const struct tasks *tasks, size_t row, size_t field)
 {
     const unsigned char *bytes = tasks->rows + row * row_length(tasks) + tasks->layout->offset[field];
     return load_word(bytes) & mask_of(width_of(tasks->layout, field));
 }
 
-int64_t task_get(const struct tasks *tasks, size_t row, enum task_field field)
+inline int64_t task_get(const struct tasks *tasks, size_t row, enum task_field field)
 {
     uint64_t code = code_at(tasks, row, field);
     int64_t value = (int64_t)((uint64_t)tasks->layout->base[field] + (code >> 1 ^ (0 - (code & 1))));

@@ -230,7 +230,7 @@ static void add_aqe_deeds(const struct canvas *canvas)
     EACH (node, shuffles) {
         struct shuffle shuffle = shuffle_of(run, *node);
         const struct node *reader = node_consumer(run, *node);
-        bool local = reader && node_kind(reader) == NODE_SHUFFLE_READ && ends_with(reader->text, "local");
+        bool local = reader && reader->kind == NODE_SHUFFLE_READ && ends_with(reader->text, "local");
         bool fewer = !local && known(shuffle.read_partitions) && shuffle.read_partitions < shuffle.partitions;
         merged += fewer;
         before += fewer ? shuffle.partitions : 0;

@@ -44,7 +44,7 @@ static struct cell note_on(const struct tree *tree, const struct node *node)
         if (finding->node == node && finding->severity > SEVERITY_INFO)
             return TEXT_CELL(finding->rule->name, .role = severity_role(finding->severity));
     int64_t ms = node_time_ms(context->run, node);
-    enum node_kind kind = node_kind(node);
+    enum node_kind kind = node->kind;
     const struct stage *stage = node_stage(context->study, node);
     if (!known(ms) && stage && (kind == NODE_JOIN || kind == NODE_WINDOW || kind == NODE_PYTHON))
         ms = stage->totals.sum[TASK_RUN_MS];
@@ -55,12 +55,11 @@ static void add_operators(const struct tree *tree, const struct node *node, cons
 {
     struct page *page = tree->page;
     const struct run *run = page->context->run;
-    while (node->size > 1 && node_kind(node) == NODE_WRAPPER)
+    while (node->size > 1 && node->kind == NODE_WRAPPER)
         node++;
     struct target target = node_target(run, node);
     const struct stage *stage = node_stage(page->context->study, node);
-    bool folded =
-        node->size > 1 && context_is_toggled(page->context, fold_key(target)) != (node_kind(node) == NODE_REUSED);
+    bool folded = node->size > 1 && context_is_toggled(page->context, fold_key(target)) != (node->kind == NODE_REUSED);
     table_add_row(page->table, target,
                   TEXT_CELL(TEXT("%s%s%s", first, folded ? "▸ " : "", node_label(&page->arena, node))),
                   CELL(stage ? stage->id : NONE), CELL(node_rows(run, node)), CELL(node_bytes(run, node)),

@@ -263,7 +263,7 @@ static void open_plan(struct request *request)
     struct target target = TARGET(PLACE_PLAN, .id = facts->query_id);
     EACH (index, facts->nodes) {
         const struct node *node = &context->run->nodes.at[*index];
-        if (node_kind(node) != NODE_WRAPPER && node_stage(context->study, node) == own_stage(request->page))
+        if (node->kind != NODE_WRAPPER && node_stage(context->study, node) == own_stage(request->page))
             target.item = node_target(context->run, node).item;
     }
     reply_go(request, EFFECT_OPEN, target);

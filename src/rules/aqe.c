@@ -37,10 +37,10 @@ static void fix_skew_settings(struct draft *draft, const struct stage *stage, bo
 /* Splitting undoes the join's partitioning, so an operator that relies on it would need another shuffle. */
 static bool reuses_partitioning(const struct run *run, const struct node *join)
 {
-    for (const struct node *node = node_consumer(run, join); node && node_kind(node) != NODE_SHUFFLE;
+    for (const struct node *node = node_consumer(run, join); node && node->kind != NODE_SHUFFLE;
          node = node_consumer(run, node))
-        if (node_kind(node) == NODE_WINDOW || (node_kind(node) == NODE_JOIN && !contains(node->name, "Broadcast")) ||
-            (node_kind(node) == NODE_AGGREGATE && !contains(node->text, "partial_")))
+        if (node->kind == NODE_WINDOW || (node->kind == NODE_JOIN && !contains(node->name, "Broadcast")) ||
+            (node->kind == NODE_AGGREGATE && !contains(node->text, "partial_")))
             return true;
     return false;
 }
@@ -51,7 +51,7 @@ const char *why_skew_remains(struct inquiry *inquiry, const struct stage *stage,
     const struct spread *spread = spread_of(inquiry, stage);
     const struct node *user = stage_shuffle_key(study, stage).user;
     int64_t set = stage_setting_set(study, stage);
-    if (!user || node_kind(user) != NODE_JOIN)
+    if (!user || user->kind != NODE_JOIN)
         return "it splits partitions only for joins";
     struct join join = join_of(study, user);
     enum side hot = join.side[RIGHT].bytes > join.side[LEFT].bytes ? RIGHT : LEFT;
@@ -137,7 +137,7 @@ static const char *chance_in(struct inquiry *inquiry, const struct stage *stage,
         return NULL;
     const struct node *user = stage_is_skewed(inquiry, stage) ? stage_shuffle_key(study, stage).user : NULL;
     *cost_ms = stage_wall_ms(study, stage);
-    if (user && node_kind(user) == NODE_JOIN && spread->of_largest.bytes > 256 * MIB)
+    if (user && user->kind == NODE_JOIN && spread->of_largest.bytes > 256 * MIB)
         return "split a skewed join partition";
     if (spread->tasks <= 2 * facts_of(study, stage)->slots || spread->total.bytes / MAX(spread->tasks, 1) > 16 * MIB)
         return NULL;

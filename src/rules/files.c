@@ -229,7 +229,7 @@ void check_no_pruning(struct inquiry *inquiry)
     EACH (each, inquiry->scans) {
         const struct node *scan = *each;
         const struct node *filter = node_consumer(inquiry->run, scan);
-        if (!filter || node_kind(filter) != NODE_FILTER || !node_metadata(scan, "PartitionFilters").at ||
+        if (!filter || filter->kind != NODE_FILTER || !node_metadata(scan, "PartitionFilters").at ||
             contains_any(filter->text, "might_contain|bloomfilter"))
             continue;
         bool pushed = has_real_filter(inquiry->arena, node_metadata(scan, "PushedFilters"));

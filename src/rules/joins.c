@@ -35,9 +35,9 @@ static void replay_as_broadcast(struct draft *draft, const struct stage *joining
                      joining->totals.sum[TASK_SHUFFLE_WRITE_BYTES] > 0;
     EACH (index, facts->nodes) {
         const struct node *node = &inquiry->run->nodes.at[*index];
-        if (node_kind(node) == NODE_SORT && node > draft->it.node)
+        if (node->kind == NODE_SORT && node > draft->it.node)
             kept_ms -= or_zero(node_metric(inquiry->run, node, "sort time"));
-        does_more |= node_kind(node) == NODE_PYTHON || node_kind(node) == NODE_AGGREGATE;
+        does_more |= node->kind == NODE_PYTHON || node->kind == NODE_AGGREGATE;
     }
     rewrite_of(inquiry->study, &draft->rewrites, joining)->task_ms.n = 0;
     struct rewrite *rewrite = rewrite_of(inquiry->study, &draft->rewrites, large);
@@ -174,7 +174,7 @@ void check_large_broadcast(struct inquiry *inquiry)
 {
     EACH (join, inquiry->joins) {
         EACH_OF (side, join->side) {
-            if (!side->exchange || node_kind(side->exchange) != NODE_BROADCAST)
+            if (!side->exchange || side->exchange->kind != NODE_BROADCAST)
                 continue;
             int64_t driver_ms = node_metric(inquiry->run, side->exchange, "time to build|time to broadcast");
             if (side->bytes < limit_of(inquiry, LARGE_BROADCAST_BYTES) && driver_ms < SLOW_BUILD_MS)

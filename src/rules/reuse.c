@@ -13,7 +13,7 @@ static uint64_t *hash_subtrees(const struct inquiry *inquiry)
         struct arena scratch = {0};
         for (size_t i = plan.n; i--;) {
             const struct node *node = &plan.at[i];
-            enum node_kind kind = node_kind(node);
+            enum node_kind kind = node->kind;
             uint64_t hash = 0;
             if (kind != NODE_WRAPPER && kind != NODE_SHUFFLE_READ)
                 hash = hash_pair(hash_string(plan_clean(&scratch, slice_of(node->text))),
@@ -35,7 +35,7 @@ static const struct node *shared_part(const struct inquiry *inquiry, const struc
     bool costly = false;
     EACH (index, facts_of(inquiry->study, stage)->nodes) {
         const struct node *node = &inquiry->run->nodes.at[*index];
-        enum node_kind kind = node_kind(node);
+        enum node_kind kind = node->kind;
         if (kind == NODE_WRITE || (kind == NODE_AGGREGATE && (contains(node->text, "partial_") || costly)) ||
             (kind == NODE_SHUFFLE && node_stage(inquiry->study, node) == stage) || contains(node->name, "Limit"))
             break;

@@ -45,7 +45,7 @@ static void fix_salt(struct draft *draft, const struct shuffle_key *key)
 static void fix_shuffle_skew(struct draft *draft, const struct stage *stage, const struct shuffle_key *key)
 {
     struct inquiry *inquiry = draft->inquiry;
-    enum node_kind user = key->user ? node_kind(key->user) : NODE_OTHER;
+    enum node_kind user = key->user ? key->user->kind : NODE_OTHER;
     draft->it.advice = "Find the hot key, and split it off";
     if (user == NODE_JOIN) {
         size_t before = draft->it.fixes.n;

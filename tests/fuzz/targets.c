@@ -95,6 +95,7 @@ static void fuzz_plan(struct slice bytes)
                         .name = arena_text(&arena, name.at, name.n),
                         .text = arena_text(&arena, text.at, text.n),
                         .metadata = arena_text(&arena, bytes.at, bytes.n)};
+    node.kind = node_kind_named(node.name);
     node_label(&arena, &node);
     node_keys(&arena, &node);
     node_path(&arena, &node);
