@@ -145,7 +145,8 @@ enum prompt_state prompt_press(struct key key, struct buffer *accepted)
         if (text_is(key.name, sequence->name))
             bytes = prompt.history || !sequence->needs_history ? sequence->bytes : NULL;
 
-    bool nothing_to_rub_out = text_is(key.name, "Backspace") && !rl_end && prompt.history && !RL_ISSTATE(RL_STATE_ISEARCH);
+    bool nothing_to_rub_out =
+        text_is(key.name, "Backspace") && !rl_end && prompt.history && !RL_ISSTATE(RL_STATE_ISEARCH);
     if (is_any(key.name, "Esc|Ctrl-C|Ctrl-G") || nothing_to_rub_out) {
         prompt_close();
         return PROMPT_CANCELLED;

@@ -14,9 +14,8 @@ static struct caught {
     volatile sig_atomic_t pending;
     struct sigaction before;
 } caught[] = {
-    {SIGINT, WAKES},   {SIGWINCH, WAKES}, {SIGTSTP, WAKES},  {SIGCONT, WAKES},
-    {SIGTERM, ENDS},   {SIGHUP, ENDS},    {SIGQUIT, ENDS},   {SIGSEGV, CRASHES},
-    {SIGBUS, CRASHES}, {SIGFPE, CRASHES}, {SIGILL, CRASHES}, {SIGABRT, CRASHES},
+    {SIGINT, WAKES}, {SIGWINCH, WAKES},  {SIGTSTP, WAKES},  {SIGCONT, WAKES},  {SIGTERM, ENDS},   {SIGHUP, ENDS},
+    {SIGQUIT, ENDS}, {SIGSEGV, CRASHES}, {SIGBUS, CRASHES}, {SIGFPE, CRASHES}, {SIGILL, CRASHES}, {SIGABRT, CRASHES},
 };
 
 static struct {

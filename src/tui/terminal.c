@@ -19,11 +19,13 @@ static const struct {
     int code;
     const char *name;
 } key_names[] = {
-    {KEY_UP, "Up"},       {KEY_DOWN, "Down"},    {KEY_LEFT, "Left"},           {KEY_RIGHT, "Right"},
-    {KEY_PPAGE, "PgUp"},  {KEY_NPAGE, "PgDn"},   {KEY_HOME, "Home"},           {KEY_END, "End"},
-    {KEY_ENTER, "Enter"}, {'\n', "Enter"},       {'\r', "Enter"},              {ESCAPE, "Esc"},
-    {'\t', "Tab"},        {' ', "Space"},        {KEY_BACKSPACE, "Backspace"}, {RUBOUT, "Backspace"},
-    {'\b', "Backspace"},  {KEY_DC, "Delete"},    {KEY_BTAB, "Shift-Tab"},
+    {KEY_UP, "Up"},          {KEY_DOWN, "Down"},  {KEY_LEFT, "Left"},
+    {KEY_RIGHT, "Right"},    {KEY_PPAGE, "PgUp"}, {KEY_NPAGE, "PgDn"},
+    {KEY_HOME, "Home"},      {KEY_END, "End"},    {KEY_ENTER, "Enter"},
+    {'\n', "Enter"},         {'\r', "Enter"},     {ESCAPE, "Esc"},
+    {'\t', "Tab"},           {' ', "Space"},      {KEY_BACKSPACE, "Backspace"},
+    {RUBOUT, "Backspace"},   {'\b', "Backspace"}, {KEY_DC, "Delete"},
+    {KEY_BTAB, "Shift-Tab"},
 };
 
 /* What terminals send for these keys whatever their description says. */

@@ -64,7 +64,7 @@ def history_server(spark_home: str, log: Path) -> str:
         server = subprocess.Popen([f"{spark_home}/bin/spark-class", "org.apache.spark.deploy.history.HistoryServer"],
                                   env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         try:
-            found = []
+            found: list[Any] = []
             while not found and server.poll() is None:
                 time.sleep(1)
                 try:
