@@ -64,7 +64,7 @@ static inline uint64_t code_at(const struct tasks *tasks, size_t row, size_t fie
     return load_word(bytes) & mask_of(width_of(tasks->layout, field));
 }
 
-inline int64_t task_get(const struct tasks *tasks, size_t row, enum task_field field)
+int64_t task_get(const struct tasks *tasks, size_t row, enum task_field field)
 {
     uint64_t code = code_at(tasks, row, field);
     int64_t value = (int64_t)((uint64_t)tasks->layout->base[field] + (code >> 1 ^ (0 - (code & 1))));

@@ -26,18 +26,20 @@ def output_of(*command: Any) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
 
 
-def is_network_setting(key: str) -> bool:
-    """These are read by a suffix, outside the table."""
-    with zipfile.ZipFile(next(SPARK_HOME.glob("jars/spark-network-common*"))) as jar:
-        reader = jar.read("org/apache/spark/network/util/TransportConf.class")
-    return key.startswith("spark.shuffle.io.") and key[len("spark.shuffle."):].encode() in reader
+def is_read_outside_the_table(key: str) -> bool:
+    """Then the class that reads it must hold its name, or for the network's settings the end of it."""
+    module, reader, name = ("core", "scheduler/local/LocalSchedulerBackend", key)
+    if key.startswith("spark.shuffle.io."):
+        module, reader, name = ("network-common", "network/util/TransportConf", key[len("spark.shuffle."):])
+    with zipfile.ZipFile(next(SPARK_HOME.glob(f"jars/spark-{module}_*"))) as jar:
+        return name.encode() in jar.read(f"org/apache/spark/{reader}.class")
 
 
 def check_settings(spark: Any) -> None:
     lines = output_of(BUILD / "tests/spark-settings", spark.version).splitlines()
     for key, default in (line.split("=", 1) for line in lines):
         entry = spark._jvm.org.apache.spark.internal.config.ConfigEntry.findEntry(key)
-        assert entry or is_network_setting(key), f"Spark {spark.version} has no {key}"
+        assert entry or is_read_outside_the_table(key), f"Spark {spark.version} has no {key}"
         if entry and default and not entry.defaultValueString().startswith("<"):
             read = entry.valueConverter().apply
             assert read(default) == read(entry.defaultValueString()), f"the default of {key} is not {default}"
