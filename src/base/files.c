@@ -64,6 +64,10 @@ static bool read_assignment(struct slice line, assignment_handler *handle, void 
         return fail(err, "expected `key = value`");
     key = slice_trim(key);
     line = slice_trim(line);
+    if (line.n >= 2 && (*line.at == '"' || *line.at == '\'') && line.at[line.n - 1] == *line.at)
+        line = (struct slice){line.at + 1, line.n - 2};
+    if (!line.n)
+        return fail(err, "%.*s has no value", (int)key.n, key.at);
     struct arena scratch = {0};
     bool ok = handle(context, arena_text(&scratch, key.at, key.n), arena_text(&scratch, line.at, line.n), err);
     arena_free(&scratch);

@@ -84,12 +84,13 @@ START_TEST(assignments_survive_editors_and_report_their_lines)
 {
     struct buffer kept = {0};
     struct buffer problems = {0};
-    read_assignments("config", slice_of("\xEF\xBB\xBF# note\r\n\r\n a = 1 \r\nwords\r\nbad=2\r\nb=x y"),
+    read_assignments("config", slice_of("\xEF\xBB\xBF# note\r\n\r\n a = 1 \r\nwords\r\nbad=2\r\nb=\"x y\"\nc="),
                      keep_assignment, &kept, &problems);
     ck_assert_str_eq(buffer_finish(&kept, &test_arena), "a:1;bad:2;b:x y;");
     const char *said = buffer_finish(&problems, &test_arena);
     assert_contains(said, "config:4: ");
     assert_contains(said, "config:5: no such key");
+    assert_contains(said, "config:7: c has no value");
 }
 END_TEST
 
