@@ -46,18 +46,6 @@ static const struct node *only_input(const struct node *node)
     return second && !contains(second->name, "Subquery") ? NULL : node_input(node, 0);
 }
 
-const struct node *node_below(const struct node *node, enum node_kind kind)
-{
-    for (; node; node = only_input(node)) {
-        enum node_kind found = node->kind;
-        if (found == kind)
-            return node;
-        if (found == NODE_SHUFFLE || found == NODE_BROADCAST || found == NODE_SCAN || found == NODE_CACHE_SCAN)
-            break;
-    }
-    return NULL;
-}
-
 const struct node *node_source(const struct node *node)
 {
     while (node && node->kind != NODE_SCAN)

@@ -13,11 +13,6 @@ struct nodes {
 struct nodes query_plan(const struct run *run, const struct query *query);
 struct nodes query_first_plan(const struct run *run, const struct query *query);
 
-static inline struct nodes node_subtree(const struct node *node)
-{
-    return (struct nodes){node, (size_t)node->size};
-}
-
 static inline size_t node_index(const struct run *run, const struct node *node)
 {
     return (size_t)(node - run->nodes.at);
@@ -27,8 +22,6 @@ static inline size_t node_index(const struct run *run, const struct node *node)
 const struct node *node_child(const struct node *node, size_t position);
 const struct node *node_input(const struct node *node, size_t position);
 const struct node *node_consumer(const struct run *run, const struct node *node);
-/* Follows single inputs down from `node`, itself included, to the first of that kind. It passes no shuffle or join. */
-const struct node *node_below(const struct node *node, enum node_kind kind);
 /* The one scan that feeds `node`, through shuffles too; NULL if there are several. */
 const struct node *node_source(const struct node *node);
 

@@ -2,7 +2,8 @@
 
 #include "analysis/plan.h"
 
-uint64_t query_shape(const struct run *run, const struct query *query)
+/* Equal for queries whose first plans do the same with other literals, paths' dates or ids. */
+static uint64_t query_shape(const struct run *run, const struct query *query)
 {
     struct buffer shape = {0};
     struct nodes plan = query_first_plan(run, query);

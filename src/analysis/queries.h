@@ -3,8 +3,6 @@
 
 #include "analysis/study.h"
 
-/* Equal for queries whose first plans do the same with other literals, paths' dates or ids. */
-uint64_t query_shape(const struct run *run, const struct query *query);
 /* The query that it ran inside, or NULL. */
 const struct query *query_root(const struct run *run, const struct query *query);
 

@@ -63,8 +63,6 @@ int64_t *sample_busy(const struct study *study, struct span window, int cells, i
 
 /* whatif.c */
 struct table *whatif_table(const struct study *study, struct arena *arena);
-void add_replay_error(struct doc *doc, const struct study *study);
-void add_replay_assumptions(struct doc *doc);
 
 /* stage.c */
 void add_time_against_bytes(struct doc *doc, const struct stage *stage, int height);

@@ -48,7 +48,7 @@ struct table *whatif_table(const struct study *study, struct arena *arena)
     return table;
 }
 
-void add_replay_error(struct doc *doc, const struct study *study)
+static void add_replay_error(struct doc *doc, const struct study *study)
 {
     int64_t real_ms = study->account.duration_ms;
     int64_t replayed_ms = replay_as_run_ms(study);
@@ -56,7 +56,7 @@ void add_replay_error(struct doc *doc, const struct study *study)
              MS(replayed_ms), MS(real_ms), 100 * ratio(replayed_ms - real_ms, real_ms));
 }
 
-void add_replay_assumptions(struct doc *doc)
+static void add_replay_assumptions(struct doc *doc)
 {
     doc_heading(doc, "It assumes");
     for (size_t i = 0; i < replay_assumption_count; i++)

@@ -227,11 +227,6 @@ const char *prompt_label(void)
     return or_else(rl_display_prompt, "");
 }
 
-const char *prompt_text(void)
-{
-    return rl_line_buffer;
-}
-
 struct slice prompt_before_caret(void)
 {
     return (struct slice){rl_line_buffer, (size_t)rl_point};

@@ -25,7 +25,6 @@ void prompt_complete(const struct offers *offers, struct buffer *choices);
 
 /* These last until the next key. The label changes during a search of the history. */
 const char *prompt_label(void);
-const char *prompt_text(void);
 struct slice prompt_before_caret(void);
 
 /* `path` with a leading ~ made the home folder. The caller frees it. */
