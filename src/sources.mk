@@ -221,6 +221,7 @@ sources = \
 	src/pages/page.h \
 	src/pages/plan.c \
 	src/pages/queries.c \
+	src/pages/running.c \
 	src/pages/scope.c \
 	src/pages/sections.c \
 	src/pages/sections.h \

@@ -3,7 +3,7 @@
 #include "base/glyph.h"
 #include "stats/order.h"
 
-enum { MOST_OF_A_KIND = 3, MOST_TEXT_CELLS = 200 };
+enum { MOST_OF_A_KIND = 3, MOST_TEXT_CELLS = 400 };
 
 struct tracer {
     const struct study *study;
@@ -161,6 +161,8 @@ void trace_failure(const struct study *study, const struct job *job, struct fail
         group = trace_job(&tracer, job, failures);
     else
         trace_driver(&tracer, failures);
+    if (group)
+        failures->call_site = users_frame(study->arena, group->failure->stack);
     advise(failures, group);
     vec_finish(&tracer.links, study->arena, &failures->chain);
 }

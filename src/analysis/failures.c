@@ -47,7 +47,11 @@ static struct gathering *gathering_for(struct gatherer *gatherer, const struct f
         return &gatherer->all.at[index];
     const char *title = group_title(gatherer->study->arena, failure);
     struct buffer shape = {0};
-    plan_add_shape(&shape, slice_of(title));
+    /* A failed fetch goes on to name the block or file, which is another each time. */
+    struct slice kind = slice_of(title);
+    if (text_is(failure->reason, "FetchFailed"))
+        kind.n = strlen("FetchFailed:") + strcspn(title + strlen("FetchFailed:"), ":");
+    plan_add_shape(&shape, kind);
     uint64_t key = hash_pair(hash_string(buffer_text(&shape)), failure_fault(failure));
     vec_free(&shape);
     index = map_get(&gatherer->by_title, key);
@@ -165,5 +169,9 @@ struct failures study_failures(const struct study *study)
     }
     if (study->scope.kind == SCOPE_RUN ? run_failed(study->run) : last && job_failed(last))
         trace_failure(study, last && job_failed(last) ? last : NULL, &failures);
+    else if (failures.failed_job) {
+        trace_failure(study, failures.failed_job, &failures);
+        failures.cause = NULL;
+    }
     return failures;
 }

@@ -37,9 +37,10 @@ struct failures {
     struct {
         struct chain_link *at;
         size_t n;
-    } chain;           /* in order of time; empty unless the scope ended in failure */
-    const char *cause; /* the first cause, in a sentence; NULL unless the scope ended in failure */
-    enum fault fault;  /* of that cause */
+    } chain;               /* in order of time: of the failure that ended the scope, or else of failed_job */
+    const char *cause;     /* the first cause, in a sentence; NULL unless the scope ended in failure */
+    enum fault fault;      /* of the chain's first cause */
+    const char *call_site; /* the user's own line that raised it, or NULL */
     enum rerun rerun;
     const char *rerun_advice;     /* a sentence */
     const struct job *failed_job; /* the last that failed, cancelled ones aside; or NULL */

@@ -28,6 +28,7 @@ const struct node *node_source(const struct node *node);
 /* The total of the metrics whose name is one of the '|'-separated `names`, in any Spark version's spelling.
  * Times are in ms. `node` may be NULL. */
 int64_t node_metric(const struct run *run, const struct node *node, const char *names);
+#define FILES_READ "number of files read|number of files"
 /* The rows that it recorded; or, for node_rows_out, failing that those of an input whose rows it passes on. */
 int64_t node_rows(const struct run *run, const struct node *node);
 int64_t node_rows_out(const struct run *run, const struct node *node);

@@ -1,5 +1,7 @@
 #include "analysis/signatures.h"
 
+#include "base/files.h"
+
 const struct signature signatures[FAULT_COUNT] = {
     [FAULT_RESULT_SIZE] = {"result-size", "results too large for the driver",
                            "bigger than spark.driver.maxResultSize|exceeded maxResultSize",
@@ -120,4 +122,41 @@ struct slice root_exception(const char *text)
             root = slice_trim(line);
     }
     return root;
+}
+
+/* File "/jobs/etl.py", line 88, in parse */
+static const char *python_frame(struct arena *arena, const char *line)
+{
+    const char *end = starts_with(line, "File \"") ? strstr(line, "\", line ") : NULL;
+    if (!end || contains_any(line, "/pyspark/|/lib/python|-packages/"))
+        return NULL;
+    const char *path = arena_text(arena, line + strlen("File \""), (size_t)(end - line) - strlen("File \""));
+    const char *number = end + strlen("\", line ");
+    return arena_printf(arena, "%s:%.*s", base_name(path), (int)strspn(number, "0123456789"), number);
+}
+
+/* at com.shop.Etl$.parse(Etl.scala:88) */
+static const char *jvm_frame(struct arena *arena, const char *line)
+{
+    const char *open = starts_with(line, "at ") && ends_with(line, ")") ? strrchr(line, '(') : NULL;
+    if (!open || !strchr(open, ':') ||
+        starts_with_any(line + strlen("at "),
+                        "org.|java|jdk.|sun.|scala.|io.|net.|py4j.|com.sun.|com.google.|"
+                        "com.databricks.|com.amazon|com.esotericsoftware.|com.fasterxml.|software."))
+        return NULL;
+    return arena_text(arena, open + 1, strlen(open) - 2);
+}
+
+const char *users_frame(struct arena *arena, const char *stack)
+{
+    const char *python = NULL;
+    const char *jvm = NULL;
+    struct slice line;
+    for (struct slice rest = slice_of(stack); rest.n && slice_next(&rest, '\n', &line);) {
+        /* Python lists the innermost frame last, and the JVM first. */
+        const char *text = arena_text(arena, slice_trim(line).at, slice_trim(line).n);
+        python = or_else(python_frame(arena, text), python);
+        jvm = jvm ? jvm : jvm_frame(arena, text);
+    }
+    return or_else(python, jvm);
 }

@@ -44,3 +44,5 @@ extern const struct signature signatures[FAULT_COUNT];
 enum fault fault_of(const char *text);
 /* The innermost exception of a message or stack trace, on one line: "ValueError: bad price". */
 struct slice root_exception(const char *text);
+/* The innermost frame of a Python or JVM stack trace that is in no well-known library, as "etl.py:88"; or NULL. */
+const char *users_frame(struct arena *arena, const char *stack);

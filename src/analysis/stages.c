@@ -1,5 +1,6 @@
 #include "analysis/stages.h"
 
+#include "analysis/usage.h"
 #include "stats/order.h"
 
 const char *const bottleneck_names[BOTTLENECK_COUNT] = {
@@ -8,7 +9,7 @@ const char *const bottleneck_names[BOTTLENECK_COUNT] = {
 };
 
 struct tally {
-    int64_t longest_ms, lost_ms;
+    int64_t longest_ms, its_unpacking_ms, lost_ms;
 };
 
 static struct tally tally_tasks(const struct stage *stage)
@@ -16,7 +17,10 @@ static struct tally tally_tasks(const struct stage *stage)
     struct tally tally = {0};
     for (size_t row = 0; row < stage->tasks.n; row++) {
         int64_t ms = or_zero(task_get(&stage->tasks, row, TASK_DURATION_MS));
-        tally.longest_ms = MAX(tally.longest_ms, ms);
+        if (ms > tally.longest_ms) {
+            tally.longest_ms = ms;
+            tally.its_unpacking_ms = task_get(&stage->tasks, row, TASK_DESERIALIZE_MS);
+        }
         if (task_get(&stage->tasks, row, TASK_OUTCOME) == OUTCOME_FAILED)
             tally.lost_ms = add_known(tally.lost_ms, ms);
     }
@@ -46,13 +50,16 @@ static enum bottleneck judge(const struct study *study, const struct stage *stag
         return VERDICT(BOTTLENECK_FAILURES, "failed tasks took %s of task time", SHARE(ratio(tally.lost_ms, task_ms)));
     if (tasks > 2 && tally.longest_ms > 3 * (task_ms - tally.longest_ms) / (tasks - 1) &&
         ratio(tally.longest_ms, span_length(facts->span)) > 0.5 && tally.longest_ms > waves_ms)
-        return VERDICT(BOTTLENECK_TAIL, "one task took %s of the stage's %s", MS(tally.longest_ms),
-                       MS(span_length(facts->span)));
+        return tally.its_unpacking_ms > tally.longest_ms / 2
+                   ? VERDICT(BOTTLENECK_TAIL, "one task spent %s fetching and unpacking code",
+                             MS(tally.its_unpacking_ms))
+                   : VERDICT(BOTTLENECK_TAIL, "one task took %s of its %s", MS(tally.longest_ms),
+                             MS(span_length(facts->span)));
     if (tasks * 2 <= facts->slots)
         return VERDICT(BOTTLENECK_FEW_TASKS, "%s task%s for %s slots", NUMBER(tasks), plural(tasks),
                        NUMBER(facts->slots));
-    if (ratio(sum[TASK_GC_MS], sum[TASK_RUN_MS]) > 0.2)
-        return VERDICT(BOTTLENECK_MEMORY, "GC is %s of run time", SHARE(ratio(sum[TASK_GC_MS], sum[TASK_RUN_MS])));
+    if (gc_share_of(&stage->totals) > 0.2)
+        return VERDICT(BOTTLENECK_MEMORY, "GC is %s of task time", SHARE(gc_share_of(&stage->totals)));
     if (ratio(sum[TASK_DISK_SPILL_BYTES], add_known(sum[TASK_INPUT_BYTES], sum[TASK_SHUFFLE_READ_BYTES])) > 0.25)
         return VERDICT(BOTTLENECK_MEMORY, "%s spilled to disk", BYTES(sum[TASK_DISK_SPILL_BYTES]));
     if (ratio(sum[TASK_GETTING_RESULT_MS], task_ms) > 0.3)

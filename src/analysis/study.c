@@ -38,11 +38,14 @@ static void add_warnings(struct study *study)
     const struct run_info *info = &study->run->info;
     int64_t missing_tasks = 0;
     int64_t endless_jobs = 0;
+    int64_t stopped_jobs = 0;
     EACH (stage, study->run->stages)
         if (stage->status == STAGE_COMPLETE && known(stage->planned_tasks))
             missing_tasks += MAX(stage->planned_tasks - stage->totals.succeeded, 0);
-    EACH (job, study->run->jobs)
+    EACH (job, study->run->jobs) {
         endless_jobs += info->has_end && job->status == JOB_RUNNING;
+        stopped_jobs += !study->run->streams.n && contains(job->failure, "SparkContext was shut down");
+    }
     if (!info->has_start)
         vec_push(&study->warnings, "The log lacks the application's start, so it begins at the first time seen.");
     if (!info->has_end)
@@ -55,7 +58,8 @@ static void add_warnings(struct study *study)
     warn_of(study, info->damaged_lines, "damaged line", "skipped");
     warn_of(study, info->damaged_blocks, "damaged compressed block", "skipped");
     warn_of(study, info->missing_parts, "part", "of the rolling log missing");
-    warn_of(study, info->ends_without_start, "end", "without a start");
+    warn_of(study, info->ends_without_start, "task, stage or job end", "without a start: the log has lost events");
+    warn_of(study, stopped_jobs, "job", "cut short when the driver stopped Spark; its own log says why");
     warn_of(study, endless_jobs, "job", "without an end");
     warn_of(study, missing_tasks, "task", "missing from finished stages, whose totals are too low");
     warn_of(study, info->cut_plans, "plan", "nested too deeply to keep whole; the deepest operators were left out");

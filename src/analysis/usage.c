@@ -47,6 +47,27 @@ struct usage study_usage(const struct study *study)
         for (size_t row = 0; stage->totals.sum[TASK_PEAK_MEMORY_BYTES] > 0 && row < stage->tasks.n; row++)
             usage.peak_task_bytes = MAX(usage.peak_task_bytes, task_get(&stage->tasks, row, TASK_PEAK_MEMORY_BYTES));
     }
-    usage.gc_share = ratio(usage.totals.sum[TASK_GC_MS], usage.totals.sum[TASK_RUN_MS]);
+    usage.gc_share = gc_share_of(&usage.totals);
     return usage;
+}
+
+int64_t usage_larger_heap(const struct usage *usage)
+{
+    /* Past this a JVM needs longer pointers, and pauses for longer. */
+    enum { MOST_GIB = 31, MOST_GIB_PER_CORE = 8 };
+    if (usage->heap_bytes <= 0 || usage->cores <= 0)
+        return NONE;
+    int64_t gib = MAX(divide_up(usage->heap_bytes, GIB / 2), MIN(usage->cores, USUAL_CORES));
+    int64_t bytes = MIN(MIN(gib, MOST_GIB), MOST_GIB_PER_CORE * MIN(usage->cores, MOST_GIB)) * GIB;
+    return ratio(bytes, usage->heap_bytes) >= 1.25 ? bytes : NONE;
+}
+
+bool usage_heap_is_roomy(const struct usage *usage)
+{
+    return usage->peak[PEAK_HEAP] > 0 && usage->peak[PEAK_HEAP] < usage->heap_bytes / 3;
+}
+
+double gc_share_of(const struct totals *totals)
+{
+    return MIN(ratio(totals->sum[TASK_GC_MS], totals->sum[TASK_DURATION_MS]), 1);
 }

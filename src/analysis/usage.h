@@ -10,11 +10,17 @@ struct usage {
     bool dynamic;                /* dynamic allocation was on */
     int64_t peak[PEAK_COUNT];    /* the highest sample on any executor that ran tasks */
     int64_t peak_task_bytes;     /* the most execution memory that one task held */
-    double busy_share, gc_share; /* of slot time, and of task run time */
+    double busy_share, gc_share; /* of slot time, and of task time */
     struct totals totals;        /* of the scope's stages */
 };
 
 struct usage study_usage(const struct study *study);
+/* The next heap to try for such an executor when memory is short. NONE if it is unknown, or more would not help. */
+int64_t usage_larger_heap(const struct usage *usage);
+/* Samples were taken, and none came near the size of the heap. */
+bool usage_heap_is_roomy(const struct usage *usage);
+/* Of their whole time, since Spark also counts the collections while a task is being unpacked. */
+double gc_share_of(const struct totals *totals);
 
 /* The executor that suits most jobs, and how many tasks to give each of its cores. */
 enum { USUAL_CORES = 4, USUAL_GIB_PER_CORE = 5, USUAL_TASKS_PER_CORE = 3 };

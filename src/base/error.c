@@ -22,5 +22,9 @@ bool fail_cancelled(struct error *err)
 
 bool fail_within(struct error *err, const char *place)
 {
-    return err->cancelled ? false : fail(err, "%s: %s", place, err->text);
+    bool too_early = err->too_early;
+    if (!err->cancelled)
+        fail(err, "%s: %s", place, err->text);
+    err->too_early = too_early;
+    return false;
 }

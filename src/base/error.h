@@ -6,6 +6,7 @@
 struct error {
     char text[1024]; /* what went wrong, where, and what to try */
     bool cancelled;  /* the user asked to stop, so nothing is wrong */
+    bool too_early;  /* the same may succeed once more has been written */
 };
 
 /* All three return false, so that a caller can `return fail(...)`. */

@@ -84,7 +84,7 @@ static void compare_setting(struct lister *lister, const char *key)
     /* A master's address and its number of threads are not settings: the first is noise, the second a resource. */
     if (!setting_values_equal(key, a, b) &&
         !(text_is(key, "spark.master") && a && b && strncmp(a, b, strlen("local")) == 0))
-        vec_push(&lister->changes, (struct change){"setting", key, {a, b}});
+        vec_push(&lister->changes, (struct change){"setting", key, {a && !*a ? "\"\"" : a, b && !*b ? "\"\"" : b}});
 }
 
 static void compare_settings(struct lister *lister)
@@ -96,12 +96,13 @@ static void compare_settings(struct lister *lister)
             if (setting->set && (study->scope.kind == SCOPE_RUN || setting->set == lister->set[side]))
                 map_put(&lister->changed[side], hash_string(setting->key), (size_t)(setting - study->run->settings.at));
     }
+    /* Those that bear on speed come first, since a summary shows only a few. */
+    for (size_t i = 0; i < known_setting_count; i++)
+        compare_setting(lister, known_settings[i].key);
     for (int side = A; side < BOTH; side++)
         EACH (setting, lister->comparison->study[side]->run->settings)
             if (text_is(setting->section, SPARK_SECTION))
                 compare_setting(lister, setting->key);
-    for (size_t i = 0; i < known_setting_count; i++)
-        compare_setting(lister, known_settings[i].key);
 }
 
 static void compare_amounts(struct lister *lister, const char *kind, const char *key, enum unit unit, int64_t a,
@@ -112,6 +113,37 @@ static void compare_amounts(struct lister *lister, const char *kind, const char 
         vec_push(
             &lister->changes,
             (struct change){kind, key, {SAY("%s", format_value(unit, a).text), SAY("%s", format_value(unit, b).text)}});
+}
+
+/* An RDD's partition count is in no plan or setting, and shows only in its tasks. */
+static bool is_repartitioned(const struct work *a, const struct work *b)
+{
+    const int64_t rows[BOTH] = {a->totals.sum[TASK_INPUT_RECORDS], b->totals.sum[TASK_INPUT_RECORDS]};
+    return a->count == b->count && a->stages.n == b->stages.n && rows[A] == rows[B] &&
+           MIN(a->totals.succeeded, b->totals.succeeded) > 0 &&
+           MAX(a->totals.succeeded, b->totals.succeeded) >= 2 * MIN(a->totals.succeeded, b->totals.succeeded);
+}
+
+static void compare_plans(struct lister *lister)
+{
+    struct comparison *comparison = lister->comparison;
+    bool same_settings = !lister->changes.n;
+    EACH (pair, comparison->pairs) {
+        const struct work *work = pair->side[!pair->side[A]];
+        struct change change = {"plan", work->name, {pair->only[A], pair->only[B]}};
+        bool paired = pair->side[A] && pair->side[B];
+        pair->repartitioned = paired && same_settings && !pair->only[A] && !pair->only[B] &&
+                              is_repartitioned(pair->side[A], pair->side[B]);
+        for (int side = A; side < BOTH; side++) {
+            if (pair->repartitioned && pair->side[side])
+                change.value[side] = SAY("%s task%s", NUMBER(pair->side[side]->totals.succeeded),
+                                         plural(pair->side[side]->totals.succeeded));
+            else if (!paired && work->stages.n)
+                change.value[side] = pair->side[side] ? "ran" : "did not run";
+        }
+        if (change.value[A] || change.value[B])
+            vec_push(&lister->changes, change);
+    }
 }
 
 void list_changes(struct comparison *comparison)
@@ -127,14 +159,7 @@ void list_changes(struct comparison *comparison)
     const int64_t *sum[BOTH] = {used[A].totals.sum, used[B].totals.sum};
     compare_amounts(&lister, "resource", "executors", UNIT_COUNT, used[A].executors, used[B].executors, 0);
     compare_amounts(&lister, "resource", "task slots", UNIT_COUNT, a->account.most_slots, b->account.most_slots, 0);
-    EACH (pair, comparison->pairs) {
-        const struct work *work = pair->side[!pair->side[A]];
-        if (pair->only[A] || pair->only[B])
-            vec_push(&lister.changes, (struct change){"plan", work->name, {pair->only[A], pair->only[B]}});
-        else if ((!pair->side[A] || !pair->side[B]) && work->stages.n)
-            vec_push(&lister.changes,
-                     (struct change){"plan", work->name, {pair->side[A] ? "ran" : NULL, pair->side[B] ? "ran" : NULL}});
-    }
+    compare_plans(&lister);
     /* A stream's volume follows from how long it was left running. Bytes move with compression and caching. */
     if (!comparison->stream[A]) {
         compare_amounts(&lister, "volume", "input rows", UNIT_COUNT, sum[A][TASK_INPUT_RECORDS],

@@ -1,7 +1,5 @@
 #include "compare/steps.h"
 
-#define LIKE_THE_SAME_JOB 0.5
-
 static int compare_parts(const void *a, const void *b)
 {
     const struct part *first = a;
@@ -81,7 +79,7 @@ static size_t independent_changes(const struct comparison *comparison)
 static void add_warnings(struct comparison *comparison)
 {
     VEC(const char *) warnings = {0};
-    if (MAX(comparison->matched[A], comparison->matched[B]) < LIKE_THE_SAME_JOB)
+    if (!look_alike(comparison))
         vec_push(&warnings, "These do not look like the same job: little of either matches the other.");
     EACH (change, comparison->changes)
         if (text_is(change->key, "output rows"))

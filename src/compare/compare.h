@@ -38,6 +38,7 @@ struct pair {
     bool pinned;
     int64_t delta_ms;
     const char *only[BOTH]; /* the operators that only that side has, or NULL */
+    bool repartitioned;     /* the code, and no setting, gave it another number of tasks */
     const char *why;        /* what accounts for the difference, as a phrase */
     bool explained;         /* by something that noise cannot move */
     struct {

@@ -56,12 +56,12 @@ static bool add_effects(struct buffer *why, const struct totals *a, const struct
 {
     size_t before = why->n;
     if (moved(a->succeeded, b->succeeded, 1.5))
-        add_reason(why, "%s tasks where A had %s", NUMBER(b->succeeded), NUMBER(a->succeeded));
+        add_reason(why, "%s task%s where A had %s", NUMBER(b->succeeded), plural(b->succeeded), NUMBER(a->succeeded));
     if (moved(a->sum[TASK_DISK_SPILL_BYTES], b->sum[TASK_DISK_SPILL_BYTES], 2))
         add_reason(why, "spilled %s where A spilled %s", BYTES(b->sum[TASK_DISK_SPILL_BYTES]),
                    BYTES(a->sum[TASK_DISK_SPILL_BYTES]));
     if (moved(a->sum[TASK_SHUFFLE_WRITE_BYTES], b->sum[TASK_SHUFFLE_WRITE_BYTES], 1.5))
-        add_reason(why, "shuffled %s where A shuffled %s", BYTES(b->sum[TASK_SHUFFLE_WRITE_BYTES]),
+        add_reason(why, "wrote %s of shuffle where A wrote %s", BYTES(b->sum[TASK_SHUFFLE_WRITE_BYTES]),
                    BYTES(a->sum[TASK_SHUFFLE_WRITE_BYTES]));
     return why->n > before;
 }
@@ -79,7 +79,7 @@ static void add_factors(struct comparison *comparison, struct pair *pair, struct
         add_reason(why, "ran %s times where A ran %s", NUMBER(b->count), NUMBER(a->count));
         pair->explained = true;
     } else if (counts(rows, whole)) {
-        add_reason(why, "%s data: %s rows where A had %s", rows > 1 ? "more" : "less",
+        add_reason(why, "%s data: read %s rows where A read %s", rows > 1 ? "more" : "less",
                    NUMBER(b->totals.sum[TASK_INPUT_RECORDS]), NUMBER(a->totals.sum[TASK_INPUT_RECORDS]));
         pair->explained = true;
     }
@@ -117,7 +117,7 @@ void explain_pair(struct comparison *comparison, struct pair *pair)
     if (moved(pair->side[A]->ms, pair->side[B]->ms, STEADY) && llabs(pair->delta_ms) >= longer_ms / 100) {
         add_factors(comparison, pair, &why);
         pair->explained |= add_effects(&why, &pair->side[A]->totals, &pair->side[B]->totals) &&
-                           count_changes(comparison, "setting|version|resource");
+                           (pair->repartitioned || count_changes(comparison, "setting|version|resource"));
     }
     pair->why = buffer_finish(&why, &comparison->arena);
 }

@@ -190,7 +190,7 @@ void match_work(struct comparison *comparison, struct works a, struct works b, s
             if (!matcher.taken[side][i])
                 vec_push(&matcher.pairs, (struct pair){{side == A ? work : NULL, side == B ? work : NULL}});
         }
-        comparison->matched[side] = ms[0] ? ratio(ms[1], ms[0] + ms[1]) : 1;
+        comparison->matched[side] = ms[0] + ms[1] ? ratio(ms[1], ms[0] + ms[1]) : !a.n == !b.n;
         map_free(&matcher.by_key[side]);
     }
     map_free(&matcher.apart);

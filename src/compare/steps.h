@@ -29,6 +29,8 @@ void list_changes(struct comparison *comparison);
 /* explain.c */
 void explain_pair(struct comparison *comparison, struct pair *pair);
 /* verdict.c */
+/* Whether most of one side's work has a partner. */
+bool look_alike(const struct comparison *comparison);
 void decide(struct comparison *comparison);
 
 size_t count_changes(const struct comparison *comparison, const char *kinds);

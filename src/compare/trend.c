@@ -22,7 +22,7 @@ struct trend *trends_of(const struct run_list *list, struct arena *arena)
         const struct run_info *run = &list->runs.at[i];
         struct trend *trend = &trends[i];
         trend->usual_ms = NONE;
-        if (!run->has_end)
+        if (!run->has_end || run_name_is_generic(run))
             continue;
         uint64_t job = shape_of(run->name);
         size_t before = map_get(&latest, job);

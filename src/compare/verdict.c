@@ -4,6 +4,7 @@
 #include <math.h>
 
 #define CLEAR_CHANGE 0.1
+#define UNKNOWN_NOISE 1.5
 enum { FEW_RUNS = 3, RUNS_FOR_RANK_TEST = 5 };
 
 const char *const verdict_names[] = {"inconclusive", "same", "faster", "slower"};
@@ -69,8 +70,7 @@ static void decide_by_causes(struct comparison *comparison, double size)
                  "With so few runs the noise is unknown, but the difference is beyond twofold.");
     else if (explained && size >= CLEAR_CHANGE)
         conclude(comparison, true, false,
-                 "With so few runs the noise is unknown, but changes that noise cannot make explain most of the "
-                 "difference.");
+                 "With so few runs the noise is unknown, but most of the difference is in work that changed.");
     else
         conclude(comparison, false, false,
                  SAY("With so few runs the noise is unknown, and %s. Trust rows, bytes and plans, or give three runs a "
@@ -95,8 +95,21 @@ static void decide_by_batches(struct comparison *comparison)
                  MS(a->median_ms), MS(b->median_ms), NUMBER(a->processing_rate), NUMBER(b->processing_rate)));
 }
 
-/* NULL if both ran to their end. */
-static const char *unfinished(const struct comparison *comparison)
+bool look_alike(const struct comparison *comparison)
+{
+    return MAX(comparison->matched[A], comparison->matched[B]) >= 0.5;
+}
+
+/* A rewrite can leave little to match, so a name of the user's own vouches for the job. */
+static bool are_one_job(const struct comparison *comparison)
+{
+    const struct run_info *a = &comparison->study[A]->run->info;
+    const struct run_info *b = &comparison->study[B]->run->info;
+    return look_alike(comparison) || (!run_name_is_generic(a) && shape_of(a->name) == shape_of(or_else(b->name, "")));
+}
+
+/* Why the durations say nothing about each other; NULL if they do. */
+static const char *incomparable(const struct comparison *comparison)
 {
     for (int side = A; side < BOTH; side++) {
         if (comparison->diagnosis[side]->failures.cause)
@@ -104,8 +117,10 @@ static const char *unfinished(const struct comparison *comparison)
         if (!comparison->stream[side] && !comparison->study[side]->run->info.has_end &&
             comparison->study[side]->scope.kind == SCOPE_RUN)
             return side == A ? "A's log has no end" : "B's log has no end";
+        if (!comparison->study[side]->account.busy_slot_ms && comparison->study[!side]->account.busy_slot_ms)
+            return side == A ? "A ran no task" : "B ran no task";
     }
-    return NULL;
+    return are_one_job(comparison) ? NULL : "The runs do different work";
 }
 
 void decide(struct comparison *comparison)
@@ -113,9 +128,9 @@ void decide(struct comparison *comparison)
     int64_t a_ms = comparison->study[A]->account.duration_ms;
     double size = distance(a_ms, a_ms + comparison->delta_ms);
     comparison->change = ratio(comparison->delta_ms, a_ms);
-    if (unfinished(comparison))
+    if (incomparable(comparison))
         conclude(comparison, false, false,
-                 SAY("%s, so its duration is not that of the whole job.", unfinished(comparison)));
+                 SAY("%s, so the durations are not of the same thing.", incomparable(comparison)));
     else if (comparison->stream[A])
         decide_by_batches(comparison);
     else if (MIN(comparison->durations[A].n, comparison->durations[B].n) >= FEW_RUNS)
@@ -141,11 +156,12 @@ enum gate_result compare_gate(const struct comparison *comparison, const char *g
 {
     double limit = 0;
     if (!parse_limit(gate, &limit))
-        return comparison->arisen.n ? GATE_TRIPS : unfinished(comparison) ? GATE_UNDECIDED : GATE_PASSES;
+        return comparison->arisen.n ? GATE_TRIPS : incomparable(comparison) ? GATE_UNDECIDED : GATE_PASSES;
     struct ids a = comparison->durations[A];
     struct ids b = comparison->durations[B];
-    bool all_within =
-        MIN(a.n, b.n) >= FEW_RUNS && !unfinished(comparison) && b.at[b.n - 1] <= scale(a.at[0], 1 + limit);
+    double margin = MIN(a.n, b.n) >= FEW_RUNS ? 1 : UNKNOWN_NOISE;
+    bool all_within = !incomparable(comparison) && !comparison->stream[A] &&
+                      scale(b.at[b.n - 1], margin) <= scale(a.at[0], 1 + limit);
     if (comparison->verdict == INCONCLUSIVE)
         return all_within ? GATE_PASSES : GATE_UNDECIDED;
     return comparison->change <= limit ? GATE_PASSES : comparison->verdict == SLOWER ? GATE_TRIPS : GATE_UNDECIDED;

@@ -69,7 +69,8 @@ static void add_job(int_vec *features, const struct study *study, const struct j
             const char *text = arena_text(study->arena, slice_trim(step).at, slice_trim(step).n);
             const char *site = strstr(text, " at ");
             add_feature(features, "step", site ? arena_text(study->arena, text, (size_t)(site - text)) : text, 1);
-            add_feature(features, "file", site, 1);
+            /* Every line of a shell is in "<console>" or "<stdin>". */
+            add_feature(features, "file", contains(site, " at <") ? NULL : site, 1);
         }
     }
 }

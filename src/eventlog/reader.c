@@ -68,10 +68,13 @@ static bool refuse(const struct reader *reader, struct error *err)
     if (reader->lines.state.damaged_blocks)
         return fail(err, "no event could be read from it: %s",
                     or_else(reader->lines.state.error.text, "its compression is damaged"));
-    if (reader->lines.state.decoded_bytes == 0)
-        return fail(err, "it is empty; a running job writes its first events within seconds");
-    if (reader_run(reader)->info.line_count == 0)
-        return fail(err, "it ends before its first event is complete; copy it again once the job has written more");
+    if (reader_run(reader)->info.line_count == 0) {
+        fail(err, reader->lines.state.decoded_bytes == 0
+                      ? "it is empty; a running job writes its first events within seconds"
+                      : "it ends before its first event is complete; copy it again once the job has written more");
+        err->too_early = true;
+        return false;
+    }
     return fail(err, "not a Spark event log: no line is a JSON object with an \"Event\". "
                      "Spark writes event logs to the folder named by spark.eventLog.dir");
 }

@@ -36,17 +36,21 @@ static struct judgement pruned(const struct facts *facts)
 
 static struct judgement columnar(const struct facts *facts)
 {
-    return facts->scans ? PASS("%s of %s scans are of a row format, and none is costly.", NUMBER(facts->row_scans),
-                               NUMBER(facts->scans))
-                        : without_scans(facts);
+    if (facts->row_scans)
+        return PASS("Scans of a row format (%s of %s) cost little.", NUMBER(facts->row_scans), NUMBER(facts->scans));
+    return facts->scans ? PASS("No scan in a plan is of a row format.") : without_scans(facts);
 }
 
 static struct judgement file_sizes(const struct facts *facts)
 {
     if (!facts->files)
         return facts->scans ? ASK("The log has no counts of files.") : without_scans(facts);
-    return PASS("%s files of about %s were read; their number costs little.", NUMBER(facts->files),
-                BYTES(facts->file_bytes / facts->files));
+    int64_t mean = facts->file_bytes / facts->files;
+    if (facts->file_bytes < 256 * MIB)
+        return SKIP(SAY("Only %s of files was read.", BYTES(facts->file_bytes)));
+    if (mean >= 64 * MIB && mean <= 512 * MIB)
+        return PASS("The files read average %s.", BYTES(mean));
+    return ASK("The files read average %s, at no cost that shows. Could their writer get nearer?", BYTES(mean));
 }
 
 static struct judgement joins(const struct facts *facts)
@@ -77,7 +81,8 @@ static struct judgement adaptive(const struct facts *facts)
     bool on = false;
     EACH (query, facts->study->run->queries)
         on = on || query_is_adaptive(facts->study->run, query);
-    return on ? PASS("AQE is on, and partitions fit.") : (struct judgement){STATE_FAIL, "AQE is off."};
+    return on ? PASS("AQE is on, and partitions fit.")
+              : ASK("AQE is off, at little cost in this run. Is that on purpose?");
 }
 
 static struct judgement kryo(const struct facts *facts)
@@ -133,7 +138,7 @@ static struct judgement udfs(const struct facts *facts)
 static struct judgement output_files(const struct facts *facts)
 {
     if (facts->written_files)
-        return PASS("%s files of about %s were written.", NUMBER(facts->written_files),
+        return PASS("The run wrote %s file%s of about %s.", NUMBER(facts->written_files), plural(facts->written_files),
                     BYTES(facts->written_bytes / facts->written_files));
     return facts->usage.totals.sum[TASK_OUTPUT_BYTES] > 0 ? ASK("The log does not count this writer's files.")
                                                           : SKIP("No file was written.");
@@ -231,7 +236,7 @@ void judge_items(const struct study *study, const struct diagnosis *diagnosis, s
             judgements[i] = (struct judgement){
                 found->severity > SEVERITY_INFO ? STATE_FAIL : STATE_UNKNOWN,
                 arena_printf(study->arena, "%s%s", found->summary,
-                             found->severity > SEVERITY_INFO ? "" : " Cheap today; will it stay so?")};
+                             found->severity > SEVERITY_INFO ? "" : " Little harm today; will it stay so?")};
         else if (!facts.usage.totals.succeeded)
             judgements[i] = (struct judgement){STATE_UNKNOWN, "No task finished, so the log cannot tell."};
         else

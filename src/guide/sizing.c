@@ -48,6 +48,7 @@ struct sizer {
     const int64_t *given;
     const struct study *study; /* NULL unless tasks ran */
     struct usage usage;
+    int64_t wanted_slots; /* by the run, if there is one */
     struct arena *arena;
     struct sizing it;
     VEC(struct sizing_line) lines;
@@ -65,9 +66,27 @@ static PRINTF(5, 6) void show(struct sizer *sizer, const char *label, enum unit 
     va_end(values);
 }
 
+/* The fewest that are nearly as fast as any number that does not cost much more. */
+static int64_t slots_worth_having(const struct study *study)
+{
+    int64_t had = MAX(study->account.most_slots, 1);
+    if (run_failed(study->run))
+        return had;
+    struct whatif_curve curve = replay_curve(study);
+    int64_t budget_ms = scale(replay_with_slots(study, MIN(had, MOST_REPLAY_SLOTS)).core_ms, 1.2);
+    int64_t best_ms = NONE;
+    EACH (point, curve)
+        if (point->core_ms <= budget_ms)
+            best_ms = min_known(best_ms, point->predicted_ms);
+    EACH (point, curve)
+        if (point->predicted_ms <= scale(best_ms, 1.1))
+            return point->slots;
+    return had;
+}
+
 static void choose_cores(struct sizer *sizer)
 {
-    bool collecting = sizer->study && sizer->usage.gc_share > 0.1;
+    bool collecting = sizer->study && sizer->usage.gc_share > 0.1 && !usage_heap_is_roomy(&sizer->usage);
     int64_t cores = known(sizer->given[EXECUTOR_CORES]) ? sizer->given[EXECUTOR_CORES] : USUAL_CORES - collecting;
     const char *why = known(sizer->given[EXECUTOR_CORES]) ? "as you gave it"
                       : collecting ? arena_printf(sizer->arena, "one under the usual %d, since GC took %s of task time",
@@ -77,7 +96,27 @@ static void choose_cores(struct sizer *sizer)
         cores = sizer->given[NODE_CORES];
         why = "all that a machine has";
     }
+    if (!known(sizer->given[EXECUTOR_CORES]) && sizer->study && sizer->wanted_slots < cores) {
+        cores = sizer->wanted_slots;
+        why = "all the slots that are worth having";
+    }
     show(sizer, "Cores an executor", UNIT_COUNT, sizer->it.cores = cores, "%s", why);
+}
+
+/* What shows that the run was short of heap, or NULL. */
+static const char *shortage(const struct sizer *sizer)
+{
+    const struct usage *usage = &sizer->usage;
+    int64_t spilled = usage->totals.sum[TASK_DISK_SPILL_BYTES];
+    struct failures failures = study_failures(sizer->study);
+    EACH (group, failures.groups)
+        if (group->fault == FAULT_HEAP || group->fault == FAULT_EXECUTION_MEMORY)
+            return "tasks ran out of memory";
+    if (spilled > 0)
+        return arena_printf(sizer->arena, "it spilled %s", BYTES(spilled));
+    return usage->gc_share > 0.1 && !usage_heap_is_roomy(usage)
+               ? arena_printf(sizer->arena, "GC took %s of task time", SHARE(usage->gc_share))
+               : NULL;
 }
 
 static int64_t heap_per_core(const struct sizer *sizer, const char **why)
@@ -88,18 +127,18 @@ static int64_t heap_per_core(const struct sizer *sizer, const char **why)
         return known(sizer->given[CORE_MEMORY]) ? sizer->given[CORE_MEMORY] : USUAL_GIB_PER_CORE * GIB;
     int64_t now = usage->heap_bytes / usage->cores;
     int64_t peak = usage->peak[PEAK_HEAP] / usage->cores;
-    if (usage->totals.sum[TASK_DISK_SPILL_BYTES] > 0 || usage->gc_share > 0.1) {
-        *why = arena_printf(sizer->arena, "more than the run's %s, which spilled %s and had %s GC", BYTES(now),
-                            BYTES(usage->totals.sum[TASK_DISK_SPILL_BYTES]), SHARE(usage->gc_share));
-        if (now < 8 * GIB)
-            return CLAMP(divide_up(2 * now, GIB), 2, 8) * GIB;
-        *why = "as in the run; beyond this, cure spill and GC with smaller partitions";
-    } else if (peak > 0 && 2 * peak < now && now > GIB) {
-        *why = arena_printf(sizer->arena, "twice the highest sample, %s a core", BYTES(peak));
-        return MIN(divide_up(2 * peak, GIB) * GIB, now);
-    } else {
-        *why = "as in the run, which had no spill and little GC";
+    const char *sign = shortage(sizer);
+    if (sign && known(usage_larger_heap(usage))) {
+        *why = arena_printf(sizer->arena, "more than the run's %s, since %s; try its findings first", BYTES(now), sign);
+        return usage_larger_heap(usage) / usage->cores;
     }
+    if (!sign && peak > 0 && 2 * peak < now && now > GIB) {
+        *why = arena_printf(sizer->arena, "twice the highest sample, %s a core, rounded up", BYTES(peak));
+        return MIN(divide_up(2 * peak, GIB) * GIB, now);
+    }
+    *why = sign
+               ? arena_printf(sizer->arena, "as in the run; %s, but smaller partitions are the cure at this size", sign)
+               : "as in the run, which showed no shortage";
     return now;
 }
 
@@ -109,15 +148,24 @@ static void choose_memory(struct sizer *sizer)
     const char *why = NULL;
     int64_t core_bytes = heap_per_core(sizer, &why);
     it->heap_bytes = MAX(core_bytes * it->cores / MIB, 512) * MIB;
-    show(sizer, "Heap", UNIT_BYTES, it->heap_bytes, "%s cores x %s a core (%s)", NUMBER(it->cores), BYTES(core_bytes),
-         why);
+    show(sizer, "Heap", UNIT_BYTES, it->heap_bytes, "%s x %s a core (%s)", NUMBER(it->cores), BYTES(core_bytes), why);
     bool python = false;
     for (size_t i = 0; sizer->study && i < sizer->study->run->stages.n; i++)
         python |= sizer->study->language == LANGUAGE_PYTHON && sizer->study->stages[i].outside_jvm;
     double share = python ? 0.25 : 0.1;
     it->overhead_bytes = MAX(scale(it->heap_bytes, share) / MIB * MIB, LEAST_OVERHEAD);
-    show(sizer, "Overhead", UNIT_BYTES, it->overhead_bytes, "max(384 MiB, %s of %s)%s", SHARE(share),
-         BYTES(it->heap_bytes), python ? ", with room for Python workers" : "");
+    const char *how = arena_printf(sizer->arena, "max(384 MiB, %s of %s)%s", SHARE(share), BYTES(it->heap_bytes),
+                                   python ? ", with room for Python workers" : "");
+    /* Whoever raised it had a reason, which the log may not show. */
+    const struct usage *usage = &sizer->usage;
+    if (sizer->study && usage->cores > 0 && ratio(usage->overhead_bytes, usage->heap_bytes) > share + 0.01 &&
+        usage->overhead_bytes > LEAST_OVERHEAD &&
+        usage->overhead_bytes / usage->cores * it->cores > it->overhead_bytes) {
+        it->overhead_bytes = usage->overhead_bytes / usage->cores * it->cores / MIB * MIB;
+        how = arena_printf(sizer->arena, "%s a core, as in the run; by rule it would be %s",
+                           BYTES(usage->overhead_bytes / usage->cores), how);
+    }
+    show(sizer, "Overhead", UNIT_BYTES, it->overhead_bytes, "%s", how);
 }
 
 static void place_on_cluster(struct sizer *sizer)
@@ -130,20 +178,24 @@ static void place_on_cluster(struct sizer *sizer)
     int64_t by_cores = given[NODE_CORES] / it->cores;
     int64_t budget = MAX((int64_t)(USABLE * (double)(given[NODES] * given[NODE_CORES])) - DRIVER_CORES, 0);
     it->per_node = MIN(by_memory, by_cores);
-    show(sizer, "Executors a machine", UNIT_COUNT, it->per_node, "memory: 80%% of %s / %s = %s; cores: %s / %s = %s",
+    show(sizer, "Executors a machine", UNIT_COUNT, it->per_node, "memory: 80%% of %s / %s = %s; cores: %s / %s = %s%s",
          BYTES(given[NODE_MEMORY]), BYTES(container), NUMBER(by_memory), NUMBER(given[NODE_CORES]), NUMBER(it->cores),
-         NUMBER(by_cores));
+         NUMBER(by_cores),
+         by_memory && by_memory * 4 < by_cores * 3 ? ". Memory runs out first; less heap a core would use more cores"
+                                                   : "");
     it->executors = MIN(it->per_node * given[NODES], budget / it->cores);
     show(sizer, "Most executors", UNIT_COUNT, it->executors,
          "machines: %s x %s = %s; cores: (80%% of %s - %d for the driver) / %s = %s", NUMBER(given[NODES]),
          NUMBER(it->per_node), NUMBER(it->per_node * given[NODES]), NUMBER(given[NODES] * given[NODE_CORES]),
          DRIVER_CORES, NUMBER(it->cores), NUMBER(budget / it->cores));
+    int64_t fitting = scale(usable / it->cores, ratio(it->heap_bytes, container)) / GIB * GIB;
     if (!by_memory)
         it->problem = arena_printf(
             sizer->arena,
-            "Nothing fits: an executor needs %s, and 80%% of a machine is %s. Use machines of %s, or fewer cores "
-            "an executor or less heap a core.",
-            BYTES(container), BYTES(usable), BYTES(scale(container, 1 / USABLE)));
+            "Nothing fits: an executor needs %s, and 80%% of a machine is %s. Use machines of %s, or lower "
+            "--executor-cores or --core-memory%s.",
+            BYTES(container), BYTES(usable), BYTES(scale(container, 1 / USABLE)),
+            fitting > 0 ? arena_printf(sizer->arena, "; try --core-memory %s", format_spark_size(fitting).text) : "");
     else if (!by_cores)
         it->problem = "Nothing fits: an executor has more cores than a machine. Give it fewer.";
     else if (!it->executors)
@@ -154,23 +206,42 @@ static void place_on_cluster(struct sizer *sizer)
             NUMBER(budget));
 }
 
+static void count_by_replay(struct sizer *sizer)
+{
+    struct sizing *it = &sizer->it;
+    int64_t wanted = divide_up(sizer->wanted_slots, it->cores);
+    const char *why = run_failed(sizer->study->run)
+                          ? "as many slots as it had: a failed run cannot show what it needs"
+                          : arena_printf(sizer->arena,
+                                         "for %s slot%s; more would save under 10%% of the time, or cost a fifth more "
+                                         "core time than the run did",
+                                         NUMBER(sizer->wanted_slots), plural(sizer->wanted_slots));
+    if (known(it->executors) && it->executors < wanted)
+        why = arena_printf(sizer->arena, "all that fit; the run could use %s", NUMBER(wanted));
+    it->executors = min_known(it->executors, wanted);
+    show(sizer, "Executors", UNIT_COUNT, it->executors, "%s", why);
+}
+
 static void choose_count(struct sizer *sizer)
 {
     struct sizing *it = &sizer->it;
+    const struct study *study = sizer->study;
     if (known(sizer->given[MOST_EXECUTORS])) {
         it->executors = min_known(it->executors, sizer->given[MOST_EXECUTORS]);
         show(sizer, "Executors", UNIT_COUNT, it->executors, "you asked for %s", NUMBER(sizer->given[MOST_EXECUTORS]));
-    } else if (sizer->study) {
-        struct whatif_curve curve = replay_curve(sizer->study);
-        it->executors = min_known(it->executors, divide_up(curve.at[curve.knee].slots, it->cores));
-        show(sizer, "Executors", UNIT_COUNT, it->executors,
-             "the replay gains under 10%% beyond %s slots; with these it takes about %s",
-             NUMBER(curve.at[curve.knee].slots),
-             MS(replay_with_slots(sizer->study, MIN(it->executors * it->cores, MOST_REPLAY_SLOTS)).predicted_ms));
+    } else if (study) {
+        count_by_replay(sizer);
+    }
+    if (study && !run_failed(study->run)) {
+        struct whatif then = replay_with_slots(study, MIN(it->executors * it->cores, MOST_REPLAY_SLOTS));
+        show(sizer, "Predicted time", UNIT_MS, then.predicted_ms,
+             "replayed on %s slots, for %s of core time; the run took %s on %s, for %s", NUMBER(then.slots),
+             MS(then.core_ms), MS(study->account.duration_ms), NUMBER(study->account.most_slots),
+             MS(scale(study->account.duration_ms, (double)study->account.most_slots)));
     }
     it->parallelism = it->executors * it->cores * USUAL_TASKS_PER_CORE;
-    show(sizer, "Parallelism", UNIT_COUNT, it->parallelism, "%s executors x %s cores x %d tasks a core",
-         NUMBER(it->executors), NUMBER(it->cores), USUAL_TASKS_PER_CORE);
+    show(sizer, "Parallelism", UNIT_COUNT, it->parallelism, "%s executor%s x %s core%s x %d tasks a core",
+         NUMBER(it->executors), plural(it->executors), NUMBER(it->cores), plural(it->cores), USUAL_TASKS_PER_CORE);
 }
 
 static void set(struct sizer *sizer, const char *key, const char *value)
@@ -195,8 +266,9 @@ static void finish(struct sizer *sizer)
     set(sizer, "spark.executor.memoryOverhead", format_spark_size(it->overhead_bytes).text);
     set(sizer, "spark.driver.memory", format_spark_size(driver_bytes).text);
     set(sizer, "spark.default.parallelism", ID(it->parallelism));
-    /* With a log, the size of each shuffle decides this, and the findings say how. */
-    if (!sizer->study)
+    /* With a log, the size of each shuffle decides this, and the findings say how; but every core needs a task. */
+    if (!sizer->study || (sizer->study->run->queries.n && sizer->study->kind != KIND_STREAMING &&
+                          setting_number(sizer->study, 0, SHUFFLE_PARTITIONS) < it->executors * it->cores))
         set(sizer, SHUFFLE_PARTITIONS, ID(it->parallelism));
 }
 
@@ -204,8 +276,10 @@ struct sizing size_executors(const struct cluster *cluster, const struct study *
 {
     struct sizer sizer = {cluster->given, study && study->account.busy_slot_ms ? study : NULL, .arena = arena};
     sizer.it.per_node = sizer.it.executors = sizer.it.parallelism = NONE;
-    if (sizer.study)
+    if (sizer.study) {
         sizer.usage = study_usage(study);
+        sizer.wanted_slots = slots_worth_having(study);
+    }
     choose_cores(&sizer);
     choose_memory(&sizer);
     if (cluster_is_complete(cluster))

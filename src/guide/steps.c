@@ -26,7 +26,7 @@ const char *step_emphasis(enum job_kind kind, int step)
                               [5] = "AQE adapts to queries that nobody tuned."},
         [KIND_STREAMING] = {[0] = "A batch must end before the next is due, and state must level off.",
                             [1] = "Every partition costs a task, and a state store, in every batch.",
-                            [4] = "Size for the peak input rate."},
+                            [4] = "Leave slots idle between batches, for when input peaks."},
     };
     return emphasis[kind][step - 1];
 }
@@ -44,7 +44,8 @@ static struct judgement judge_quiet_step(const struct study *study, int step)
         return (struct judgement){STATE_PASS,
                                   "No failure, long gap or wait stands out; the time is in the stages above."};
     case 2:
-        return (struct judgement){STATE_PASS, "No stage that matters is skewed or badly divided."};
+        return (struct judgement){STATE_PASS,
+                                  "No stage that matters is skewed, or has tasks or files of the wrong size."};
     case 3:
         if (zipped)
             return (struct judgement){
@@ -60,8 +61,9 @@ static struct judgement judge_quiet_step(const struct study *study, int step)
         return (struct judgement){STATE_PASS, "No spill, GC or idle cores that matter."};
     default:
         if (study->kind == KIND_STREAMING || !planned)
-            return (struct judgement){STATE_NOT_APPLICABLE, planned ? "AQE does not apply to stateful streaming."
-                                                                    : "AQE acts only on SQL plans, and none ran."};
+            return (struct judgement){STATE_NOT_APPLICABLE, planned
+                                                                ? "AQE does not apply to stateful streaming."
+                                                                : "AQE acts only on SQL plans, and the log has none."};
         if (study->version < 300)
             return (struct judgement){STATE_UNKNOWN,
                                       "Before Spark 3.0, AQE can only merge partitions. An upgrade brings the rest."};
@@ -89,10 +91,13 @@ struct judgement judge_step(const struct study *study, const struct diagnosis *d
         return (struct judgement){STATE_FAIL, arena_printf(study->arena, "Found %s.", found)};
     if (diagnosis->failures.cause)
         return (struct judgement){STATE_UNKNOWN, "Nothing so far, but the run failed before its work was done."};
+    struct judgement quiet = judge_quiet_step(study, step);
+    if (*found && quiet.state == STATE_UNKNOWN)
+        return (struct judgement){STATE_UNKNOWN, arena_printf(study->arena, "%s Notes: %s.", quiet.why, found)};
     if (*found)
-        return (struct judgement){STATE_PASS,
-                                  arena_printf(study->arena, "Only notes, which cost little today: %s.", found)};
-    return judge_quiet_step(study, step);
+        return (struct judgement){
+            STATE_PASS, arena_printf(study->arena, "Only notes, whose fixes would save little today: %s.", found)};
+    return quiet;
 }
 
 const struct fix *first_fix(const struct diagnosis *diagnosis, const struct finding **finding)

@@ -14,6 +14,13 @@ struct run *run_new(void)
     return run;
 }
 
+bool run_name_is_generic(const struct run_info *info)
+{
+    return !info->name ||
+           starts_with_any(info->name, "Spark shell|PySparkShell|pyspark-shell|Databricks Shell|SparkSQL::|SparkR|"
+                                       "Spark Connect server|Zeppelin|livy-session");
+}
+
 void run_free(struct run *run)
 {
     if (!run)

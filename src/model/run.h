@@ -172,6 +172,9 @@ struct run {
     struct arena arena;
 };
 
+/* Whether a shell or a notebook gave the name, so that it says nothing about the job. */
+bool run_name_is_generic(const struct run_info *info);
+
 NEVER_NULL struct run *run_new(void);
 void run_free(struct run *run);
 /* Copies that last as long as the run. Equal texts share one copy; text with no address gives NULL. */

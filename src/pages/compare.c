@@ -21,11 +21,19 @@ static struct target in_side(const struct comparison *comparison, int side, stru
     return target;
 }
 
+static struct cell status_cell(const struct comparison *comparison, int side, const struct rule *rule)
+{
+    if (gate_trips(comparison->diagnosis[!side], rule->name))
+        return TEXT_CELL("remaining");
+    return side == A ? TEXT_CELL("fixed", .role = ROLE_GOOD) : TEXT_CELL("new", .role = ROLE_CRITICAL);
+}
+
 static void add_findings(struct page *page, const struct comparison *comparison)
 {
     static const struct column columns[] = {
-        {"side", "Run", UNIT_TEXT, "A or B"},
+        {"status", "In B", UNIT_TEXT, "fixed if only A has it, new if only B has, or remaining"},
         {"rule", "Finding", UNIT_TEXT, "Enter opens it in its run"},
+        {"side", "Run", UNIT_TEXT, "Whose evidence this is"},
         {"severity", "Severity", UNIT_TEXT, "critical, warning or info"},
         {"figure", "Evidence", UNIT_TEXT, "The figure that gives it away", .grow = true},
     };
@@ -37,8 +45,8 @@ static void add_findings(struct page *page, const struct comparison *comparison)
                 if (finding->rule == rule)
                     table_add_row(
                         page->table, in_side(comparison, side, finding_target(comparison->diagnosis[side], finding)),
+                        status_cell(comparison, side, rule), TEXT_CELL(rule->name),
                         TEXT_CELL(side == A ? "A" : "B", .role = side == A ? ROLE_SIDE_A : ROLE_SIDE_B),
-                        TEXT_CELL(rule->name),
                         TEXT_CELL(severity_names[finding->severity], .role = severity_role(finding->severity)),
                         TEXT_CELL(finding->figure));
 }
@@ -280,8 +288,9 @@ static void build_stage_pair(struct page *page)
         doc_limit(page->doc, 2);
         if (costliest) {
             doc_link(page->doc, in_side(comparison, side, stage_target(costliest)));
-            doc_field(page->doc, "", ROLE_DIM, "%s in %s stage%s; shuffled %s, spilled %s, GC %s", MS(group->ms),
-                      NUMBER(group->stages.n), plural((int64_t)group->stages.n),
+            doc_field(page->doc, "", ROLE_DIM, "%s in %s stage%s; shuffle read %s, written %s; spilled %s; GC %s",
+                      MS(group->ms), NUMBER(group->stages.n), plural((int64_t)group->stages.n),
+                      BYTES(group->totals.sum[TASK_SHUFFLE_READ_BYTES]),
                       BYTES(group->totals.sum[TASK_SHUFFLE_WRITE_BYTES]),
                       BYTES(group->totals.sum[TASK_DISK_SPILL_BYTES]), MS(group->totals.sum[TASK_GC_MS]));
         }

@@ -4,6 +4,8 @@
 #include "stats/order.h"
 #include "tables/chart.h"
 
+#include <math.h>
+
 struct kept_comparison {
     struct comparison *comparison;
     const struct context *b;
@@ -44,6 +46,11 @@ static enum role delta_role(int64_t delta)
     return delta > 0 ? ROLE_WARNING : delta < 0 ? ROLE_GOOD : ROLE_TEXT;
 }
 
+static const char *signed_share(struct arena *arena, double share)
+{
+    return fabs(share) < 0.005 ? "0%" : arena_printf(arena, "%+.0f%%", 100 * share);
+}
+
 static void add_verdict(struct doc *doc, const struct comparison *comparison, bool brief)
 {
     for (int side = A; side < BOTH; side++) {
@@ -51,9 +58,10 @@ static void add_verdict(struct doc *doc, const struct comparison *comparison, bo
         const struct run_info *info = &study->run->info;
         doc_field(doc, side == A ? "A" : "B", side == A ? ROLE_SIDE_A : ROLE_SIDE_B, "%s",
                   MS(study->account.duration_ms));
-        doc_more(
-            doc, ROLE_TEXT, "  %s",
-            text_shorten(doc->arena, slice_of(or_else(info->label, or_else(info->name, "unnamed"))), doc->width / 3));
+        const char *name = or_else(info->label, or_else(info->name, "unnamed"));
+        doc_more(doc, ROLE_TEXT, "  %s", brief ? text_shorten(doc->arena, slice_of(name), doc->width / 3) : name);
+        if (!brief && info->app_id)
+            doc_more(doc, ROLE_DIM, "  %s", info->app_id);
         doc_more(doc, ROLE_DIM, "  %s  %s matched", format_value(UNIT_DATE, info->start_ms).text,
                  SHARE(comparison->matched[side]));
         if (comparison->durations[side].n > 1)
@@ -66,9 +74,9 @@ static void add_verdict(struct doc *doc, const struct comparison *comparison, bo
                                                      : ROLE_STRONG;
     int64_t delta_ms = comparison->stream[A] ? comparison->stream[B]->median_ms - comparison->stream[A]->median_ms
                                              : comparison->delta_ms;
-    doc_field(doc, "Verdict", role, "%s%s, %s%s (%+.0f%%).", comparison->verdict >= FASTER ? "B is " : "",
+    doc_field(doc, "Verdict", role, "%s%s, %s%s (%s).", comparison->verdict >= FASTER ? "B is " : "",
               verdict_names[comparison->verdict], CHANGE(delta_ms), comparison->stream[A] ? " a batch" : "",
-              100 * comparison->change);
+              signed_share(doc->arena, comparison->change));
     doc_more(doc, ROLE_DIM, " %s", comparison->reason);
     doc_limit(doc, brief ? 3 : 0);
 }
@@ -81,6 +89,21 @@ static void add_rules(struct doc *doc, const char *label, enum role role, const 
     doc_more(doc, ROLE_DIM, "%s", count ? ". " : "none. ");
 }
 
+static void add_change(struct doc *doc, const char *label, const struct change *change, bool brief)
+{
+    bool plan = text_is(change->kind, "plan");
+    doc_field(doc, label, ROLE_TEXT,
+              "%s: ", plan && brief ? text_shorten(doc->arena, slice_of(change->key), doc->width / 4) : change->key);
+    if (plan && (!change->value[A] || !change->value[B])) {
+        doc_more(doc, ROLE_DIM, "%s ", change->value[A] ? "removed" : "added");
+        doc_more(doc, change->value[A] ? ROLE_SIDE_A : ROLE_SIDE_B, "%s", or_else(change->value[A], change->value[B]));
+        return;
+    }
+    doc_more(doc, ROLE_SIDE_A, "%s", or_else(change->value[A], "unset"));
+    doc_more(doc, ROLE_DIM, " -> ");
+    doc_more(doc, ROLE_SIDE_B, "%s", or_else(change->value[B], "unset"));
+}
+
 void add_comparison_summary(struct doc *doc, const struct comparison *comparison, bool brief)
 {
     size_t most = brief ? 2 : 8;
@@ -88,14 +111,8 @@ void add_comparison_summary(struct doc *doc, const struct comparison *comparison
     if (!comparison->changes.n)
         doc_field(doc, "Changed", ROLE_TEXT, "No setting, resource, plan or volume.");
     for (size_t i = 0; i < MIN(comparison->changes.n, most); i++) {
-        const struct change *change = &comparison->changes.at[i];
-        bool plan = text_is(change->kind, "plan");
-        doc_field(doc, i ? "" : "Changed", ROLE_TEXT,
-                  "%s: ", text_shorten(doc->arena, slice_of(change->key), plan ? doc->width / 4 : doc->width));
-        doc_more(doc, ROLE_SIDE_A, "%s", or_else(change->value[A], plan ? "nothing" : "unset"));
-        doc_more(doc, ROLE_DIM, " -> ");
-        doc_more(doc, ROLE_SIDE_B, "%s", or_else(change->value[B], plan ? "nothing" : "unset"));
-        doc_limit(doc, brief && comparison->changes.n > 1 ? 1 : 2);
+        add_change(doc, i ? "" : "Changed", &comparison->changes.at[i], brief);
+        doc_limit(doc, !brief ? 3 : comparison->changes.n > 1 ? 1 : 2);
     }
     if (comparison->changes.n > most)
         doc_field(doc, "", ROLE_DIM, "and %s more", NUMBER(comparison->changes.n - most));
@@ -152,7 +169,7 @@ struct table *difference_table(const struct comparison *comparison, struct arena
         {"b", "B", UNIT_TEXT, "The work in run B; - if B lacks it", .grow = true, .width = 14},
         {"b_ms", "Time", UNIT_MS, "Its part of B's wall clock"},
         {"why", "Why", UNIT_TEXT, "What accounts for the difference", .grow = true, .wrap = true, .sparse = true,
-         .width = 14},
+         .width = 24},
     };
     struct table *table = TABLE_OF(arena, columns);
     table->empty = "Both runs are empty.";
@@ -189,7 +206,7 @@ struct table *changes_table(const struct comparison *comparison, struct arena *a
 
 static void add_total(struct table *table, const char *key, const char *title, enum unit unit, int64_t a, int64_t b)
 {
-    const char *change = a > 0 && known(b) ? arena_printf(table->arena, "%+.0f%%", 100 * ratio(b - a, a)) : "";
+    const char *change = a > 0 && known(b) ? signed_share(table->arena, ratio(b - a, a)) : "";
     table_add_row(table, NOWHERE, TEXT_CELL(key), TEXT_CELL(title), CELL(a, .unit = unit), CELL(b, .unit = unit),
                   TEXT_CELL(change));
 }
@@ -216,12 +233,15 @@ struct table *totals_table(const struct comparison *comparison, struct arena *ar
                   stream[B]->processing_rate);
         add_total(table, "state_bytes", "State", UNIT_BYTES, stream[A]->state_bytes, stream[B]->state_bytes);
     }
-    add_total(table, "core_ms", "Core time", UNIT_MS, comparison->study[A]->account.core_ms,
+    add_total(table, "duration_ms", "Duration", UNIT_MS, comparison->study[A]->account.duration_ms,
+              comparison->study[B]->account.duration_ms);
+    add_total(table, "core_ms", "Core time allocated", UNIT_MS, comparison->study[A]->account.core_ms,
               comparison->study[B]->account.core_ms);
     add_total(table, "tasks", "Tasks", UNIT_COUNT, a.succeeded, b.succeeded);
     EACH_OF (field, fields)
-        add_total(table, task_fields[*field].key, task_fields[*field].title, task_fields[*field].unit, a.sum[*field],
-                  b.sum[*field]);
+        add_total(table, task_fields[*field].key,
+                  *field == TASK_RUN_MS ? "Run time of tasks" : task_fields[*field].title, task_fields[*field].unit,
+                  a.sum[*field], b.sum[*field]);
     return table;
 }
 

@@ -7,7 +7,7 @@ void add_failure_chain(struct doc *doc, const struct context *context, bool brie
     EACH (link, failures->chain) {
         doc_field(doc, MS(offset_ms(context->run, link->at_ms)), link == failures->chain.at ? ROLE_STRONG : ROLE_TEXT,
                   "%s", link->text);
-        doc_limit(doc, !brief ? 4 : failures->chain.n > 4 && link > failures->chain.at ? 1 : 2);
+        doc_limit(doc, !brief ? 0 : failures->chain.n > 4 && link > failures->chain.at ? 1 : 2);
         struct target target = link->executor
                                    ? TARGET(PLACE_EXECUTOR, .id = link->executor - context->run->executors.at)
                                : link->job ? TARGET(PLACE_JOB, .id = link->job->id)
@@ -17,6 +17,8 @@ void add_failure_chain(struct doc *doc, const struct context *context, bool brie
                 target = task_target(group->stage, group->row);
         doc_link(doc, target);
     }
+    if (failures->call_site)
+        doc_field(doc, "Raised at", ROLE_CODE, "%s", failures->call_site);
     if (failures->fault != FAULT_UNKNOWN) {
         doc_field(doc, "Kind", ROLE_STRONG, "%s", signatures[failures->fault].title);
         doc_more(doc, ROLE_TEXT, ". %s", signatures[failures->fault].meaning);
@@ -55,12 +57,12 @@ void add_error_groups(struct doc *doc, const struct context *context)
 static void build(struct page *page)
 {
     const struct failures *failures = &page->context->diagnosis->failures;
-    if (failures->cause) {
-        doc_text(page->doc, ROLE_CRITICAL, "%s", failures->cause);
+    if (failures->chain.n) {
+        doc_text(page->doc, ROLE_CRITICAL, "%s", or_else(failures->cause, "A job failed, and the run went on."));
         doc_gap(page->doc);
         add_failure_chain(page->doc, page->context, false);
     } else {
-        doc_text(page->doc, ROLE_TEXT, "The run got past these errors.");
+        doc_text(page->doc, ROLE_TEXT, "These errors aborted no job.");
     }
     doc_gap(page->doc);
     if (failures->groups.n)

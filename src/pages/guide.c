@@ -3,8 +3,6 @@
 
 #include "base/files.h"
 
-enum { START_ON_A_FIX = 1 };
-
 static const char *scope_text(struct arena *arena, const struct scope *scope)
 {
     return arena_printf(arena, "%d %s %s %s %s", (int)scope->kind, ID(scope->query_id), ID(scope->time.from),
@@ -157,7 +155,7 @@ static const char *selected_question(struct request *request)
         struct target here = request->page->target;
         here.mode = START_ON_A_FIX;
         reply_go(request, EFFECT_REPLACE, here);
-        reply_say(request, "Press it again for this fix, or move to another.");
+        reply_say(request, "Nothing is chosen yet. Press the key again for this fix, or move to another.");
         return NULL;
     }
     const struct finding *finding = &request->page->context->diagnosis->findings.at[it.id];
@@ -294,11 +292,6 @@ static bool is_plan(const struct page *page)
     return page->data && page->target.id == SCREEN_PLAN;
 }
 
-static bool is_ending(const struct page *page)
-{
-    return page->data && page->target.id >= SCREEN_PLAN;
-}
-
 static const struct page_key keys[] = {
     {"n|Right", "next", "The next screen", next, is_open},
     {"p|Left", "back", "The previous screen", previous, is_open},
@@ -306,9 +299,9 @@ static const struct page_key keys[] = {
     {"d", "done", "It is already applied", choose_done, has_fixes},
     {"x", "skip", "Skip it", choose_skip, has_fixes},
     {"m", "note", "Add a note to the fix or item", write_note, has_questions},
-    {"r", "attach rerun", "Attach the next run's log, and verify the plan", attach, is_ending},
+    {"r", "attach rerun", "Attach the next run's log, and verify the plan", attach, is_open},
     {"o", "save settings", "Write the plan's settings as spark-defaults.conf or as flags", export_settings, is_plan},
-    {"w", "write up", "Write the session as Markdown", export_write_up, is_ending},
+    {"w", "write up", "Write the session as Markdown", export_write_up, is_open},
     {"K", NULL, "Judge the job as another kind: batch, interactive or streaming", change_kind, is_open},
 };
 

@@ -8,6 +8,7 @@
 #include "pages/sections.h"
 
 enum screen { SCREEN_RESUME, SCREEN_CHECKLISTS = STEP_COUNT + 1, SCREEN_PLAN, SCREEN_VERIFY, SCREEN_WRITE_UP };
+enum { START_ON_A_FIX = 1 }; /* as a guide target's `mode` */
 
 /* What a PLACE_ACTION's `mode` stands for. Beside each: its `id` and `part`. */
 enum guide_action {

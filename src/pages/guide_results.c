@@ -80,7 +80,9 @@ void add_plan(struct doc *doc, const struct context *context, const struct tunin
     doc_heading(doc, "Plan for the next run");
     if (!plan.n && first_fix(context->diagnosis, &owner)) {
         doc_text(doc, ROLE_TEXT, "No fix is chosen yet. The one to start with:");
-        add_link(doc, TARGET(PLACE_GUIDE, .id = owner->rule->step, .item = tuning->session ? tuning->session->id : 0),
+        add_link(doc,
+                 TARGET(PLACE_GUIDE, .id = owner->rule->step, .mode = START_ON_A_FIX,
+                        .item = tuning->session ? tuning->session->id : 0),
                  "%s, in step %d", owner->advice, owner->rule->step);
     } else if (!plan.n) {
         doc_text(doc, ROLE_TEXT, "%s", context->diagnosis->healthy ? "Nothing needs to change." : "No fix is chosen.");

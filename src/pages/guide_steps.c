@@ -29,7 +29,8 @@ static void show_time(const struct canvas *canvas)
         doc_table(doc, streams_table(canvas->study, doc->arena), canvas->most_rows);
         doc_gap(doc);
     }
-    doc_table(doc, costly_stages_table(canvas->study, canvas->most_rows, doc->arena), 0);
+    doc_table(doc,
+              costly_stages_table(canvas->study, canvas->study->run->batches.n ? 3 : canvas->most_rows, doc->arena), 0);
 }
 
 /* The stage that a finding of this step names, or else the costliest that has several tasks. */
@@ -59,7 +60,7 @@ static void show_files(const struct canvas *canvas)
     nodes_that_ran(canvas->study, NODE_SCAN, &nodes);
     nodes_that_ran(canvas->study, NODE_WRITE, &nodes);
     EACH (node, nodes) {
-        int64_t files = node_metric(run, *node, "number of files read|number of written files");
+        int64_t files = node_metric(run, *node, FILES_READ "|number of written files");
         int64_t bytes = node_bytes(run, *node);
         if (files > 0 && known(bytes))
             table_add_row(table, node_target(run, *node), TEXT_CELL(node_label(table->arena, *node)),
@@ -149,7 +150,7 @@ static void show_aggregations(const struct canvas *canvas)
         {NULL, "Rows in", UNIT_COUNT},
         {NULL, "Shuffled", UNIT_COUNT},
         {NULL, "Rows out", UNIT_COUNT},
-        {NULL, "Spill", UNIT_BYTES, .sparse = true},
+        {NULL, "Spill in memory", UNIT_BYTES, .sparse = true},
         {NULL, "Time", UNIT_MS},
     };
     struct doc *doc = canvas->doc;
@@ -157,9 +158,17 @@ static void show_aggregations(const struct canvas *canvas)
     struct table *table = TABLE_OF(doc->arena, columns);
     struct aggregations aggregations = study_aggregations(canvas->study);
     table->empty = "No aggregation with a shuffle of its own shows in a plan.";
-    EACH (it, aggregations)
-        table_add_row(table, node_target(run, it->partial), TEXT_CELL(or_else(it->keys, "nothing")), CELL(it->rows_in),
-                      CELL(it->rows_partial), CELL(it->rows_out), CELL(it->spill_bytes), CELL(it->cost_ms));
+    /* The costliest of each stands for a stream's batches, or a loop's turns. */
+    struct map shown = {0};
+    EACH (it, aggregations) {
+        uint64_t key = hash_pair(hash_string(or_else(it->keys, "")), hash_string(or_else(it->functions, "")));
+        if (aggregations.n <= canvas->most_rows || map_get(&shown, key) == NOT_FOUND)
+            table_add_row(table, node_target(run, it->partial), TEXT_CELL(or_else(it->keys, "nothing")),
+                          CELL(it->rows_in), CELL(it->rows_partial), CELL(it->rows_out), CELL(it->spill_bytes),
+                          CELL(it->cost_ms));
+        map_put(&shown, key, 0);
+    }
+    map_free(&shown);
     doc_table(doc, table, canvas->most_rows);
     doc_gap(doc);
     node_vec udfs = {0};
@@ -205,16 +214,20 @@ static void show_resources(const struct canvas *canvas)
     const struct account *account = &canvas->study->account;
     struct usage usage = study_usage(canvas->study);
     const int64_t *sum = usage.totals.sum;
+    int64_t bytes_in = add_known(sum[TASK_INPUT_BYTES], sum[TASK_SHUFFLE_READ_BYTES]);
     int64_t task_share = usage.pool_bytes > 0 && usage.cores > 0 ? usage.pool_bytes / usage.cores : NONE;
     add_gauge(doc, "Cores", account->busy_slot_ms, account->slot_ms,
               arena_printf(doc->arena, "%s of %s slots busy", SHARE(usage.busy_share), NUMBER(account->most_slots)));
     add_gauge(doc, "Heap", usage.peak[PEAK_HEAP], usage.heap_bytes,
               arena_printf(doc->arena, "%s; highest sample %s", BYTES(usage.heap_bytes),
                            known(usage.peak[PEAK_HEAP]) ? BYTES(usage.peak[PEAK_HEAP]) : "not recorded"));
-    add_gauge(doc, "A task", usage.peak_task_bytes, task_share,
-              arena_printf(doc->arena, "held up to %s of its %s; %s spilled", BYTES(usage.peak_task_bytes),
-                           BYTES(task_share), BYTES(sum[TASK_DISK_SPILL_BYTES])));
-    add_gauge(doc, "GC", sum[TASK_GC_MS], sum[TASK_RUN_MS],
+    if (known(usage.peak_task_bytes))
+        add_gauge(doc, "A task", usage.peak_task_bytes, task_share,
+                  arena_printf(doc->arena, "peak %s; the pool has %s a core", BYTES(usage.peak_task_bytes),
+                               BYTES(task_share)));
+    add_gauge(doc, "Spill", sum[TASK_DISK_SPILL_BYTES], bytes_in,
+              arena_printf(doc->arena, "%s to disk, for %s read", BYTES(sum[TASK_DISK_SPILL_BYTES]), BYTES(bytes_in)));
+    add_gauge(doc, "GC", sum[TASK_GC_MS], sum[TASK_DURATION_MS],
               arena_printf(doc->arena, "%s of task time", known(sum[TASK_GC_MS]) ? SHARE(usage.gc_share) : "-"));
     doc_gap(doc);
     doc_table(doc, whatif_table(canvas->study, doc->arena), 0);

@@ -5,26 +5,32 @@ enum { PREVIEW_LINES = 5, ROOMY = 34 };
 
 static void add_run_warnings(struct page *page, size_t most)
 {
-    const struct study *study = page->context->study;
-    for (size_t i = 0; i < MIN(study->warnings.n, most); i++) {
-        if (page->context->follower && starts_with_any(study->warnings.at[i], "The log has no end|The log stops"))
-            continue;
-        doc_item(page->doc, "!", ROLE_WARNING, "%s", study->warnings.at[i]);
-    }
-    if (study->warnings.n > most) {
-        doc_more(page->doc, ROLE_DIM, " And %s more.", NUMBER(study->warnings.n - most));
+    size_t count = 0;
+    EACH (warning, page->context->study->warnings)
+        if (!(page->context->follower && starts_with_any(*warning, "The log has no end|The log stops")) &&
+            count++ < most)
+            doc_item(page->doc, "!", ROLE_WARNING, "%s", *warning);
+    if (count > most) {
+        doc_more(page->doc, ROLE_DIM, " Press t for %s more warning%s.", NUMBER(count - most),
+                 plural((int64_t)(count - most)));
         doc_link(page->doc, TARGET(PLACE_ACCOUNT));
     }
 }
 
-static void add_running(struct page *page, bool roomy)
+/* Errors that did not end the run may rank low as findings, and must not go unseen. */
+static void add_survived_errors(struct page *page)
 {
-    struct table *running = running_table(page->context, NULL, &page->arena);
-    if (!running->rows || page->context->run->info.has_end)
+    const struct failures *failures = &page->context->diagnosis->failures;
+    int64_t attempts = 0;
+    EACH (group, failures->groups)
+        attempts += group->attempts;
+    if (failures->cause || (!attempts && !failures->failed_job))
         return;
-    doc_heading(page->doc, page->context->follower ? "Running now" : "Running when the log ends");
-    doc_link(page->doc, TARGET(PLACE_RUNNING_TASKS));
-    doc_table(page->doc, running, roomy ? 8 : 3);
+    if (failures->failed_job)
+        doc_item(page->doc, "!", ROLE_WARNING, "Job %s failed, and the run went on.", ID(failures->failed_job->id));
+    else
+        doc_item(page->doc, "!", ROLE_WARNING, "%s task attempt%s failed.", NUMBER(attempts), plural(attempts));
+    doc_more(page->doc, ROLE_DIM, " Press x for why.");
 }
 
 static void build(struct page *page)
@@ -34,17 +40,27 @@ static void build(struct page *page)
     struct doc *doc = page->doc;
     bool roomy = page_room(page) >= ROOMY;
     bool failed = diagnosis->failures.cause != NULL;
-    doc_text(doc, failed ? ROLE_CRITICAL : diagnosis->healthy ? ROLE_GOOD : ROLE_STRONG, "%s", diagnosis->headline);
-    doc_limit(doc, 3);
+    add_live_state(doc, context);
+    if (!context->follower || failed || gate_trips(diagnosis, "warning")) {
+        doc_text(doc, failed ? ROLE_CRITICAL : diagnosis->healthy ? ROLE_GOOD : ROLE_STRONG, "%s", diagnosis->headline);
+        doc_limit(doc, 3);
+    }
     add_run_warnings(page, roomy ? 6 : 1);
+    add_survived_errors(page);
     doc_gap(doc);
     if (failed)
         add_failure_chain(doc, context, !roomy);
-    if (!failed || roomy) {
+    struct table *running = running_table(context, NULL, &page->arena);
+    bool unfinished = running->rows && !context->run->info.has_end;
+    if (roomy || (!failed && !(unfinished && diagnosis->findings.n))) {
         doc_gap(doc);
         add_time_bar(doc, context->study, roomy ? 5 : 1);
     }
-    add_running(page, roomy);
+    if (unfinished) {
+        doc_heading(doc, context->follower ? "Running, as far as the log shows" : "Running when the log ends");
+        doc_link(doc, TARGET(PLACE_RUNNING_TASKS));
+        doc_table(doc, running, roomy ? 12 : diagnosis->findings.n ? 3 : 6);
+    }
     if (context->run->batches.n) {
         doc_gap(doc);
         doc_table(doc, streams_table(context->study, &page->arena), 3);
@@ -103,7 +119,7 @@ static void open_errors(struct request *request)
 
 static bool has_errors(const struct page *page)
 {
-    return page->context->diagnosis->failures.groups.n || page->context->diagnosis->failures.cause;
+    return page->context->diagnosis->failures.groups.n || page->context->diagnosis->failures.chain.n;
 }
 
 static bool has_settings(const struct page *page)

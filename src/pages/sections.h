@@ -38,6 +38,10 @@ struct table *executors_table(const struct context *context, struct arena *arena
 struct ids scope_jobs(const struct study *study, struct arena *arena);
 /* With those that were skipped or never began. */
 struct ids scope_stages(const struct study *study, struct arena *arena);
+
+/* running.c */
+/* What a live run is doing, and how far its log may lag. Nothing for any other run. */
+void add_live_state(struct doc *doc, const struct context *context);
 /* Unfinished tasks, oldest first; `only` may be NULL for all stages. */
 struct table *running_table(const struct context *context, const struct stage *only, struct arena *arena);
 

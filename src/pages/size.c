@@ -42,6 +42,8 @@ void add_sizing(struct doc *doc, struct context *context, bool with_form)
     doc_gap(doc);
     if (sizing.problem)
         doc_text(doc, ROLE_CRITICAL, "%s", sizing.problem);
+    else if (!sizing.settings.n)
+        doc_text(doc, ROLE_DIM, "Give the machines' number, cores and memory to see how many executors fit.");
     else if (context->study && context->study->local)
         doc_text(doc, ROLE_DIM, "This run used a local master, where only spark.driver.memory counts. On a cluster:");
     if (sizing.settings.n)

@@ -138,49 +138,13 @@ static void list_some(struct page *page, const struct stage *only)
     vec_free(&picks);
 }
 
-struct table *running_table(const struct context *context, const struct stage *only, struct arena *arena)
-{
-    static const struct column columns[] = {
-        {"stage_id", "Stage", UNIT_ID, "Its stage"},
-        {"id", "Task", UNIT_ID, "Spark's task id"},
-        {"executor", "Executor", UNIT_TEXT, "Where it runs"},
-        {"age_ms", "Running for", UNIT_MS, "Since its launch"},
-        {"median_ms", "Median", UNIT_MS, "Of the stage's finished tasks"},
-        {NULL, "Against it", UNIT_PERCENT, "Its age as a multiple of that median"},
-        {"progress", "Stage done", UNIT_TEXT, "Finished tasks, of all"},
-        {"name", "Name", UNIT_TEXT, "What the stage does", .grow = true, .shed = 1, .width = 12},
-    };
-    struct table *table = TABLE_OF(arena, columns);
-    int_vec durations = {0};
-    table->sort = "age_ms";
-    table->empty = "No task is running.";
-    EACH_STAGE (stage, context->study) {
-        const struct tasks *tasks = &stage->tasks;
-        if ((only && stage != only) || stage->status != STAGE_ACTIVE)
-            continue;
-        tasks_sorted(tasks, TASK_DURATION_MS, &durations);
-        int64_t median_ms = quantile(&durations, 0.5);
-        for (size_t row = tasks->n; row-- && task_get(tasks, row, TASK_OUTCOME) == OUTCOME_RUNNING;) {
-            int64_t age_ms = elapsed(task_get(tasks, row, TASK_LAUNCH_MS), context_now_ms(context));
-            double factor = ratio(age_ms, median_ms);
-            table_add_row(
-                table, task_target(stage, row), CELL(stage->id), CELL(task_get(tasks, row, TASK_ID)),
-                task_cell(context->run, stage, row, TASK_EXECUTOR, arena), CELL(age_ms), CELL(median_ms),
-                CELL(scale(100, factor), .text = factor > 0 ? FACTOR(factor) : "-",
-                     .role = factor > 3 ? ROLE_WARNING : ROLE_TEXT),
-                TEXT_CELL(arena_printf(arena, "%s/%s", NUMBER(stage->totals.succeeded), NUMBER(stage->planned_tasks))),
-                TEXT_CELL(stage_name(context->study, stage)));
-        }
-    }
-    vec_free(&durations);
-    return table;
-}
-
 static void build_tasks(struct page *page)
 {
     const struct target *target = &page->target;
     if (target->place == PLACE_RUNNING_TASKS) {
         page->title = "Running tasks";
+        add_live_state(page->doc, page->context);
+        doc_gap(page->doc);
         page->table = running_table(page->context, NULL, &page->arena);
         return;
     }

@@ -116,6 +116,8 @@ static const struct doc_block *write_block(const struct output *output, const st
         bool labelled = or_else(block->label, NULL) && !text_is(block->label, "-");
         bool numbered =
             block->kind == BLOCK_ITEM && labelled && is_digit(*block->label) && ends_with(block->label, ".");
+        /* A field without a label goes on from the one before. */
+        buffer_put(&text, block->kind == BLOCK_FIELD && !labelled ? "  " : "");
         buffer_put(&text, block->kind == BLOCK_HEADING ? "### " : listed && !numbered ? "- " : "");
         if (labelled) {
             buffer_put(&text, block->kind == BLOCK_FIELD ? "**" : "");

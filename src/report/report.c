@@ -40,8 +40,8 @@ static void write_prose(const struct context *context, const struct output *outp
     doc_text(doc, ROLE_STRONG, "%s", context->diagnosis->headline);
     EACH (warning, study->warnings)
         doc_item(doc, "!", ROLE_WARNING, "%s", *warning);
-    if (context->diagnosis->failures.cause) {
-        doc_heading(doc, "How it failed");
+    if (context->diagnosis->failures.chain.n) {
+        doc_heading(doc, context->diagnosis->failures.cause ? "How it failed" : "How a job failed; the run went on");
         add_failure_chain(doc, context, false);
     }
     add_error_groups(doc, context);

@@ -1,7 +1,8 @@
 /* Failed tasks, by their root exception. */
+#include "base/glyph.h"
 #include "rules/inquiry.h"
 
-enum { WIDESPREAD_SOURCES = 3 };
+enum { WIDESPREAD_SOURCES = 3, MOST_REASON_CELLS = 60 };
 
 static struct draft *draft_group(struct inquiry *inquiry, const struct error_group *group, const char *subject)
 {
@@ -164,6 +165,10 @@ void check_fetch_failed(struct inquiry *inquiry)
         draft->it.figure = gone ? SAY("executor %s was gone", source->id) : SAY("%s attempts", NUMBER(group->attempts));
         draft->it.summary = SAY("Stage %s could not fetch shuffle data%s, so that data was computed again.",
                                 ID(group->stage->id), gone ? SAY(" from lost executor %s", source->id) : "");
+        if (gone && source->removal_reason)
+            draft->it.summary =
+                SAY("%s The executor's end: %s.", draft->it.summary,
+                    text_shorten(inquiry->arena, slice_trim(first_line(source->removal_reason)), MOST_REASON_CELLS));
         if (gone)
             draft_evidence(draft, "Source", "executor %s on %s, removed: %s", source->id, or_else(source->host, "?"),
                            or_else(source->removal_reason, "no reason given"));

@@ -4,6 +4,7 @@
 
 enum { FEWEST_ROWS = 100000, MOST_FILTER_CELLS = 80 };
 #define SMALLEST_TEXT_SCAN (16 * MIB)
+#define INFERRING_CALLS "csv at|json at|load at|xml at"
 
 static struct draft *draft_table(struct inquiry *inquiry, const struct node *node, const char **table)
 {
@@ -46,7 +47,7 @@ void check_small_files_read(struct inquiry *inquiry)
 {
     EACH (each, inquiry->scans) {
         const struct node *scan = *each;
-        int64_t files = node_metric(inquiry->run, scan, "number of files read|number of files");
+        int64_t files = node_metric(inquiry->run, scan, FILES_READ);
         int64_t folders = node_metric(inquiry->run, scan, "number of partitions read");
         int64_t bytes = scan_bytes(inquiry, scan);
         if (!are_small(inquiry, files, bytes))
@@ -61,7 +62,7 @@ void check_small_files_read(struct inquiry *inquiry)
         draft_evidence(draft, "Files", "%s, %s in all", NUMBER(files), BYTES(bytes));
         if (folders > 1)
             draft_evidence(draft, "Partitions", "%s folders of about %s", NUMBER(folders), BYTES(bytes / folders));
-        if (folders * 2 > files)
+        if (folders > files / 2)
             draft_fix(draft, "coarser", FIX_DATA, "Partition the table more coarsely: each folder holds too little.");
         else
             draft_fix(draft, "compact", FIX_DATA,
@@ -129,7 +130,7 @@ void check_small_files_write(struct inquiry *inquiry)
                            NUMBER(files / folders));
         if (known(commit_ms))
             draft_evidence(draft, "Commit", "%s on the driver", MS(commit_ms));
-        if (folders * 2 > files) {
+        if (folders > files / 2) {
             draft->it.advice = "Partition the table more coarsely";
             draft_fix(draft, "coarser", FIX_DATA,
                       "Partition by a column with fewer values: each folder holds too little.")
@@ -147,51 +148,85 @@ static bool is_row_format(const struct node *scan)
 }
 
 /* Inferring a schema reads the same bytes in a job of its own, shortly before. */
-static const struct stage *inference_for(const struct inquiry *inquiry, const struct node *scan)
+static const struct stage *inference_for(const struct inquiry *inquiry, const struct stage *stage, int64_t bytes)
 {
     enum { LOOK_BACK = 16 };
-    const struct stage *stage = node_stage(inquiry->study, scan);
     for (int64_t id = stage->id - 1; id >= stage->id - LOOK_BACK; id--) {
         const struct stage *earlier = run_stage(inquiry->run, id, NONE);
         if (!earlier)
             continue;
-        double size = ratio(earlier->totals.sum[TASK_INPUT_BYTES], scan_bytes(inquiry, scan));
-        if (size > 0.95 && size < 1.05 && starts_with_any(earlier->name, "csv at|json at|load at|xml at") &&
+        double size = ratio(earlier->totals.sum[TASK_INPUT_BYTES], bytes);
+        if (size > 0.95 && size < 1.05 && starts_with_any(earlier->name, INFERRING_CALLS) &&
             !earlier->totals.sum[TASK_OUTPUT_RECORDS] && facts_of(inquiry->study, earlier)->in_scope)
             return earlier;
     }
     return NULL;
 }
 
+struct text_scan {
+    const char *table, *format;
+    int64_t bytes, rows;
+};
+
+/* `counted` has the inferring stages that a finding has already paid for. */
+static void report_text_scan(struct draft *draft, struct text_scan scan, struct map *counted)
+{
+    struct inquiry *inquiry = draft->inquiry;
+    const struct stage *inference = inference_for(inquiry, draft->it.stage, scan.bytes);
+    draft->most = SEVERITY_WARNING;
+    draft->it.figure = SAY("%s of %s", BYTES(scan.bytes), scan.format);
+    draft->it.summary = SAY("Stage %s parsed all %s of %s as %s%s.", ID(draft->it.stage->id), BYTES(scan.bytes),
+                            scan.table, scan.format, inference ? ", after reading it once to infer a schema" : "");
+    draft->it.advice = SAY("%s %s to Parquet", inference ? "Give the schema, and convert" : "Convert", scan.table);
+    draft->it.unknown = "The log does not separate parsing from the rest of the stage's work.";
+    draft_evidence(draft, "Scan", "%s, giving %s rows", BYTES(scan.bytes), NUMBER(scan.rows));
+    if (inference) {
+        if (map_get(counted, (uint64_t)inference->id) == NOT_FOUND)
+            draft_add_stage(draft, inference);
+        map_put(counted, (uint64_t)inference->id, 0);
+        draft_evidence(draft, "Inference", "stage %s, %s", ID(inference->id),
+                       MS(stage_wall_ms(inquiry->study, inference)));
+        draft_fix(draft, "schema", FIX_DATA, "Give the reader a schema, which spares a whole pass.");
+    }
+    draft_fix(draft, "parquet", FIX_DATA,
+              "If it is read more than once, convert it to Parquet or ORC. A scan then reads only the columns and "
+              "row groups that it needs.");
+}
+
+/* A DataFrame that is turned into an RDD, as MLlib does, logs no plan. Its RDDs still name the format. */
+static void check_unplanned_text_scans(struct inquiry *inquiry, struct map *counted)
+{
+    EACH_STAGE (stage, inquiry->study) {
+        const int64_t *sum = stage->totals.sum;
+        if (sum[TASK_INPUT_BYTES] < SMALLEST_TEXT_SCAN || facts_of(inquiry->study, stage)->nodes.n ||
+            starts_with_any(stage->name, INFERRING_CALLS) || stage_reads_cache(inquiry->study, stage))
+            continue;
+        const struct rdd *rdd = stage_rdd(inquiry->study, stage, "Scan csv|Scan json|Scan xml");
+        if (!rdd || !rdd->scope)
+            continue;
+        const char *format = contains(rdd->scope, "Scan csv")    ? "csv"
+                             : contains(rdd->scope, "Scan json") ? "json"
+                                                                 : "xml";
+        struct draft *draft = draft_new(inquiry, stage, format);
+        draft->if_cheap = INFO_IF_IT_SCALES;
+        report_text_scan(draft, (struct text_scan){"its input", format, sum[TASK_INPUT_BYTES], sum[TASK_INPUT_RECORDS]},
+                         counted);
+    }
+}
+
 void check_row_format(struct inquiry *inquiry)
 {
     struct map counted = {0};
     EACH (each, inquiry->scans) {
-        const struct node *scan = *each;
-        int64_t bytes = scan_bytes(inquiry, scan);
-        if (!is_row_format(scan) || bytes < SMALLEST_TEXT_SCAN ||
-            node_stage(inquiry->study, scan)->totals.sum[TASK_INPUT_BYTES] < bytes / 2)
+        const struct node *node = *each;
+        struct text_scan scan = {NULL, node_format(node), scan_bytes(inquiry, node), node_rows(inquiry->run, node)};
+        if (!is_row_format(node) || scan.bytes < SMALLEST_TEXT_SCAN ||
+            node_stage(inquiry->study, node)->totals.sum[TASK_INPUT_BYTES] < scan.bytes / 2)
             continue;
-        const char *table = NULL;
-        const struct stage *inference = inference_for(inquiry, scan);
-        struct draft *draft = draft_table(inquiry, scan, &table);
-        draft->it.figure = SAY("%s of %s", BYTES(bytes), node_format(scan));
-        draft->it.summary = SAY("Stage %s parsed all %s of %s as %s%s.", ID(draft->it.stage->id), BYTES(bytes), table,
-                                node_format(scan), inference ? ", after reading it once to infer a schema" : "");
-        draft->it.advice = SAY("Keep %s as Parquet", table);
-        draft->it.unknown = "The log does not separate parsing from the rest of the stage's work.";
-        draft_evidence(draft, "Scan", "%s, giving %s rows", BYTES(bytes), NUMBER(node_rows(inquiry->run, scan)));
-        if (inference && map_get(&counted, (uint64_t)inference->id) == NOT_FOUND) {
-            map_put(&counted, (uint64_t)inference->id, 0);
-            draft_add_stage(draft, inference);
-            draft_evidence(draft, "Inference", "stage %s, %s", ID(inference->id),
-                           MS(stage_wall_ms(inquiry->study, inference)));
-            draft_fix(draft, "schema", FIX_DATA, "Give the reader a schema, which spares a whole pass.");
-        }
-        draft_fix(draft, "parquet", FIX_DATA,
-                  "If it is read more than once, convert it to Parquet or ORC. A scan then reads only the columns and "
-                  "row groups that it needs.");
+        struct draft *draft = draft_table(inquiry, node, &scan.table);
+        report_text_scan(draft, scan, &counted);
     }
+    check_unplanned_text_scans(inquiry, &counted);
     map_free(&counted);
 }
 
@@ -207,7 +242,10 @@ static bool has_real_filter(struct arena *arena, struct slice list)
 /* The rows that a scan went through. A text parser applies pushed filters itself, and counts only what is left. */
 static int64_t rows_scanned(const struct inquiry *inquiry, const struct node *scan, bool pushed)
 {
-    const struct stage *inference = is_row_format(scan) && pushed ? inference_for(inquiry, scan) : NULL;
+    const struct stage *inference =
+        is_row_format(scan) && pushed
+            ? inference_for(inquiry, node_stage(inquiry->study, scan), scan_bytes(inquiry, scan))
+            : NULL;
     return inference ? inference->totals.sum[TASK_INPUT_RECORDS] : node_rows(inquiry->run, scan);
 }
 

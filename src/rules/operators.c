@@ -165,7 +165,7 @@ void check_python_udf(struct inquiry *inquiry)
     EACH (each, nodes) {
         const struct node *node = *each;
         const struct stage *stage = node_stage(inquiry->study, node);
-        if (!starts_with(node->name, "BatchEvalPython") || stage == last)
+        if (!starts_with(node->name, "BatchEvalPython") || stage == last || !stage->totals.succeeded)
             continue;
         last = stage;
         struct slice text = slice_of(node->text);
@@ -180,8 +180,8 @@ void check_python_udf(struct inquiry *inquiry)
         draft->it.figure = SAY("%s, one at a time", rows);
         draft->it.summary = SAY("Stage %s sent %s to Python one at a time, for %s.", ID(stage->id), rows, call);
         draft->it.advice = "Replace the UDF with built-in functions";
-        draft_evidence(draft, "Stage", "%s of run time, of which the JVM's CPU had %s",
-                       MS(stage->totals.sum[TASK_RUN_MS]), format_value(UNIT_NS, stage->totals.sum[TASK_CPU_NS]).text);
+        draft_evidence(draft, "Run time", "%s, of which the JVM's CPU had %s", MS(stage->totals.sum[TASK_RUN_MS]),
+                       format_value(UNIT_NS, stage->totals.sum[TASK_CPU_NS]).text);
         draft_fix(draft, "built-in", FIX_OPERATOR, "Express it with pyspark.sql.functions, which never leave the JVM.");
         draft_fix(draft, "pandas", FIX_OPERATOR,
                   "If it needs Python, make it a pandas_udf that works on whole columns.");

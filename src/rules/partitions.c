@@ -3,6 +3,8 @@
 
 /* Less idle core time than this is within what a JVM's warm-up takes. */
 #define LEAST_IDLE_MS (5 * SECOND_MS)
+#define LONG_LOOP_MS MINUTE_MS
+enum { SHORTEST_DIVISIBLE_MS = 250 };
 
 void check_large_partitions(struct inquiry *inquiry)
 {
@@ -13,19 +15,21 @@ void check_large_partitions(struct inquiry *inquiry)
         /* A cache reports its size in memory, which says little about the work. */
         if (bytes < limit_of(inquiry, LARGE_PARTITION_BYTES) || stage_reads_cache(inquiry->study, stage))
             continue;
-        double gc = ratio(sum[TASK_GC_MS], sum[TASK_RUN_MS]);
+        double gc = gc_share_of(&stage->totals);
         bool harmed = sum[TASK_DISK_SPILL_BYTES] > 0 || gc > inquiry->limit[GC_SHARE] || stage->totals.failed;
         int64_t count = MAX(partitions_for(inquiry, stage, spread->total.bytes), 2 * spread->tasks);
         struct draft *draft = draft_new(inquiry, stage, NULL);
         draft_mention_parents(draft);
         draft->if_cheap = INFO_IF_IT_SCALES;
-        draft->most = !harmed ? SEVERITY_INFO : bytes > GIB ? SEVERITY_CRITICAL : SEVERITY_WARNING;
+        draft->most = harmed && bytes > GIB   ? SEVERITY_CRITICAL
+                      : harmed || bytes > GIB ? SEVERITY_WARNING
+                                              : SEVERITY_INFO;
         draft->it.figure = SAY("%s a task", BYTES(bytes));
         draft->it.summary = SAY("A typical task of stage %s read %s%s.", ID(stage->id), BYTES(bytes),
                                 sum[TASK_DISK_SPILL_BYTES] > 0 ? ", and the stage spilled" : "");
         draft->it.advice = SAY("Use %s partitions", NUMBER(count));
         draft_evidence(draft, "Read", "%s in %s tasks", BYTES(spread->total.bytes), NUMBER(spread->non_empty));
-        draft_evidence(draft, "Harm", "%s spilled, %s of run time in GC, %s failed tasks",
+        draft_evidence(draft, "Harm", "%s spilled, %s of task time in GC, %s failed tasks",
                        BYTES(sum[TASK_DISK_SPILL_BYTES]), SHARE(gc), NUMBER(stage->totals.failed));
         fix_partition_count(draft, stage, count);
     }
@@ -77,20 +81,51 @@ static bool could_be_divided(const struct inquiry *inquiry, const struct stage *
            (!spread->total.records || spread->total.records >= facts->slots || facts->outside_jvm);
 }
 
+/* A task's mean run time if the stage left most slots idle and need not have; else 0. */
+static int64_t narrow_task_ms(const struct inquiry *inquiry, const struct stage *stage)
+{
+    const struct stage_facts *facts = facts_of(inquiry->study, stage);
+    int64_t tasks = spread_of(inquiry, stage)->non_empty;
+    if (stage->status != STAGE_COMPLETE || stage->attempt || !tasks ||
+        ratio(tasks, facts->slots) > inquiry->limit[PARALLEL_SHARE])
+        return 0;
+    int64_t ms = or_zero(stage->totals.sum[TASK_RUN_MS]) / tasks;
+    bool narrow = ms >= SHORTEST_DIVISIBLE_MS &&
+                  account_idle_slots(&inquiry->study->account, facts->span) >= 0.4 * (double)facts->slots;
+    return narrow && could_be_divided(inquiry, stage) ? ms : 0;
+}
+
+/* A loop's stages may each be short and yet add up. A stream's only fill the time until the next batch. */
+static struct map narrow_ms_by_name(const struct inquiry *inquiry)
+{
+    struct map totals = {0};
+    EACH_STAGE (stage, inquiry->study) {
+        int64_t ms = inquiry->study->kind == KIND_STREAMING ? 0 : narrow_task_ms(inquiry, stage);
+        if (ms) {
+            uint64_t name = hash_string(stage_name(inquiry->study, stage));
+            size_t before = map_get(&totals, name);
+            map_put(&totals, name, (before == NOT_FOUND ? 0 : before) + (size_t)MIN(ms, LONG_LOOP_MS));
+        }
+    }
+    return totals;
+}
+
 void check_under_parallel(struct inquiry *inquiry)
 {
     const struct study *study = inquiry->study;
+    struct map loops = narrow_ms_by_name(inquiry);
     EACH_STAGE (stage, study) {
         const struct spread *spread = spread_of(inquiry, stage);
         const struct stage_facts *facts = facts_of(study, stage);
         int64_t tasks = spread->non_empty;
-        if (stage->status != STAGE_COMPLETE || stage->attempt || !tasks ||
-            ratio(tasks, facts->slots) > inquiry->limit[PARALLEL_SHARE])
+        int64_t task_ms = narrow_task_ms(inquiry, stage);
+        if (!task_ms)
             continue;
-        int64_t work_ms = or_zero(stage->totals.sum[TASK_RUN_MS]);
+        int64_t work_ms = stage->totals.sum[TASK_RUN_MS];
         double idle = account_idle_slots(&study->account, facts->span);
-        if (work_ms / tasks < 2 * SECOND_MS || scale(work_ms / tasks, idle) < LEAST_IDLE_MS ||
-            idle < 0.4 * (double)facts->slots || !could_be_divided(inquiry, stage))
+        size_t loop_ms = map_get(&loops, hash_string(stage_name(study, stage)));
+        if ((task_ms < 2 * SECOND_MS || scale(task_ms, idle) < LEAST_IDLE_MS) &&
+            (loop_ms == NOT_FOUND || loop_ms < LONG_LOOP_MS))
             continue;
         int64_t count = partitions_for(inquiry, stage, spread->total.bytes);
         int64_t launch_ms = (spread->total.ms - work_ms) / spread->tasks;
@@ -115,4 +150,5 @@ void check_under_parallel(struct inquiry *inquiry)
         if (!study->local)
             draft_fix(draft, "fewer-executors", FIX_RESOURCES, "If it cannot be split, pay for fewer executors.");
     }
+    map_free(&loops);
 }

@@ -23,8 +23,16 @@ const char *quoted_columns(struct inquiry *inquiry, const char *columns, const c
 int64_t partitions_for(const struct inquiry *inquiry, const struct stage *stage, int64_t bytes)
 {
     int64_t slots = MAX(facts_of(inquiry->study, stage)->slots, 1);
-    int64_t by_size = divide_up(scale(or_zero(bytes), 1.1), limit_of(inquiry, TARGET_PARTITION_BYTES));
+    /* In a stage that did not finish, the bytes are those of the tasks that did. */
+    double whole = stage->status == STAGE_COMPLETE ? 1 : MAX(ratio(stage->planned_tasks, stage->totals.succeeded), 1);
+    int64_t by_size = divide_up(scale(or_zero(bytes), 1.1 * whole), limit_of(inquiry, TARGET_PARTITION_BYTES));
     return divide_up(MAX(by_size, USUAL_TASKS_PER_CORE * slots), slots) * slots;
+}
+
+/* Failed attempts add tasks, but no partitions. */
+static int64_t width_of(const struct stage *stage)
+{
+    return MAX(known(stage->planned_tasks) ? stage->planned_tasks : (int64_t)stage->tasks.n, 1);
 }
 
 static void fix_shuffle_count(struct draft *draft, const struct stage *stage, struct shuffle shuffle, int64_t count)
@@ -48,7 +56,7 @@ static void fix_shuffle_count(struct draft *draft, const struct stage *stage, st
         return;
     }
     draft_fix(draft, "partitions", FIX_RESOURCES, "Shuffle into %s partitions instead of %s.", NUMBER(count),
-              NUMBER(stage->tasks.n));
+              NUMBER(width_of(stage)));
     bool merged = known(shuffle.read_partitions) && shuffle.read_partitions < shuffle.partitions;
     if (!merged || count > shuffle.partitions) {
         bool initial = setting_on(study, set, AQE_ENABLED) &&
@@ -71,11 +79,12 @@ static void fix_scan_count(struct draft *draft, const struct stage *stage, const
     int64_t split = MAX(bytes / count / MIB, 1) * MIB;
     int64_t now =
         setting_number(inquiry->study, stage_setting_set(inquiry->study, stage), "spark.sql.files.maxPartitionBytes");
-    bool more = count > (int64_t)stage->tasks.n;
+    int64_t tasks = width_of(stage);
+    bool more = count > tasks;
     /* Tasks larger than the split size hold files, or row groups, that cannot be split. */
-    if (more && (split >= now || spread_of(inquiry, stage)->of_largest.bytes > scale(now, 1.5) ||
-                 contains(scan->metadata, ".gz") || spread_of(inquiry, stage)->non_empty < (int64_t)stage->tasks.n ||
-                 bytes / (int64_t)MAX(stage->tasks.n, 1) < now / 2)) {
+    bool unsplit = spread_of(inquiry, stage)->of_largest.bytes > scale(now, 1.5) || contains(scan->metadata, ".gz") ||
+                   spread_of(inquiry, stage)->non_empty < tasks || bytes / tasks < now / 2;
+    if (more && (split >= now || (unsplit && node_metric(inquiry->run, scan, FILES_READ) < count))) {
         draft_fix(draft, "split-input", FIX_DATA,
                   "Store the input as about %s files, or in a form that splits. One gzip file, or one Parquet row "
                   "group, is always one task.",
@@ -96,11 +105,11 @@ void fix_partition_count(struct draft *draft, const struct stage *stage, int64_t
     const struct study *study = inquiry->study;
     const struct node *shuffle = stage_input_shuffle(study, stage);
     const struct node *scan = stage_node(study, stage, NODE_SCAN);
-    if (count > (int64_t)stage->tasks.n && stage_rdd(study, stage, "Coalesce|coalesce") &&
+    if (count > width_of(stage) && stage_rdd(study, stage, "Coalesce|coalesce") &&
         !stage_rdd(study, stage, "repartition")) {
         draft_fix(draft, "coalesce", FIX_OPERATOR,
                   "Replace coalesce with repartition. Coalesce also narrows all the work before it in the stage.")
-            ->code = SAY("df.repartition(%s)", ID(stage->tasks.n));
+            ->code = SAY("df.repartition(%s)", ID(width_of(stage)));
     } else if (shuffle) {
         fix_shuffle_count(draft, stage, shuffle_of(inquiry->run, shuffle), count);
     } else if (scan && text_is(node_format(scan), "jdbc")) {
@@ -110,9 +119,13 @@ void fix_partition_count(struct draft *draft, const struct stage *stage, int64_t
                   ID(count));
     } else if (scan && node_metadata(scan, "Location").at) {
         fix_scan_count(draft, stage, scan, count);
-    } else if (stage_rdd(study, stage, "ShuffledRowRDD") && !facts_of(study, stage)->nodes.n) {
+    } else if (stage_reads_cache(study, stage)) {
+        draft_fix(draft, "partitions", FIX_OPERATOR, "Repartition the data into %s before it is cached.", NUMBER(count))
+            ->code = SAY("%s.repartition(%s)", facts_of(study, stage)->nodes.n ? "df" : "rdd", ID(count));
+    } else if (stage_rdd(study, stage, "ShuffledRowRDD") && !facts_of(study, stage)->nodes.n &&
+               width_of(stage) == setting_number(study, stage_setting_set(study, stage), SHUFFLE_PARTITIONS)) {
         draft_fix(draft, "partitions", FIX_RESOURCES, "Shuffle into %s partitions instead of %s.", NUMBER(count),
-                  NUMBER(stage->tasks.n));
+                  NUMBER(width_of(stage)));
         draft_set(draft, SHUFFLE_PARTITIONS, ID(count));
     } else {
         draft_fix(draft, "partitions", FIX_OPERATOR,
@@ -126,13 +139,10 @@ void fix_memory(struct draft *draft)
 {
     const struct inquiry *inquiry = draft->inquiry;
     const struct usage *usage = &inquiry->usage;
-    if (usage->heap_bytes <= 0 || usage->cores <= 0)
-        return;
-    int64_t now_bytes = usage->heap_bytes / usage->cores;
-    int64_t heap_bytes = MAX(divide_up(2 * usage->heap_bytes, GIB), MIN(usage->cores, USUAL_CORES)) * GIB;
-    if (now_bytes >= 8 * GIB)
+    int64_t heap_bytes = usage_larger_heap(usage);
+    if (!known(heap_bytes))
         return;
     draft_fix(draft, "memory", FIX_RESOURCES, "Give each core %s of heap instead of %s, if the machines have it.",
-              BYTES(heap_bytes / usage->cores), BYTES(now_bytes));
+              BYTES(heap_bytes / usage->cores), BYTES(usage->heap_bytes / usage->cores));
     draft_set(draft, heap_setting(inquiry->study), format_spark_size(heap_bytes).text);
 }

@@ -8,7 +8,7 @@
 /* A stage that finished no task says nothing about its steady state. */
 static double gc_share(const struct stage *stage)
 {
-    return !stage->totals.succeeded ? 0 : MIN(ratio(stage->totals.sum[TASK_GC_MS], stage->totals.sum[TASK_RUN_MS]), 1);
+    return !stage->totals.succeeded ? 0 : gc_share_of(&stage->totals);
 }
 
 static void show_heap(struct draft *draft)
@@ -32,7 +32,9 @@ void check_gc(struct inquiry *inquiry)
             worst_ms = MAX(worst_ms, ms);
         }
     }
-    if (!worst)
+    /* With room to spare, a few stages' collections are a young JVM sizing its heap. */
+    bool roomy = usage_heap_is_roomy(&inquiry->usage);
+    if (!worst || (roomy && inquiry->usage.gc_share <= inquiry->limit[GC_SHARE]))
         return;
     struct draft *draft = draft_new(inquiry, worst, "");
     EACH_STAGE (stage, inquiry->study)
@@ -41,10 +43,13 @@ void check_gc(struct inquiry *inquiry)
     if (inquiry->usage.gc_share > inquiry->limit[GC_CRITICAL_SHARE])
         draft->least = SEVERITY_CRITICAL;
     draft->it.cost_ms = cost_ms;
+    if (draft->stage_ids.n > 2) /* the worst is there twice */
+        draft->it.where = SAY("%s +%s", draft->it.where, NUMBER(draft->stage_ids.n - 2));
     draft->it.figure = SAY("%s of task time", SHARE(gc_share(worst)));
     draft->it.summary = SAY("Garbage collection took %s of task time in stage %s, and %s in the whole run.",
                             SHARE(gc_share(worst)), ID(worst->id), SHARE(inquiry->usage.gc_share));
-    draft->it.advice = "Give each core more memory";
+    draft->it.advice =
+        roomy || !known(usage_larger_heap(&inquiry->usage)) ? "Make fewer objects" : "Give each core more memory";
     show_heap(draft);
     EACH (cache, inquiry->caches) {
         if (!cache->dataframe && !contains_any(cache->rdd->storage_level, "_SER|DISK_ONLY|OFF_HEAP")) {
@@ -56,9 +61,10 @@ void check_gc(struct inquiry *inquiry)
             break;
         }
     }
-    fix_memory(draft);
-    draft_fix(draft, "smaller", FIX_RESOURCES,
-              "Use smaller partitions and make fewer objects for each row. A heap over 32 GiB pauses for longer.");
+    if (!roomy)
+        fix_memory(draft);
+    draft_fix(draft, "smaller", FIX_RESOURCES, "Use smaller partitions and make fewer objects for each row.%s",
+              roomy ? " No sample shows the heap near full, so more memory is unlikely to help." : "");
 }
 
 static void report_spill(struct inquiry *inquiry, const struct stage *stage, int64_t spillers, int64_t spiller_ms)
@@ -70,8 +76,9 @@ static void report_spill(struct inquiry *inquiry, const struct stage *stage, int
     draft->most = SEVERITY_WARNING;
     draft->it.cost_ms = scale(draft->it.cost_ms, MIN(ratio(spiller_ms, sum[TASK_DURATION_MS]), 1));
     draft->it.figure = SAY("%s to disk", BYTES(sum[TASK_DISK_SPILL_BYTES]));
-    draft->it.summary = SAY("%s of the %s tasks of stage %s spilled %s to disk.", NUMBER(spillers),
-                            NUMBER(stage->tasks.n), ID(stage->id), BYTES(sum[TASK_DISK_SPILL_BYTES]));
+    draft->it.summary =
+        SAY("Stage %s spilled %s to disk, from %s of %s task%s.", ID(stage->id), BYTES(sum[TASK_DISK_SPILL_BYTES]),
+            NUMBER(spillers), NUMBER(stage->tasks.n), plural((int64_t)stage->tasks.n));
     draft->it.unknown = "Spark does not time spilling, so the cost is that of the whole tasks.";
     draft_evidence(draft, "Spilled", "%s in memory, %s on disk, from %s read", BYTES(sum[TASK_MEMORY_SPILL_BYTES]),
                    BYTES(sum[TASK_DISK_SPILL_BYTES]), BYTES(spread->total.bytes));
@@ -121,7 +128,9 @@ static void fix_shape(struct draft *draft, int64_t cores, int64_t heap_bytes)
     const struct usage *usage = &inquiry->usage;
     draft->it.where = "executors";
     draft->it.figure = SAY("%s core%s, %s", NUMBER(usage->cores), plural(usage->cores), BYTES(usage->heap_bytes));
-    draft->it.advice = SAY("Use executors of %s core%s and %s", NUMBER(cores), plural(cores), BYTES(heap_bytes));
+    draft->it.advice = cores == usage->cores
+                           ? SAY("Give each executor %s of heap", BYTES(heap_bytes))
+                           : SAY("Use executors of %s core%s and %s", NUMBER(cores), plural(cores), BYTES(heap_bytes));
     show_heap(draft);
     draft_fix(draft, "shape", FIX_RESOURCES, "%s. sparktop size fits them to your machines.", draft->it.advice);
     draft_set(draft, "spark.executor.memory", format_spark_size(heap_bytes).text);
@@ -145,20 +154,22 @@ void check_executor_shape(struct inquiry *inquiry)
         if (gc_share(stage) > inquiry->limit[GC_SHARE] ||
             (stage->totals.sum[TASK_DISK_SPILL_BYTES] > MIB && !stage_is_skewed(inquiry, stage)))
             harm_ms += stage_wall_ms(inquiry->study, stage);
-    bool harmed = usage->gc_share > inquiry->limit[GC_SHARE] ||
+    bool harmed = (usage->gc_share > inquiry->limit[GC_SHARE] && !usage_heap_is_roomy(usage)) ||
                   ratio(usage->totals.sum[TASK_DISK_SPILL_BYTES], usage->totals.sum[TASK_SHUFFLE_READ_BYTES]) > 0.25;
     if (harmed && (usage->cores >= 2 * USUAL_CORES || (core_bytes < 2 * GIB && usage->cores > 1))) {
         struct draft *draft = draft_new(inquiry, NULL, "crowded");
         int64_t cores = MIN(usage->cores, USUAL_CORES);
+        int64_t spilled = usage->totals.sum[TASK_DISK_SPILL_BYTES];
         draft->most = SEVERITY_WARNING;
         draft->it.cost_ms = harm_ms;
         draft->it.summary =
-            SAY("Executors of %s cores have %s of heap a core, with %s of task time in GC and %s spilled.",
-                NUMBER(usage->cores), BYTES(core_bytes), SHARE(usage->gc_share),
-                BYTES(usage->totals.sum[TASK_DISK_SPILL_BYTES]));
-        fix_shape(draft, cores, cores * CLAMP(divide_up(2 * core_bytes, GIB), 2, 8) * GIB);
-    } else if (!harmed && core_bytes > 8 * GIB && usage->peak[PEAK_HEAP] > 0 &&
-               usage->peak[PEAK_HEAP] < usage->heap_bytes / 3 && inquiry->study->account.active_ms > MINUTE_MS) {
+            SAY("Executors of %s cores have %s of heap a core, with %s of task time in GC%s.", NUMBER(usage->cores),
+                BYTES(core_bytes), SHARE(usage->gc_share), spilled > 0 ? SAY(" and %s spilled", BYTES(spilled)) : "");
+        fix_shape(draft, cores,
+                  cores == usage->cores ? usage_larger_heap(usage)
+                                        : cores * CLAMP(divide_up(core_bytes, GIB / 2), 2, 7) * GIB);
+    } else if (!harmed && core_bytes > 8 * GIB && usage_heap_is_roomy(usage) &&
+               inquiry->study->account.active_ms > MINUTE_MS) {
         struct draft *draft = draft_new(inquiry, NULL, "roomy");
         draft->if_cheap = INFO_ANYWAY;
         draft->it.summary = SAY("Executors have %s of heap, and no sample shows more than %s in use.",

@@ -63,7 +63,7 @@ static const char *headline_of(const struct inquiry *inquiry, const struct diagn
     }
     if (first && first->severity > SEVERITY_INFO)
         return SAY("%s %s.", first->summary, first->advice);
-    if (!inquiry->study->account.active_ms)
+    if (!inquiry->study->account.active_ms && (info->has_end || inquiry->study->scope.kind != SCOPE_RUN))
         return info->job_count ? "No job ran in this part of the log, so there is nothing to judge."
                                : "No job ran, so there is nothing to tune. If one should have, read the driver's log.";
     if (!info->has_end)
@@ -71,9 +71,9 @@ static const char *headline_of(const struct inquiry *inquiry, const struct diagn
     struct ids costliest = costly_stages(inquiry->study, 1);
     const struct stage *stage = costliest.n ? &inquiry->run->stages.at[costliest.at[0]] : NULL;
     return SAY("Healthy: no known fault costs %s of the run.%s%s", SHARE(inquiry->limit[MATTERS_SHARE]),
-               stage && !inquiry->run->batches.n ? SAY(" The most time, %s, went to stage %s.",
-                                                       MS(stage_wall_ms(inquiry->study, stage)), ID(stage->id))
-                                                 : "",
+               stage && !inquiry->run->batches.n
+                   ? SAY(" The costliest stage is %s, at %s.", ID(stage->id), MS(stage_wall_ms(inquiry->study, stage)))
+                   : "",
                first ? " The notes would matter with more data." : "");
 }
 

@@ -93,16 +93,17 @@ static void blame(struct draft *draft, const struct stage *stage, const int_vec 
         draft_fix(draft, "machine", FIX_RESOURCES, "Check the load, disks and network of %s.",
                   or_else(executor->host, "its host"));
         return;
-    } else if (executor) {
-        draft_evidence(draft, "Slowest ran on", "executor %s; %s of the slow tasks ran on its host, %s", executor->id,
-                       NUMBER(on_host), or_else(executor->host, "?"));
-        draft->it.unknown = "Neither GC nor fetch wait explains them, and the log does not record a machine's load.";
+    } else {
+        if (executor && inquiry->usage.executors > 1)
+            draft_evidence(draft, "Slowest ran on", "executor %s; %s of the slow tasks ran on its host, %s",
+                           executor->id, NUMBER(on_host), or_else(executor->host, "?"));
+        draft->it.unknown = "Neither GC nor fetch wait explains it, and the log does not record a machine's load.";
     }
     draft_fix(draft, "timeouts", FIX_OPERATOR,
               "If tasks call other systems, give the calls timeouts. If the same partitions are slow on every run, "
               "some rows cost more than others.");
     if (inquiry->study->local || setting_on(inquiry->study, 0, "spark.speculation"))
-        draft->it.advice = "Find what those tasks wait for";
+        draft->it.advice = rows->n == 1 ? "Find what that task waits for" : "Find what those tasks wait for";
 }
 
 static void report_stragglers(struct inquiry *inquiry, const struct stage *stage, const int_vec *rows)
@@ -134,8 +135,8 @@ static void report_stragglers(struct inquiry *inquiry, const struct stage *stage
     draft->it.summary =
         SAY("%s task%s of stage %s took up to %s against a typical %s, with no more data.", NUMBER(rows->n),
             plural((int64_t)rows->n), ID(stage->id), MS(longest_ms), MS(spread->typical.ms));
-    draft_evidence(draft, "Slow tasks", "%s of %s, from %s to %s", NUMBER(rows->n), NUMBER(stage->tasks.n),
-                   MS(shortest_ms), MS(longest_ms));
+    draft_evidence(draft, "Slow tasks", "%s of %s, taking %s%s", NUMBER(rows->n), NUMBER(stage->tasks.n),
+                   rows->n > 1 ? SAY("%s to ", MS(shortest_ms)) : "", MS(longest_ms));
     blame(draft, stage, rows);
     if (!spread->total.bytes && !spread->total.records) {
         draft->it.summary = SAY("%s task%s of stage %s took up to %s against a typical %s.", NUMBER(rows->n),
@@ -145,6 +146,19 @@ static void report_stragglers(struct inquiry *inquiry, const struct stage *stage
     draft_fix(draft, "speculation", FIX_LOW_LEVEL, "Let Spark run a second copy of a slow task on another host.")
         ->caution = "A task with side effects, such as writing to a database, may do them twice.";
     draft_set(draft, "spark.speculation", "true");
+}
+
+/* When most of the only executor's slots are slow at once, as while Python workers start, none is behind the others. */
+static bool are_one_wave(const struct inquiry *inquiry, const struct stage *stage, const int_vec *rows)
+{
+    enum { FEWEST_IN_A_WAVE = 4 };
+    struct span shared = facts_of(inquiry->study, stage)->span;
+    EACH (row, *rows) {
+        struct span span = task_span(inquiry->run, stage, (size_t)*row);
+        shared = (struct span){MAX(shared.from, span.from), MIN(shared.to, span.to)};
+    }
+    return inquiry->usage.executors == 1 && rows->n >= FEWEST_IN_A_WAVE &&
+           (int64_t)rows->n > facts_of(inquiry->study, stage)->slots / 2 && shared.from < shared.to;
 }
 
 void check_straggler(struct inquiry *inquiry)
@@ -161,7 +175,7 @@ void check_straggler(struct inquiry *inquiry)
                 note_first_ends(inquiry->run, each, &run_ends);
         int_vec rows = {0};
         find_stragglers(inquiry, stage, &run_ends, &rows);
-        if (rows.n)
+        if (rows.n && !are_one_wave(inquiry, stage, &rows))
             report_stragglers(inquiry, stage, &rows);
         vec_free(&rows);
     }

@@ -66,6 +66,16 @@ static void report_fetch_wait(struct inquiry *inquiry, const struct stage *stage
         draft->it.fixes.n--;
 }
 
+static bool runs_users_code(const struct inquiry *inquiry, const struct stage *stage)
+{
+    struct ids nodes = facts_of(inquiry->study, stage)->nodes;
+    EACH (index, nodes)
+        if (contains_any(inquiry->run->nodes.at[*index].text,
+                         "UDF|MapElements|MapPartitions|MapGroups|ExistingRDD|ExternalRDD|DeserializeToObject"))
+            return true;
+    return !nodes.n || stage->totals.sum[TASK_INPUT_BYTES] <= 0;
+}
+
 void check_io_wait(struct inquiry *inquiry)
 {
     EACH_STAGE (stage, inquiry->study) {
@@ -89,7 +99,7 @@ void check_io_wait(struct inquiry *inquiry)
         draft->most = SEVERITY_WARNING;
         draft->it.figure = SAY("on the CPU %s of the time", SHARE(cpu));
         draft->it.summary =
-            SAY("Tasks of stage %s were on the CPU for only %s of their run time, and waited for the rest.",
+            SAY("GC aside, tasks of stage %s were on the CPU for %s of their run time, and waited for the rest.",
                 ID(stage->id), SHARE(cpu));
         draft->it.advice = "Find what they wait for";
         draft->it.unknown = "The log cannot tell storage from a remote service, a lock or a machine short of cores.";
@@ -99,9 +109,11 @@ void check_io_wait(struct inquiry *inquiry)
         if (sum[TASK_INPUT_BYTES] > 0 || sum[TASK_OUTPUT_BYTES] > 0)
             draft_fix(draft, "storage", FIX_DATA,
                       "If it is storage, use fewer and larger files, in the region where the job runs.");
-        draft_fix(draft, "per-partition", FIX_OPERATOR,
-                  "If tasks call a service or a database, connect once a partition with mapPartitions, and send rows "
-                  "in batches.");
+        if (runs_users_code(inquiry, stage))
+            draft_fix(
+                draft, "per-partition", FIX_OPERATOR,
+                "If tasks call a service or a database, connect once a partition with mapPartitions, and send rows "
+                "in batches.");
         draft_fix(draft, "more-slots", FIX_RESOURCES, "If the other end can take it, run more tasks at once.");
     }
 }

@@ -5,8 +5,10 @@
 #include "store/import.h"
 #include "store/writer.h"
 
+#include <time.h>
+
 /* An unmarked file may be a copy in progress, and some platforms never take the mark off a finished log. */
-enum { RECENT_SECONDS = 300, LAST_EVENTS_SECONDS = 60 };
+enum { RECENT_SECONDS = 300, FIRST_EVENTS_SECONDS = 60, LAST_EVENTS_SECONDS = 60 };
 
 struct follower {
     struct store *store;
@@ -40,7 +42,8 @@ bool is_worth_following(const char *path)
     return input != NULL;
 }
 
-struct follower *follow_open(struct store *store, const char *path, const struct progress *progress, struct error *err)
+static struct follower *try_to_follow(struct store *store, const char *path, const struct progress *progress,
+                                      struct error *err)
 {
     struct follower *follower = xcalloc(1, sizeof *follower);
     *follower = (struct follower){.store = store, .path = xstrdup(path), .seen = watch_path(path)};
@@ -54,6 +57,21 @@ struct follower *follow_open(struct store *store, const char *path, const struct
     }
     follower->saved_lines = follower->run->info.line_count;
     return follower;
+}
+
+struct follower *follow_open(struct store *store, const char *path, const struct progress *progress, struct error *err)
+{
+    for (;;) {
+        struct follower *follower = try_to_follow(store, path, progress, err);
+        struct sighting seen = watch_path(path);
+        if (follower || !err->too_early || !seen.marked_unfinished || seen.age_seconds >= FIRST_EVENTS_SECONDS)
+            return follower;
+        if (!progress_step(progress, "Waiting for Spark to write its first events", 0, NONE)) {
+            fail_cancelled(err);
+            return NULL;
+        }
+        nanosleep(&(struct timespec){.tv_nsec = 200 * NS_PER_MS}, NULL);
+    }
 }
 
 static void drop_reader(struct follower *follower)

@@ -12,7 +12,8 @@ struct follower;
  * info.source. */
 bool is_worth_following(const char *path);
 
-/* Imports what there is, so that the run has its id, label and note from the start. A known log is not read again. */
+/* Imports what there is, so that the run has its id, label and note from the start. A known log is not read again.
+ * It waits up to a minute for the first events of a log that Spark has only just created. */
 struct follower *follow_open(struct store *store, const char *path, const struct progress *progress, struct error *err);
 
 enum follow_news {

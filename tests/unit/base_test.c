@@ -68,6 +68,7 @@ START_TEST(text_is_measured_in_cells_and_made_harmless)
     ck_assert_int_eq(text_width(slice_of("订单 e\u0301")), 6);
     ck_assert_str_eq(text_shorten(&test_arena, slice_of("订单日报"), 6), "订单…");
     struct buffer shown = {0};
+    /* NOLINTNEXTLINE(misc-misleading-bidirectional): the override is what is being tested */
     buffer_add_visible(&shown, slice_of("a\x1b[2J\n\xff\xc2\x9b\xe2\x80\xaez"));
     ck_assert_str_eq(buffer_finish(&shown, &test_arena), "a\uFFFD[2J \uFFFD\uFFFD\uFFFDz");
     ck_assert_int_lt(compare_naturally("host-9", "host-10"), 0);

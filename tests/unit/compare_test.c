@@ -228,8 +228,45 @@ START_TEST(streams_compare_by_batch_time)
 }
 END_TEST
 
+START_TEST(other_work_or_none_decides_no_gate)
+{
+    struct script idle = script_begin(NULL);
+    script_end(&idle, 100);
+    struct judged a = judge_log("planted/tiny-tasks-before");
+    struct judged b = _i ? judge(script_run(&idle)) : judge_log("planted/missed-broadcast-after");
+    struct comparison *comparison = compare_judged(&a, &b);
+    ck_assert_int_eq(comparison->verdict, INCONCLUSIVE);
+    ck_assert_int_eq(compare_gate(comparison, "slower:10%"), GATE_UNDECIDED);
+    ck_assert_int_eq(compare_gate(comparison, "new-findings") == GATE_PASSES, false);
+    vec_free(&idle.text);
+    free_all(comparison, &a, &b);
+}
+END_TEST
+
+START_TEST(a_limit_beyond_any_noise_passes_a_single_rerun)
+{
+    struct judged a = judge_log("planted/tour-0");
+    struct judged b = judge_log("planted/tour-0b");
+    struct comparison *comparison = compare_judged(&a, &b);
+    ck_assert_int_eq(compare_gate(comparison, "slower:100%"), GATE_PASSES);
+    free_all(comparison, &a, &b);
+}
+END_TEST
+
+START_TEST(a_partition_count_in_code_is_a_change)
+{
+    struct judged a = judge_log("planted/under-parallel-after");
+    struct judged b = judge_log("planted/under-parallel-before");
+    struct comparison *comparison = compare_judged(&a, &b);
+    ck_assert(comparison->verdict == SLOWER && comparison->changes.n == 1);
+    ck_assert_str_eq(comparison->changes.at[0].value[B], "2 tasks");
+    free_all(comparison, &a, &b);
+}
+END_TEST
+
 SUITE(compare, {a_run_against_itself_is_all_zeros}, {any_two_runs_add_up_and_swapping_negates, 60},
       {queries_pair_by_what_they_do}, {each_step_of_the_tour_names_its_change, COUNT(tour_changes)},
       {a_plain_rerun_is_no_change_and_cannot_decide_a_gate}, {the_verdict_respects_noise, COUNT(samples)},
       {real_fixes_are_faster_over_three_runs_a_side}, {unrelated_runs_get_a_warning_and_pins_overrule_matching},
-      {repeated_queries_match_as_one_group}, {streams_compare_by_batch_time})
+      {repeated_queries_match_as_one_group}, {streams_compare_by_batch_time}, {other_work_or_none_decides_no_gate, 2},
+      {a_limit_beyond_any_noise_passes_a_single_rerun}, {a_partition_count_in_code_is_a_change})

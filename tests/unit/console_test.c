@@ -1,6 +1,8 @@
 #include "judged.h"
 #include "user.h"
 
+#include <time.h>
+
 #define SKEW "planted/skew-join-before.zstd"
 
 START_TEST(tables_sort_filter_and_export)
@@ -154,7 +156,22 @@ START_TEST(themes_load_cleanly_and_a_bad_line_is_named)
 }
 END_TEST
 
+START_TEST(a_live_log_says_how_far_it_may_lag)
+{
+    int64_t began_ms = (int64_t)time(NULL) * SECOND_MS - SCRIPT_EPOCH_MS - (_i ? HOUR_MS : MINUTE_MS);
+    struct script script = script_begin(NULL);
+    script_executor(&script, "1", 2, 0);
+    script_job(&script, .at_ms = began_ms, .stages = "0");
+    script_stage(&script, .at_ms = began_ms, .tasks = 12);
+    script_task(&script, .count = 4, .at_ms = began_ms, .running = true);
+    write_file(LIVE_LOG, script_text(&script));
+    user_opens(LIVE_LOG, 200, 40);
+    assert_sees(_i ? "The driver has died, or the job is stuck" : "at least 2 of those listed have finished");
+    user_quits();
+}
+END_TEST
+
 SUITE(console, {tables_sort_filter_and_export}, {a_bar_opens_its_tasks_and_esc_returns_to_it},
       {the_prompt_completes_recalls_and_explains}, {the_library_labels_compares_and_forgets},
       {a_broken_pair_is_remembered}, {every_view_of_every_log_opens, 4}, {random_keys_at_random_sizes_do_no_harm, 20},
-      {themes_load_cleanly_and_a_bad_line_is_named})
+      {themes_load_cleanly_and_a_bad_line_is_named}, {a_live_log_says_how_far_it_may_lag, 2})

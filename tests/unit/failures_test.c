@@ -82,5 +82,44 @@ START_TEST(the_root_exception_is_the_innermost)
 }
 END_TEST
 
+START_TEST(the_users_own_frame_is_picked_from_a_stack)
+{
+    struct judged judged = judge_log("planted/python-exception");
+    ck_assert_str_eq(judged.diagnosis->failures.call_site, "price_import.py:238");
+    judged_free(&judged);
+    const char *library = "java.lang.Error\n\tat java.base/java.lang.Long.parseLong(Long.java:711)\n";
+    ck_assert_ptr_null(users_frame(&test_arena, library));
+    ck_assert_str_eq(
+        users_frame(&test_arena,
+                    text_of("%s\tat com.shop.Etl$.parse(Etl.scala:88)\n\tat com.shop.Main.run(Main.scala:9)", library)),
+        "Etl.scala:88");
+}
+END_TEST
+
+START_TEST(a_job_that_failed_is_traced_although_the_run_went_on)
+{
+    struct script script = script_begin(NULL);
+    script_job(&script, .stages = "0");
+    script_job_end(&script, "Job aborted due to stage failure: no such file", 100);
+    script_job(&script, .id = 1, .at_ms = 200, .stages = "1");
+    script_stage(&script, .id = 1, .at_ms = 200, .tasks = 1);
+    script_task(&script, .at_ms = 200, .ms = 100);
+    struct judged judged = judge_script(&script);
+    ck_assert(!judged.diagnosis->failures.cause && judged.diagnosis->failures.chain.n == 1);
+    assert_contains(judged.diagnosis->failures.chain.at[0].text, "no such file");
+    judged_free(&judged);
+}
+END_TEST
+
+START_TEST(files_that_are_already_many_are_not_to_be_split)
+{
+    struct judged judged = judge_log("planted/executor-oom");
+    ck_assert_str_eq(expect_finding(&judged, "executor-oom")->fixes.at[0].id, "split-size");
+    judged_free(&judged);
+}
+END_TEST
+
 SUITE(failures, {a_failed_run_names_its_first_cause, COUNT(failed)}, {a_run_that_recovered_did_not_fail, 2},
-      {the_chain_runs_from_the_lost_executor_to_the_abort, COUNT(losses)}, {the_root_exception_is_the_innermost})
+      {the_chain_runs_from_the_lost_executor_to_the_abort, COUNT(losses)}, {the_root_exception_is_the_innermost},
+      {the_users_own_frame_is_picked_from_a_stack}, {a_job_that_failed_is_traced_although_the_run_went_on},
+      {files_that_are_already_many_are_not_to_be_split})

@@ -210,7 +210,22 @@ START_TEST(what_is_worth_following)
 }
 END_TEST
 
+START_TEST(a_log_that_was_just_created_is_waited_for)
+{
+    struct error err;
+    int calls_left = 2;
+    struct progress progress = cancel_after(&calls_left);
+    struct store *store = open_store("store");
+    write_file("new.inprogress", slice_of(""));
+    ck_assert(!follow_open(store, "new.inprogress", &progress, &err) && err.cancelled);
+    write_file("empty", slice_of(""));
+    ck_assert(!follow_open(store, "empty", NULL, &err) && !err.cancelled);
+    store_close(store);
+}
+END_TEST
+
 SUITE(follow, {every_codec_equals_a_fresh_import_at_every_step, CODEC_COUNT},
       {retries_and_replanning_equal_a_fresh_import, COUNT(eventful)}, {a_rolling_log_is_followed_through_every_roll},
       {running_tasks_show_and_are_saved}, {only_new_bytes_are_read_even_from_a_longer_copy},
-      {a_known_log_is_read_once_it_grows}, {losing_the_log_keeps_the_run, 3}, {what_is_worth_following})
+      {a_known_log_is_read_once_it_grows}, {losing_the_log_keeps_the_run, 3}, {what_is_worth_following},
+      {a_log_that_was_just_created_is_waited_for})

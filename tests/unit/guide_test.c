@@ -1,6 +1,7 @@
 #include "judged.h"
 #include "user.h"
 
+#include "analysis/replay.h"
 #include "guide/sizing.h"
 #include "guide/steps.h"
 
@@ -97,6 +98,17 @@ START_TEST(what_is_proposed_always_fits)
 }
 END_TEST
 
+START_TEST(sizing_does_not_buy_speed_at_any_price)
+{
+    struct judged judged = judge_log("scaling/ledger-4");
+    struct cluster cluster = cluster_blank();
+    struct sizing sizing = size_executors(&cluster, judged.study, &test_arena);
+    ck_assert_int_le(replay_with_slots(judged.study, sizing.executors * sizing.cores).core_ms,
+                     scale(replay_with_slots(judged.study, 4).core_ms, 1.2));
+    judged_free(&judged);
+}
+END_TEST
+
 SUITE(guide, {each_step_ends_in_a_verdict_with_a_reason, COUNT(kinds)}, {a_log_with_no_jobs_passes_nothing},
       {a_change_that_was_not_made_is_not_confirmed, 2}, {a_plan_exports_its_settings_and_a_session_guards_its_runs},
-      {sizing_follows_the_method, 2}, {what_is_proposed_always_fits})
+      {sizing_follows_the_method, 2}, {what_is_proposed_always_fits}, {sizing_does_not_buy_speed_at_any_price})

@@ -153,7 +153,55 @@ START_TEST(a_threshold_from_the_config_moves_a_rule)
 }
 END_TEST
 
+START_TEST(a_text_scan_is_found_without_a_plan)
+{
+    struct script script = script_begin(CLUSTER);
+    script_executor(&script, "1", 4, 0);
+    script_job(&script, .stages = "0");
+    script_stage(&script, .tasks = 4,
+                 .rdds =
+                     text_of("{'RDD ID':1,'Name':'FileScanRDD','Scope':'{\\'id\\':\\'1\\',\\'name\\':\\'Scan %s \\'}'}",
+                             _i ? "csv" : "parquet"));
+    script_task(&script, .count = 4, .ms = MINUTE_MS, .metric[TASK_INPUT_BYTES] = 128 * MIB);
+    struct judged judged = judge_script(&script);
+    ck_assert_int_eq(finding_of(&judged, "row-format") != NULL, _i);
+    judged_free(&judged);
+}
+END_TEST
+
+START_TEST(short_narrow_stages_count_once_they_add_up)
+{
+    struct script script = script_begin(CLUSTER);
+    script_executor(&script, "1", 8, 0);
+    for (int turn = 0; turn < (_i ? 130 : 110); turn++) {
+        script_job(&script, .id = turn, .at_ms = script.last_ms, .stages = ID(turn));
+        script_stage(&script, .id = turn, .at_ms = script.last_ms, .tasks = 1);
+        script_task(&script, .at_ms = script.last_ms, .ms = 500);
+        script_stage_end(&script, NULL);
+        script_job_end(&script, NULL, script.last_ms);
+    }
+    struct judged judged = judge_script(&script);
+    ck_assert_int_eq(finding_of(&judged, "under-parallel") != NULL, _i);
+    judged_free(&judged);
+}
+END_TEST
+
+START_TEST(a_nearly_empty_heap_is_not_made_larger)
+{
+    struct script script = one_stage(1, 4);
+    script_task(&script, .count = 4, .ms = MINUTE_MS, .metric[TASK_GC_MS] = 15 * SECOND_MS);
+    struct judged judged = judge_script(&script);
+    judged.run->executors.at[0].totals.peak[PEAK_HEAP] = _i ? 15 * GIB : GIB;
+    judged.diagnosis = diagnose(judged.study, NULL);
+    expect_finding(&judged, "gc");
+    ck_assert_uint_eq(judged.diagnosis->settings.n, (size_t)_i);
+    ck_assert(!_i || text_is(judged.diagnosis->settings.at[0].value, "31g"));
+    judged_free(&judged);
+}
+END_TEST
+
 SUITE(scale, {a_slow_task_is_skew_only_with_more_data, COUNT(scales)},
       {gc_fires_just_over_its_threshold, COUNT(scales)}, {a_gap_matters_by_its_share_of_the_run, 2},
       {a_broadcast_is_advised_only_where_it_is_legal_and_small, COUNT(joins)},
-      {a_threshold_from_the_config_moves_a_rule})
+      {a_threshold_from_the_config_moves_a_rule}, {a_text_scan_is_found_without_a_plan, 2},
+      {short_narrow_stages_count_once_they_add_up, 2}, {a_nearly_empty_heap_is_not_made_larger, 2})

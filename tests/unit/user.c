@@ -13,7 +13,7 @@ static struct console console;
 struct console *user_opens(const char *log, int width, int height)
 {
     struct error err;
-    host = (struct host){open_store("store"), .describe = describe_console};
+    host = (struct host){open_store("store"), .describe = describe_console, .follows = text_is(log, LIVE_LOG)};
     console = (struct console){.host = &host, .colours = 256};
     const char *path = log && access(log, F_OK) != 0 ? text_of(LOGS "%s", log) : log;
     struct context *context = path ? host_open(&host, path, &err) : host_context(&host, 0, &err);

@@ -5,6 +5,8 @@
 
 #include "tui/console.h"
 
+#define LIVE_LOG "live.inprogress" /* the one path that is followed */
+
 /* One console at a time, on the store "store". `log` is a path under tests/logs, any other path, or NULL for none. */
 NEVER_NULL struct console *user_opens(const char *log, int width, int height);
 /* Key names between spaces. Any other word is typed, with _ for a space: ":stage_4 Enter". */

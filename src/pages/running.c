@@ -1,0 +1,93 @@
+/* Tasks that have not ended, and what can be said of a log that is still being written. */
+#include "pages/sections.h"
+#include "stats/order.h"
+
+#define LONG_SILENCE_MS (10 * MINUTE_MS)
+#define BRIEF_SILENCE_MS (5 * SECOND_MS)
+
+struct table *running_table(const struct context *context, const struct stage *only, struct arena *arena)
+{
+    static const struct column columns[] = {
+        {"stage_id", "Stage", UNIT_ID, "Its stage"},
+        {"id", "Task", UNIT_ID, "Spark's task id"},
+        {"executor", "Executor", UNIT_TEXT, "Where it runs"},
+        {"age_ms", "Running for", UNIT_MS, "Since its launch"},
+        {"median_ms", "Median", UNIT_MS, "Of the stage's finished tasks"},
+        {NULL, "Against it", UNIT_PERCENT, "Its age as a multiple of that median"},
+        {"progress", "Stage done", UNIT_TEXT, "Finished tasks, of all"},
+        {"name", "Name", UNIT_TEXT, "What the stage does", .grow = true, .shed = 1, .width = 12},
+    };
+    struct table *table = TABLE_OF(arena, columns);
+    int_vec durations = {0};
+    table->sort = "age_ms";
+    table->empty = "The log shows no running task.";
+    EACH_STAGE (stage, context->study) {
+        const struct tasks *tasks = &stage->tasks;
+        if ((only && stage != only) || stage->status != STAGE_ACTIVE)
+            continue;
+        tasks_sorted(tasks, TASK_DURATION_MS, &durations);
+        int64_t median_ms = quantile(&durations, 0.5);
+        for (size_t row = tasks->n; row-- && task_get(tasks, row, TASK_OUTCOME) == OUTCOME_RUNNING;) {
+            int64_t age_ms = elapsed(task_get(tasks, row, TASK_LAUNCH_MS), context_now_ms(context));
+            const struct executor *executor = task_executor(context->run, tasks, row);
+            double factor = ratio(age_ms, median_ms);
+            table_add_row(
+                table, task_target(stage, row), CELL(stage->id), CELL(task_get(tasks, row, TASK_ID)),
+                TEXT_CELL(executor ? executor->id : NULL), CELL(age_ms), CELL(median_ms),
+                CELL(scale(100, factor),
+                     .text = factor > 1000 ? "over 1,000x"
+                             : factor > 0  ? FACTOR(factor)
+                                           : "-",
+                     .role = factor > 3 ? ROLE_WARNING : ROLE_TEXT),
+                TEXT_CELL(arena_printf(arena, "%s/%s", NUMBER(stage->totals.succeeded), NUMBER(stage->planned_tasks))),
+                TEXT_CELL(stage_name(context->study, stage)));
+        }
+    }
+    vec_free(&durations);
+    return table;
+}
+
+static const char *activity(const struct context *context, struct arena *arena)
+{
+    const struct run *run = context->run;
+    const char *text = run->jobs.n ? "No job is running" : "No job has started yet";
+    for (size_t i = run->jobs.n; i--;)
+        if (run->jobs.at[i].status == JOB_RUNNING)
+            text = arena_printf(arena, "Job %s has run for %s", ID(run->jobs.at[i].id),
+                                MS(elapsed(run->jobs.at[i].submit_ms, context_now_ms(context))));
+    for (size_t i = run->stages.n; i--;) {
+        const struct stage *stage = &run->stages.at[i];
+        if (stage->status == STAGE_ACTIVE)
+            text = arena_printf(arena, "Stage %s has run for %s, with %s of %s tasks logged as done", ID(stage->id),
+                                MS(elapsed(stage->submit_ms, context_now_ms(context))), NUMBER(stage->totals.succeeded),
+                                NUMBER(stage->planned_tasks));
+    }
+    return text;
+}
+
+void add_live_state(struct doc *doc, const struct context *context)
+{
+    if (!context->follower)
+        return;
+    int64_t silence_ms = context_now_ms(context) - run_span(context->run).to;
+    bool working = false;
+    EACH (job, context->run->jobs)
+        working |= job->status == JOB_RUNNING;
+    if (silence_ms >= LONG_SILENCE_MS) {
+        doc_text(doc, ROLE_WARNING, "Nothing has been logged for %s. The driver has died, or %s.", MS(silence_ms),
+                 working ? "the job is stuck" : "is idle");
+        return;
+    }
+    doc_text(doc, ROLE_STRONG, "%s.", activity(context, doc->arena));
+    if (!working || silence_ms < BRIEF_SILENCE_MS)
+        return;
+    int64_t surplus = (int64_t)running_table(context, NULL, doc->arena)->rows - context->study->account.most_slots;
+    doc_more(doc, ROLE_TEXT, " The last event is %s old. Spark buffers those of tasks until their stage ends, so ",
+             MS(silence_ms));
+    if (surplus > 0 && context->study->account.most_slots)
+        doc_more(doc, ROLE_TEXT, "at least %s of those listed %s finished.", NUMBER(surplus),
+                 surplus > 1 ? "have" : "has");
+    else
+        doc_more(doc, ROLE_TEXT, "more may have started or finished.");
+    doc_more(doc, ROLE_DIM, " To see more: :help input");
+}
