@@ -6,7 +6,7 @@
 #define UNFINISHED_MARK ".inprogress"
 
 struct sighting {
-    bool found; /* it is a regular file, or a folder whose last entry is one */
+    bool found; /* it is a regular file, or a folder whose last entry is one or that is marked */
     bool marked_unfinished;
     uint64_t names;      /* changes when a file is added, removed or renamed */
     uint64_t contents;   /* changes then too, and when a file is written */

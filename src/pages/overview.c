@@ -6,6 +6,9 @@ enum { PREVIEW_LINES = 5, ROOMY = 34 };
 static void add_run_warnings(struct page *page, size_t most)
 {
     size_t count = 0;
+    /* Spark logs a few events before the application's start. */
+    if (page->context->follower && !page->context->run->jobs.n)
+        return;
     EACH (warning, page->context->study->warnings)
         if (!(page->context->follower && starts_with_any(*warning, "The log has no end|The log stops")) &&
             count++ < most)

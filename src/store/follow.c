@@ -27,19 +27,21 @@ static struct input *list_log(const char *path, struct error *err)
     struct input *input = input_open(path, NULL, err);
     if (!input || (input->logs.n == 1 && !input->bundles.n && !input->parts.at->pipe))
         return input;
+    bool empty = !input->logs.n;
     input_free(input);
-    fail(err, "%s cannot be followed: it is not one log's file or folder", path);
+    fail(err, empty ? "%s holds no log yet" : "%s cannot be followed: it is not one log's file or folder", path);
+    err->too_early = empty;
     return NULL;
 }
 
 bool is_worth_following(const char *path)
 {
-    struct error ignored;
+    struct error err = {0};
     struct sighting seen = watch_path(path);
     bool promising = !text_is(path, "-") && seen.found && (seen.marked_unfinished || seen.age_seconds < RECENT_SECONDS);
-    struct input *input = promising ? list_log(path, &ignored) : NULL;
+    struct input *input = promising ? list_log(path, &err) : NULL;
     input_free(input);
-    return input != NULL;
+    return input || (err.too_early && seen.marked_unfinished);
 }
 
 static struct follower *try_to_follow(struct store *store, const char *path, const struct progress *progress,

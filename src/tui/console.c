@@ -73,8 +73,8 @@ void console_tick(struct console *console)
     bool aging = false;
     bool changed = host_poll(console->host);
     const struct context *context = console_context(console);
-    for (size_t i = 0; context->follower && !changed && i < context->run->stages.n; i++)
-        aging |= context->run->stages.at[i].status == STAGE_ACTIVE;
+    for (size_t i = 0; context->follower && !changed && i < context->run->jobs.n; i++)
+        aging |= context->run->jobs.at[i].status == JOB_RUNNING;
     if (changed || aging)
         console_show(console);
 }

@@ -218,6 +218,10 @@ START_TEST(a_log_that_was_just_created_is_waited_for)
     struct store *store = open_store("store");
     write_file("new.inprogress", slice_of(""));
     ck_assert(!follow_open(store, "new.inprogress", &progress, &err) && err.cancelled);
+    calls_left = 2;
+    write_file("eventlog_v2_new/appstatus_new.inprogress", slice_of(""));
+    ck_assert(is_worth_following("eventlog_v2_new"));
+    ck_assert(!follow_open(store, "eventlog_v2_new", &progress, &err) && err.cancelled);
     write_file("empty", slice_of(""));
     ck_assert(!follow_open(store, "empty", NULL, &err) && !err.cancelled);
     store_close(store);
