@@ -18,6 +18,7 @@ const struct known_setting known_settings[] = {
     {AQE "skewJoin.skewedPartitionThresholdInBytes", SETTING_BYTES, 300, "256m"},
     {AQE "forceOptimizeSkewedJoin", SETTING_FLAG, 303, "false"},
     {AQE "autoBroadcastJoinThreshold", SETTING_BYTES, 302},
+    {CACHED_PARTITIONING, SETTING_FLAG, 400, "false"},
     {BROADCAST_THRESHOLD, SETTING_BYTES, 101, "10m"},
     {SQL "broadcastTimeout", SETTING_MS, 103, "300", SECOND_MS},
     {SQL "ansi.enabled", SETTING_FLAG, 300, "false", .changed_in = 400, .later = "true"},

@@ -44,6 +44,7 @@ struct usage study_usage(const struct study *study)
     memcpy(usage.peak, workers.peak, sizeof usage.peak);
     EACH_STAGE (stage, study) {
         totals_add(&usage.totals, &stage->totals);
+        usage.largest_shuffle_bytes = MAX(usage.largest_shuffle_bytes, stage->totals.sum[TASK_SHUFFLE_READ_BYTES]);
         for (size_t row = 0; stage->totals.sum[TASK_PEAK_MEMORY_BYTES] > 0 && row < stage->tasks.n; row++)
             usage.peak_task_bytes = MAX(usage.peak_task_bytes, task_get(&stage->tasks, row, TASK_PEAK_MEMORY_BYTES));
     }

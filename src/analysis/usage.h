@@ -7,11 +7,12 @@ struct usage {
     int64_t executors; /* the most at once */
     int64_t cores;     /* of the commonest executor */
     int64_t heap_bytes, overhead_bytes, pool_bytes;
-    bool dynamic;                /* dynamic allocation was on */
-    int64_t peak[PEAK_COUNT];    /* the highest sample on any executor that ran tasks */
-    int64_t peak_task_bytes;     /* the most execution memory that one task held */
-    double busy_share, gc_share; /* of slot time, and of task time */
-    struct totals totals;        /* of the scope's stages */
+    bool dynamic;                  /* dynamic allocation was on */
+    int64_t peak[PEAK_COUNT];      /* the highest sample on any executor that ran tasks */
+    int64_t peak_task_bytes;       /* the most execution memory that one task held */
+    int64_t largest_shuffle_bytes; /* that one stage read */
+    double busy_share, gc_share;   /* of slot time, and of task time */
+    struct totals totals;          /* of the scope's stages */
 };
 
 struct usage study_usage(const struct study *study);

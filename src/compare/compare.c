@@ -70,10 +70,13 @@ static size_t independent_changes(const struct comparison *comparison)
     size_t versions = count_changes(comparison, "version");
     size_t plans = count_changes(comparison, "plan");
     bool sql_setting = versions > 0;
-    EACH (change, comparison->changes)
+    bool other_rows = false;
+    EACH (change, comparison->changes) {
         sql_setting |= starts_with(change->key, "spark.sql.");
+        other_rows |= text_is(change->key, "input rows");
+    }
     return versions + settings + (plans && !sql_setting) + (!settings && count_changes(comparison, "resource")) +
-           (!plans && count_changes(comparison, "volume"));
+           (!plans && other_rows);
 }
 
 static void add_warnings(struct comparison *comparison)

@@ -77,6 +77,14 @@ const char *why_skew_remains(struct inquiry *inquiry, const struct stage *stage,
                   : "the partition's bytes are under skewedPartitionFactor times the median";
 }
 
+static bool ends_a_cached_plan(const struct run *run, const struct node *shuffle)
+{
+    const struct node *node = node_consumer(run, shuffle);
+    while (node && node->kind != NODE_SHUFFLE && node->kind != NODE_CACHE_SCAN)
+        node = node_consumer(run, node);
+    return node && node->kind == NODE_CACHE_SCAN;
+}
+
 static const char *why_tasks_remain(struct draft *draft, const struct stage *stage, struct shuffle shuffle)
 {
     struct inquiry *inquiry = draft->inquiry;
@@ -90,6 +98,17 @@ static const char *why_tasks_remain(struct draft *draft, const struct stage *sta
     bool merging =
         setting_on(inquiry->study, stage_setting_set(inquiry->study, stage), AQE "coalescePartitions.enabled");
     draft->it.advice = "Let it merge partitions";
+    if (merging && ends_a_cached_plan(inquiry->run, shuffle.node)) {
+        /* Before 4.0 this key only says whether AQE runs inside a cached plan at all. */
+        if (inquiry->study->version >= 400) {
+            draft_fix(draft, "cached", FIX_RESOURCES,
+                      "Let it merge them. A later join on the same key may then need a shuffle.");
+            draft_set(draft, CACHED_PARTITIONING, "true");
+        }
+        return "it keeps the partitions of a cached DataFrame";
+    }
+    if (merging && !(known(shuffle.read_partitions) && shuffle.read_partitions < shuffle.partitions))
+        return "it merged none, and the log does not say why";
     draft_fix(draft, "merge", FIX_RESOURCES, "Let it merge partitions up to the advisory size.");
     draft_set(draft, merging ? AQE "coalescePartitions.parallelismFirst" : AQE "coalescePartitions.enabled",
               merging ? "false" : "true");
@@ -118,7 +137,9 @@ void check_aqe_missed(struct inquiry *inquiry)
             draft->it.advice = draft->it.fixes.n ? "Let it split the partition" : "Fix the skew in the code";
         if (!draft->it.fixes.n) {
             draft->most = SEVERITY_INFO;
-            draft_fix(draft, "by-hand", FIX_OPERATOR, "No setting helps here: use the fixes of the skew finding.");
+            draft->it.advice = skew ? draft->it.advice : "Set the count yourself";
+            draft_fix(draft, "by-hand", FIX_OPERATOR, "No setting of AQE helps here: use the fixes of the %s finding.",
+                      found->rule->name);
         }
         draft->it.figure = why;
         draft->it.summary =

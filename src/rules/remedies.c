@@ -40,6 +40,7 @@ static void fix_shuffle_count(struct draft *draft, const struct stage *stage, st
     struct inquiry *inquiry = draft->inquiry;
     const struct study *study = inquiry->study;
     int64_t set = stage_setting_set(study, stage);
+    int64_t wanted = count;
     if (shuffle.source == BY_REPARTITION) {
         const char *keys = quoted_columns(inquiry, node_keys(inquiry->arena, shuffle.node), NULL);
         draft_fix(draft, "repartition", FIX_OPERATOR, "Change the count in the call to repartition from %s to %s.",
@@ -55,8 +56,17 @@ static void fix_shuffle_count(struct draft *draft, const struct stage *stage, st
         draft_set(draft, SHUFFLE_PARTITIONS, ID(count));
         return;
     }
-    draft_fix(draft, "partitions", FIX_RESOURCES, "Shuffle into %s partitions instead of %s.", NUMBER(count),
-              NUMBER(width_of(stage)));
+    /* The setting is for every shuffle, and the largest must still fit. */
+    if (count < width_of(stage))
+        count = MAX(count, partitions_for(inquiry, stage, inquiry->usage.largest_shuffle_bytes));
+    if (count > width_of(stage) / 2 && wanted < count) {
+        draft_fix(draft, "partitions", FIX_OPERATOR,
+                  "Set " SHUFFLE_PARTITIONS " to %s for this query alone, since a larger shuffle needs the %s.",
+                  NUMBER(wanted), NUMBER(width_of(stage)));
+        return;
+    }
+    draft_fix(draft, "partitions", FIX_RESOURCES, "Shuffle into %s partitions instead of %s.%s", NUMBER(count),
+              NUMBER(width_of(stage)), count > wanted ? " Fewer would not suit the run's largest shuffle." : "");
     bool merged = known(shuffle.read_partitions) && shuffle.read_partitions < shuffle.partitions;
     if (!merged || count > shuffle.partitions) {
         bool initial = setting_on(study, set, AQE_ENABLED) &&

@@ -200,8 +200,50 @@ START_TEST(a_nearly_empty_heap_is_not_made_larger)
 }
 END_TEST
 
+/* A cached aggregation whose 2,000 tiny tasks follow a stage that reads `earlier_bytes` of shuffle. */
+static struct judged tiny_tasks_after(int64_t earlier_bytes)
+{
+    struct script script = script_begin(CLUSTER "spark.sql.shuffle.partitions=2000\n");
+    script_executor(&script, "1", 4, 0);
+    script_query(&script, 0,
+                 "AdaptiveSparkPlan|AdaptiveSparkPlan isFinalPlan=true\n"
+                 "  InMemoryTableScan\n"
+                 "    HashAggregate|HashAggregate(keys=[id#1], functions=[count(1)])|1:sum:number of output rows\n"
+                 "      Exchange|Exchange hashpartitioning(id#1, 2000), ENSURE_REQUIREMENTS|2:sum:shuffle records "
+                 "written|3:sum:records read\n"
+                 "        Scan parquet sales.orders",
+                 0);
+    script_job(&script, .stages = "0,1");
+    add_wave(&script, 0, NULL,
+             (struct scripted_task){.ms = SECOND_MS,
+                                    .metric[TASK_SHUFFLE_READ_BYTES] = earlier_bytes / 4,
+                                    .metric[TASK_SHUFFLE_WRITE_BYTES] = KIB,
+                                    .updates = {{2, 500}}});
+    script_stage(&script, .id = 1, .at_ms = script.last_ms, .tasks = 2000, .parents = "0");
+    for (int wave = 0; wave < 500; wave++)
+        script_task(&script, .count = 4, .at_ms = script.last_ms, .ms = 40, .metric[TASK_RUN_MS] = 5,
+                    .metric[TASK_SHUFFLE_READ_BYTES] = 2, .updates = {{1, 1}, {3, 1}});
+    return judge_script(&script);
+}
+
+START_TEST(fewer_partitions_still_suit_the_largest_shuffle)
+{
+    struct judged small = tiny_tasks_after(MIB);
+    struct judged large = tiny_tasks_after(50 * GIB);
+    struct judged largest = tiny_tasks_after(250 * GIB);
+    ck_assert_str_eq(expect_finding(&small, "tiny-tasks")->fixes.at[0].settings.at[0].value, "12");
+    ck_assert_str_eq(expect_finding(&large, "tiny-tasks")->fixes.at[0].settings.at[0].value, "440");
+    ck_assert_uint_eq(expect_finding(&largest, "tiny-tasks")->fixes.at[0].settings.n, 0);
+    assert_contains(expect_finding(&small, "aqe-missed")->summary, "cached DataFrame");
+    judged_free(&small);
+    judged_free(&large);
+    judged_free(&largest);
+}
+END_TEST
+
 SUITE(scale, {a_slow_task_is_skew_only_with_more_data, COUNT(scales)},
       {gc_fires_just_over_its_threshold, COUNT(scales)}, {a_gap_matters_by_its_share_of_the_run, 2},
       {a_broadcast_is_advised_only_where_it_is_legal_and_small, COUNT(joins)},
       {a_threshold_from_the_config_moves_a_rule}, {a_text_scan_is_found_without_a_plan, 2},
-      {short_narrow_stages_count_once_they_add_up, 2}, {a_nearly_empty_heap_is_not_made_larger, 2})
+      {short_narrow_stages_count_once_they_add_up, 2}, {a_nearly_empty_heap_is_not_made_larger, 2},
+      {fewer_partitions_still_suit_the_largest_shuffle})
