@@ -32,6 +32,14 @@ static enum line_kind parse_line(struct block *block, struct event_line *line, b
     return known(task->slot[TASK_ID]) && known(task->slot[SLOT_STAGE]) ? LINE_TASK : LINE_DAMAGED;
 }
 
+/* Only a failure has text that is kept and is not in the event. */
+static uint64_t hash_line(const struct block *block, const struct event_line *line)
+{
+    const struct task_event *task = line->kind == LINE_TASK ? &block->tasks.at[line->task] : NULL;
+    return task && slice_is(task->word[WORD_REASON], "Success") ? task_event_hash(task, &block->updates)
+                                                                : hash_text(line->text);
+}
+
 void block_parse(struct block *block, bool scan)
 {
     struct buffer *text = &block->text;
@@ -47,8 +55,8 @@ void block_parse(struct block *block, bool scan)
             continue;
         }
         text->at[(size_t)(line.text.at - text->at) + line.text.n] = '\0';
-        line.hash = hash_text(line.text);
         line.kind = parse_line(block, &line, scan);
+        line.hash = hash_line(block, &line);
         vec_push(&block->lines, line);
     }
 }

@@ -6,23 +6,6 @@
 /* Fields are read and written as whole words, so rows are followed by this much padding. */
 enum { WORD = 8 };
 
-struct task_layout {
-    int64_t base[TASK_FIELD_COUNT];
-    uint16_t offset[TASK_FIELD_COUNT + 1]; /* the last is the length of a row */
-};
-
-static uint64_t little_endian(uint64_t word)
-{
-    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(word) : word;
-}
-
-static uint64_t load_word(const unsigned char *bytes)
-{
-    uint64_t word = 0;
-    memcpy(&word, bytes, WORD);
-    return little_endian(word);
-}
-
 static void store_word(unsigned char *bytes, uint64_t word)
 {
     word = little_endian(word);
@@ -53,22 +36,15 @@ static unsigned width_of(const struct task_layout *layout, size_t field)
     return (unsigned)(layout->offset[field + 1] - layout->offset[field]);
 }
 
+static void set_width(struct task_layout *layout, size_t field, unsigned width)
+{
+    layout->offset[field + 1] = (uint16_t)(layout->offset[field] + width);
+    layout->mask[field] = mask_of(width);
+}
+
 static size_t row_length(const struct tasks *tasks)
 {
     return tasks->layout->offset[TASK_FIELD_COUNT];
-}
-
-static inline uint64_t code_at(const struct tasks *tasks, size_t row, size_t field)
-{
-    const unsigned char *bytes = tasks->rows + row * row_length(tasks) + tasks->layout->offset[field];
-    return load_word(bytes) & mask_of(width_of(tasks->layout, field));
-}
-
-int64_t task_get(const struct tasks *tasks, size_t row, enum task_field field)
-{
-    uint64_t code = code_at(tasks, row, field);
-    int64_t value = (int64_t)((uint64_t)tasks->layout->base[field] + (code >> 1 ^ (0 - (code & 1))));
-    return value < 0 ? NONE : value;
 }
 
 struct task task_blank(void)
@@ -82,8 +58,9 @@ struct task task_blank(void)
 struct task task_at(const struct tasks *tasks, size_t row)
 {
     struct task task;
+    const struct tasks copy = *tasks; /* which the compiler knows that the writes below cannot change */
     for (enum task_field field = 0; field < TASK_FIELD_COUNT; field++)
-        task.field[field] = task_get(tasks, row, field);
+        task.field[field] = task_get(&copy, row, field);
     return task;
 }
 
@@ -95,14 +72,14 @@ static void widen(struct tasks *tasks, const uint64_t *codes)
         unsigned width = width_of(tasks->layout, field);
         while (codes[field] > mask_of(width))
             width++;
-        wider.offset[field + 1] = (uint16_t)(wider.offset[field] + width);
+        set_width(&wider, field, width);
     }
     size_t length = wider.offset[TASK_FIELD_COUNT];
     tasks->room = tasks->n * length + WORD;
     unsigned char *rows = xcalloc(tasks->room, 1);
     for (size_t row = 0; row < tasks->n; row++)
         for (size_t field = 0; field < TASK_FIELD_COUNT; field++)
-            store_word(rows + row * length + wider.offset[field], code_at(tasks, row, field));
+            store_word(rows + row * length + wider.offset[field], packed_code(tasks, row, field));
     free(tasks->rows);
     tasks->rows = rows;
     *tasks->layout = wider;
@@ -119,7 +96,7 @@ void tasks_add(struct tasks *tasks, const struct task *task)
     bool fits = true;
     for (size_t field = 0; field < TASK_FIELD_COUNT; field++) {
         codes[field] = encode(task->field[field], tasks->layout->base[field]);
-        fits &= codes[field] <= mask_of(width_of(tasks->layout, field));
+        fits &= codes[field] <= tasks->layout->mask[field];
     }
     if (!fits)
         widen(tasks, codes);
@@ -206,7 +183,7 @@ bool tasks_unpack(struct tasks *tasks, struct slice packed)
         if (field < fields && (!unpack_number(&packed, &base) || !unpack_number(&packed, &width) || width > WORD))
             return false;
         layout.base[field] = (int64_t)(base - 1);
-        layout.offset[field + 1] = (uint16_t)(layout.offset[field] + width);
+        set_width(&layout, field, (unsigned)width);
     }
     if (count > UINT32_MAX || count * layout.offset[TASK_FIELD_COUNT] != packed.n)
         return false;

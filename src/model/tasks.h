@@ -68,6 +68,13 @@ struct task {
     int64_t field[TASK_FIELD_COUNT]; /* each NONE or at least 0 */
 };
 
+/* It is here only so that task_get, which analysis calls millions of times, can be inlined. */
+struct task_layout {
+    int64_t base[TASK_FIELD_COUNT];
+    uint64_t mask[TASK_FIELD_COUNT];
+    uint16_t offset[TASK_FIELD_COUNT + 1]; /* the last is the length of a row */
+};
+
 /* Empty when zeroed. */
 struct tasks {
     struct task_layout *layout;
@@ -77,7 +84,6 @@ struct tasks {
 
 struct task task_blank(void);
 void tasks_add(struct tasks *tasks, const struct task *task);
-int64_t task_get(const struct tasks *tasks, size_t row, enum task_field field);
 struct task task_at(const struct tasks *tasks, size_t row);
 /* Gives back spare room, once no more tasks are expected. */
 void tasks_trim(struct tasks *tasks);
@@ -92,6 +98,32 @@ void tasks_sorted(const struct tasks *tasks, enum task_field field, int_vec *val
 /* What a task took in, from its source and from shuffles together. */
 int64_t task_bytes_in(const struct tasks *tasks, size_t row);
 int64_t task_records_in(const struct tasks *tasks, size_t row);
+
+static inline uint64_t little_endian(uint64_t word)
+{
+    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(word) : word;
+}
+
+static inline uint64_t load_word(const unsigned char *bytes)
+{
+    uint64_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    return little_endian(word);
+}
+
+static inline uint64_t packed_code(const struct tasks *tasks, size_t row, size_t field)
+{
+    const struct task_layout *layout = tasks->layout;
+    return load_word(tasks->rows + row * layout->offset[TASK_FIELD_COUNT] + layout->offset[field]) &
+           layout->mask[field];
+}
+
+static inline int64_t task_get(const struct tasks *tasks, size_t row, enum task_field field)
+{
+    uint64_t code = packed_code(tasks, row, field);
+    int64_t value = (int64_t)((uint64_t)tasks->layout->base[field] + (code >> 1 ^ (0 - (code & 1))));
+    return value < 0 ? NONE : value;
+}
 
 static inline bool task_succeeded(const struct tasks *tasks, size_t row)
 {

@@ -71,10 +71,10 @@ bool place_has_content(const struct context *context, enum place place)
         return false;
     if (place == PLACE_STREAMS)
         return context->run->batches.n || context->run->streams.n;
-    bool cached = false;
-    EACH (rdd, context->run->rdds)
-        cached = cached || (place == PLACE_STORAGE && rdd->storage_level);
-    return place != PLACE_STORAGE || cached;
+    bool found = place != PLACE_STORAGE;
+    for (size_t i = 0; !found && i < context->run->rdds.n; i++)
+        found = context->run->rdds.at[i].storage_level != NULL;
+    return found;
 }
 
 const struct page_key *page_find_key(const struct page *page, const char *key)

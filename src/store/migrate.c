@@ -82,7 +82,7 @@ bool db_migrate(struct store *store, struct error *err)
     int64_t format = 0;
     if (!read_format(store, &format, err))
         return false;
-    if (format == 0 && !db_script(store, "PRAGMA auto_vacuum = INCREMENTAL", err))
+    if (format == 0 && !db_script(store, "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL", err))
         return false;
     return use_wal(store, err) && db_script(store, "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON", err) &&
            (!script(ID(format + 1)) || upgrade(store, err));
