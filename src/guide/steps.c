@@ -42,7 +42,9 @@ static struct judgement judge_quiet_step(const struct study *study, int step)
     switch (step) {
     case 1:
         return (struct judgement){STATE_PASS,
-                                  "No failure, long gap or wait stands out; the time is in the stages above."};
+                                  study->run->batches.n
+                                      ? "Nothing shows the stream falling behind, and no wait stands out."
+                                      : "No failure, long gap or wait stands out; the time is in the stages above."};
     case 2:
         return (struct judgement){STATE_PASS,
                                   "No stage that matters is skewed, or has tasks or files of the wrong size."};

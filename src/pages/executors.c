@@ -109,8 +109,9 @@ static void build_executor(struct page *page)
     const struct totals *totals = &executor->totals;
     struct doc *doc = page->doc;
     page->title = TEXT("Executor %s", executor->id);
-    doc_field(doc, "Host", ROLE_TEXT, "%s, %s core%s", or_else(executor->host, "unknown"), NUMBER(executor->cores),
-              plural(executor->cores));
+    doc_field(doc, "Host", ROLE_TEXT, "%s", or_else(executor->host, "unknown"));
+    if (known(executor->cores))
+        doc_more(doc, ROLE_TEXT, ", %s core%s", NUMBER(executor->cores), plural(executor->cores));
     doc_field(doc, "State", status_role(state_of(executor)), "%s", state_of(executor));
     doc_more(doc, ROLE_TEXT, "; added at %s", MS(offset_ms(run, executor->added_ms)));
     if (known(executor->removed_ms))
@@ -126,7 +127,8 @@ static void build_executor(struct page *page)
             doc_field(doc, peak_titles[peak], ROLE_TEXT, "%s",
                       known(totals->peak[peak]) ? BYTES(totals->peak[peak]) : "not sampled");
     add_long_text(doc, "Why it was removed", executor->removal_reason);
-    doc_heading(doc, "Totals of its tasks");
+    if (totals->sum[TASK_DURATION_MS] > 0)
+        doc_heading(doc, "Totals of its tasks");
     for (int field = FIRST_METRIC; field < TASK_FIELD_COUNT; field++)
         if (totals->sum[field] > 0 && field != TASK_PEAK_MEMORY_BYTES)
             doc_field(doc, task_fields[field].title, ROLE_TEXT, "%s",

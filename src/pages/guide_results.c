@@ -33,7 +33,7 @@ struct table *checklist_table(const struct context *context, const struct tuning
                          : text_is(state, "ask")  ? ROLE_INFO
                                                   : ROLE_DIM;
         table_add_row(table, TARGET(PLACE_ACTION, .id = (int64_t)i, .mode = ACTION_ITEM), TEXT_CELL(item->key),
-                      TEXT_CELL(arena_printf(arena, "%s%s", item->text, item->required ? " *" : "")),
+                      TEXT_CELL(arena_printf(arena, "%s%s", item->text, item->required ? "*" : "")),
                       TEXT_CELL(item->text), CELL(item->required), TEXT_CELL(state, .role = role), CELL(own != NULL),
                       TEXT_CELL(evidence, .role = text_is(state, "not applicable") ? ROLE_DIM : ROLE_TEXT));
     }
