@@ -62,34 +62,31 @@ static bool ends_a_stage(enum node_kind kind)
 static void link_plan(struct linker *linker, const struct query *query, struct nodes plan)
 {
     struct ids *stages = linker->study->node_stages + node_index(linker->run, plan.at);
-    enum node_kind *kinds = xcalloc(plan.n, sizeof *kinds);
     for (size_t i = plan.n; i--;) {
         const struct node *node = &plan.at[i];
-        kinds[i] = node->kind;
-        if (kinds[i] != NODE_REUSED)
+        if (plan.at[i].kind != NODE_REUSED)
             stages[i] = own_stages(linker, node);
         if (!stages[i].n && starts_with(node->name, "WholeStageCodegen ("))
             stages[i] = stages_by_scope(linker, query, node);
-        if (!stages[i].n && node->size > 1 && kinds[i] != NODE_REUSED && !ends_a_stage(kinds[i + 1]))
+        if (!stages[i].n && node->size > 1 && plan.at[i].kind != NODE_REUSED && !ends_a_stage(plan.at[i + 1].kind))
             stages[i] = stages[i + 1];
     }
     for (size_t i = 1; i < plan.n; i++) {
         size_t parent = (size_t)plan.at[i].parent - node_index(linker->run, plan.at);
-        if (parent >= i || kinds[parent] == NODE_CACHE_SCAN || kinds[parent] == NODE_REUSED)
+        if (parent >= i || plan.at[parent].kind == NODE_CACHE_SCAN || plan.at[parent].kind == NODE_REUSED)
             continue;
         struct ids above = stages[parent];
-        if (kinds[parent] == NODE_SHUFFLE)
+        if (plan.at[parent].kind == NODE_SHUFFLE)
             above.n = MIN(above.n, 1);
-        if (kinds[i] == NODE_SHUFFLE && stages[i].n) {
+        if (plan.at[i].kind == NODE_SHUFFLE && stages[i].n) {
             add_once(&linker->found, (size_t)stages[i].at[0]);
             EACH (reader, above)
                 add_once(&linker->found, (size_t)*reader);
             stages[i] = keep_found(linker);
-        } else if (!stages[i].n && (!ends_a_stage(kinds[i]) || kinds[i] == NODE_REUSED)) {
+        } else if (!stages[i].n && (!ends_a_stage(plan.at[i].kind) || plan.at[i].kind == NODE_REUSED)) {
             stages[i] = above;
         }
     }
-    free(kinds);
 }
 
 static void list_nodes(struct linker *linker, const struct node *node)

@@ -86,6 +86,12 @@ struct shuffle {
 
 /* For a node of kind NODE_SHUFFLE. */
 struct shuffle shuffle_of(const struct run *run, const struct node *node);
+
+static inline bool shuffle_was_merged(struct shuffle shuffle)
+{
+    return known(shuffle.read_partitions) && shuffle.read_partitions < shuffle.partitions;
+}
+
 /* The largest shuffle that the stage read, or NULL. */
 const struct node *stage_input_shuffle(const struct study *study, const struct stage *stage);
 /* The first operator of that kind in the stage, sources first, or NULL. */

@@ -1,7 +1,5 @@
 #include "analysis/signatures.h"
 
-#include "base/files.h"
-
 const struct signature signatures[FAULT_COUNT] = {
     [FAULT_RESULT_SIZE] = {"result-size", "results too large for the driver",
                            "bigger than spark.driver.maxResultSize|exceeded maxResultSize",

@@ -109,6 +109,14 @@ bool job_failed(const struct job *job)
            !contains(job->failure, "[SPARK_JOB_CANCELLED]");
 }
 
+const struct job *running_job(const struct run *run)
+{
+    EACH (job, run->jobs)
+        if (job->status == JOB_RUNNING)
+            return job;
+    return NULL;
+}
+
 bool run_failed(const struct run *run)
 {
     const struct job *last = NULL;

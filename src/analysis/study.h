@@ -52,6 +52,8 @@ const char *run_outcome(const struct run *run);
 bool run_failed(const struct run *run);
 /* Spark also reports a job as failed when the user, AQE or a stopping stream cancelled it; this does not. */
 bool job_failed(const struct job *job);
+/* The earliest job that has not ended, or NULL. */
+const struct job *running_job(const struct run *run);
 
 static inline size_t stage_index(const struct study *study, const struct stage *stage)
 {

@@ -68,6 +68,11 @@ bool usage_heap_is_roomy(const struct usage *usage)
     return usage->peak[PEAK_HEAP] > 0 && usage->peak[PEAK_HEAP] < usage->heap_bytes / 3;
 }
 
+bool usage_gc_wants_heap(const struct usage *usage, double share)
+{
+    return usage->gc_share > share && !usage_heap_is_roomy(usage);
+}
+
 double gc_share_of(const struct totals *totals)
 {
     return MIN(ratio(totals->sum[TASK_GC_MS], totals->sum[TASK_DURATION_MS]), 1);

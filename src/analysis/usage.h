@@ -20,6 +20,8 @@ struct usage study_usage(const struct study *study);
 int64_t usage_larger_heap(const struct usage *usage);
 /* Samples were taken, and none came near the size of the heap. */
 bool usage_heap_is_roomy(const struct usage *usage);
+/* GC took over that share of task time, and the heap was not roomy. */
+bool usage_gc_wants_heap(const struct usage *usage, double share);
 /* Of their whole time, since Spark also counts the collections while a task is being unpacked. */
 double gc_share_of(const struct totals *totals);
 

@@ -118,8 +118,8 @@ static void compare_amounts(struct lister *lister, const char *kind, const char 
 /* An RDD's partition count is in no plan or setting, and shows only in its tasks. */
 static bool is_repartitioned(const struct work *a, const struct work *b)
 {
-    const int64_t rows[BOTH] = {a->totals.sum[TASK_INPUT_RECORDS], b->totals.sum[TASK_INPUT_RECORDS]};
-    return a->count == b->count && a->stages.n == b->stages.n && rows[A] == rows[B] &&
+    return a->count == b->count && a->stages.n == b->stages.n &&
+           a->totals.sum[TASK_INPUT_RECORDS] == b->totals.sum[TASK_INPUT_RECORDS] &&
            MIN(a->totals.succeeded, b->totals.succeeded) > 0 &&
            MAX(a->totals.succeeded, b->totals.succeeded) >= 2 * MIN(a->totals.succeeded, b->totals.succeeded);
 }

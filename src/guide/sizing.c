@@ -5,6 +5,7 @@
 #include "analysis/usage.h"
 
 #define USABLE 0.8
+#define MUCH_GC 0.1
 #define LEAST_OVERHEAD (384 * MIB)
 enum { DRIVER_CORES = 4 };
 
@@ -73,7 +74,10 @@ static int64_t slots_worth_having(const struct study *study)
     if (run_failed(study->run))
         return had;
     struct whatif_curve curve = replay_curve(study);
-    int64_t budget_ms = scale(replay_with_slots(study, MIN(had, MOST_REPLAY_SLOTS)).core_ms, 1.2);
+    int64_t budget_ms = 0;
+    EACH (point, curve)
+        if (point->slots <= had) /* the last of these is the run's own */
+            budget_ms = scale(point->core_ms, 1.2);
     int64_t best_ms = NONE;
     EACH (point, curve)
         if (point->core_ms <= budget_ms)
@@ -86,7 +90,7 @@ static int64_t slots_worth_having(const struct study *study)
 
 static void choose_cores(struct sizer *sizer)
 {
-    bool collecting = sizer->study && sizer->usage.gc_share > 0.1 && !usage_heap_is_roomy(&sizer->usage);
+    bool collecting = sizer->study && usage_gc_wants_heap(&sizer->usage, MUCH_GC);
     int64_t cores = known(sizer->given[EXECUTOR_CORES]) ? sizer->given[EXECUTOR_CORES] : USUAL_CORES - collecting;
     const char *why = known(sizer->given[EXECUTOR_CORES]) ? "as you gave it"
                       : collecting ? arena_printf(sizer->arena, "one under the usual %d, since GC took %s of task time",
@@ -114,7 +118,7 @@ static const char *shortage(const struct sizer *sizer)
             return "tasks ran out of memory";
     if (spilled > 0)
         return arena_printf(sizer->arena, "it spilled %s", BYTES(spilled));
-    return usage->gc_share > 0.1 && !usage_heap_is_roomy(usage)
+    return usage_gc_wants_heap(usage, MUCH_GC)
                ? arena_printf(sizer->arena, "GC took %s of task time", SHARE(usage->gc_share))
                : NULL;
 }

@@ -244,7 +244,7 @@ static void add_aqe_deeds(const struct canvas *canvas)
         struct shuffle shuffle = shuffle_of(run, *node);
         const struct node *reader = node_consumer(run, *node);
         bool local = reader && reader->kind == NODE_SHUFFLE_READ && ends_with(reader->text, "local");
-        bool fewer = !local && known(shuffle.read_partitions) && shuffle.read_partitions < shuffle.partitions;
+        bool fewer = !local && shuffle_was_merged(shuffle);
         merged += fewer;
         before += fewer ? shuffle.partitions : 0;
         after += fewer ? shuffle.read_partitions : 0;

@@ -43,7 +43,8 @@ static void build(struct page *page)
     struct doc *doc = page->doc;
     bool roomy = page_room(page) >= ROOMY;
     bool failed = diagnosis->failures.cause != NULL;
-    add_live_state(doc, context);
+    struct table *running = running_table(context, NULL, &page->arena);
+    add_live_state(doc, context, running);
     if (!context->follower || failed || gate_trips(diagnosis, "warning")) {
         doc_text(doc, failed ? ROLE_CRITICAL : diagnosis->healthy ? ROLE_GOOD : ROLE_STRONG, "%s", diagnosis->headline);
         doc_limit(doc, 3);
@@ -53,7 +54,6 @@ static void build(struct page *page)
     doc_gap(doc);
     if (failed)
         add_failure_chain(doc, context, !roomy);
-    struct table *running = running_table(context, NULL, &page->arena);
     bool unfinished = running->rows && !context->run->info.has_end;
     if (roomy || (!failed && !(unfinished && diagnosis->findings.n))) {
         doc_gap(doc);

@@ -47,41 +47,34 @@ struct table *running_table(const struct context *context, const struct stage *o
     return table;
 }
 
-static const char *activity(const struct context *context, struct arena *arena)
+static const char *activity(const struct context *context, const struct job *job, struct arena *arena)
 {
-    const struct run *run = context->run;
-    const char *text = run->jobs.n ? "No job is running" : "No job has started yet";
-    for (size_t i = run->jobs.n; i--;)
-        if (run->jobs.at[i].status == JOB_RUNNING)
-            text = arena_printf(arena, "Job %s has run for %s", ID(run->jobs.at[i].id),
-                                MS(elapsed(run->jobs.at[i].submit_ms, context_now_ms(context))));
-    for (size_t i = run->stages.n; i--;) {
-        const struct stage *stage = &run->stages.at[i];
+    EACH (stage, context->run->stages)
         if (stage->status == STAGE_ACTIVE)
-            text = arena_printf(arena, "Stage %s has run for %s, with %s of %s tasks logged as done", ID(stage->id),
+            return arena_printf(arena, "Stage %s has run for %s, with %s of %s tasks logged as done", ID(stage->id),
                                 MS(elapsed(stage->submit_ms, context_now_ms(context))), NUMBER(stage->totals.succeeded),
                                 NUMBER(stage->planned_tasks));
-    }
-    return text;
+    if (job)
+        return arena_printf(arena, "Job %s has run for %s", ID(job->id),
+                            MS(elapsed(job->submit_ms, context_now_ms(context))));
+    return context->run->jobs.n ? "No job is running" : "No job has started yet";
 }
 
-void add_live_state(struct doc *doc, const struct context *context)
+void add_live_state(struct doc *doc, const struct context *context, const struct table *running)
 {
     if (!context->follower)
         return;
     int64_t silence_ms = context_now_ms(context) - run_span(context->run).to;
-    bool working = false;
-    EACH (job, context->run->jobs)
-        working |= job->status == JOB_RUNNING;
+    const struct job *job = running_job(context->run);
     if (silence_ms >= LONG_SILENCE_MS) {
         doc_text(doc, ROLE_WARNING, "Nothing has been logged for %s. The driver has died, or %s.", MS(silence_ms),
-                 working ? "the job is stuck" : "is idle");
+                 job ? "the job is stuck" : "is idle");
         return;
     }
-    doc_text(doc, ROLE_STRONG, "%s.", activity(context, doc->arena));
-    if (!working || silence_ms < BRIEF_SILENCE_MS)
+    doc_text(doc, ROLE_STRONG, "%s.", activity(context, job, doc->arena));
+    if (!job || silence_ms < BRIEF_SILENCE_MS)
         return;
-    int64_t surplus = (int64_t)running_table(context, NULL, doc->arena)->rows - context->study->account.most_slots;
+    int64_t surplus = (int64_t)running->rows - context->study->account.most_slots;
     doc_more(doc, ROLE_TEXT, " The last event is %s old. Spark buffers those of tasks until their stage ends, so ",
              MS(silence_ms));
     if (surplus > 0 && context->study->account.most_slots)

@@ -40,8 +40,8 @@ struct ids scope_jobs(const struct study *study, struct arena *arena);
 struct ids scope_stages(const struct study *study, struct arena *arena);
 
 /* running.c */
-/* What a live run is doing, and how far its log may lag. Nothing for any other run. */
-void add_live_state(struct doc *doc, const struct context *context);
+/* What a live run is doing, and how far its log may lag. Nothing for any other run. `running` is its running_table. */
+void add_live_state(struct doc *doc, const struct context *context, const struct table *running);
 /* Unfinished tasks, oldest first; `only` may be NULL for all stages. */
 struct table *running_table(const struct context *context, const struct stage *only, struct arena *arena);
 

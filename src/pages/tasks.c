@@ -143,9 +143,9 @@ static void build_tasks(struct page *page)
     const struct target *target = &page->target;
     if (target->place == PLACE_RUNNING_TASKS) {
         page->title = "Running tasks";
-        add_live_state(page->doc, page->context);
-        doc_gap(page->doc);
         page->table = running_table(page->context, NULL, &page->arena);
+        add_live_state(page->doc, page->context, page->table);
+        doc_gap(page->doc);
         return;
     }
     bool everywhere = target->place == PLACE_FAILED_TASKS || !known(target->id);

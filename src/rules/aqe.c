@@ -107,7 +107,7 @@ static const char *why_tasks_remain(struct draft *draft, const struct stage *sta
         }
         return "it keeps the partitions of a cached DataFrame";
     }
-    if (merging && !(known(shuffle.read_partitions) && shuffle.read_partitions < shuffle.partitions))
+    if (merging && !shuffle_was_merged(shuffle))
         return "it merged none, and the log does not say why";
     draft_fix(draft, "merge", FIX_RESOURCES, "Let it merge partitions up to the advisory size.");
     draft_set(draft, merging ? AQE "coalescePartitions.parallelismFirst" : AQE "coalescePartitions.enabled",

@@ -67,7 +67,7 @@ static void fix_shuffle_count(struct draft *draft, const struct stage *stage, st
     }
     draft_fix(draft, "partitions", FIX_RESOURCES, "Shuffle into %s partitions instead of %s.%s", NUMBER(count),
               NUMBER(width_of(stage)), count > wanted ? " Fewer would not suit the run's largest shuffle." : "");
-    bool merged = known(shuffle.read_partitions) && shuffle.read_partitions < shuffle.partitions;
+    bool merged = shuffle_was_merged(shuffle);
     if (!merged || count > shuffle.partitions) {
         bool initial = setting_on(study, set, AQE_ENABLED) &&
                        setting_text(study, set, AQE "coalescePartitions.initialPartitionNum");

@@ -38,13 +38,13 @@ void check_gc(struct inquiry *inquiry)
         return;
     struct draft *draft = draft_new(inquiry, worst, "");
     EACH_STAGE (stage, inquiry->study)
-        if (gc_share(stage) > inquiry->limit[GC_SHARE])
+        if (stage != worst && gc_share(stage) > inquiry->limit[GC_SHARE])
             draft_mention(draft, stage);
     if (inquiry->usage.gc_share > inquiry->limit[GC_CRITICAL_SHARE])
         draft->least = SEVERITY_CRITICAL;
     draft->it.cost_ms = cost_ms;
-    if (draft->stage_ids.n > 2) /* the worst is there twice */
-        draft->it.where = SAY("%s +%s", draft->it.where, NUMBER(draft->stage_ids.n - 2));
+    if (draft->stage_ids.n > 1)
+        draft->it.where = SAY("%s +%s", draft->it.where, NUMBER(draft->stage_ids.n - 1));
     draft->it.figure = SAY("%s of task time", SHARE(gc_share(worst)));
     draft->it.summary = SAY("Garbage collection took %s of task time in stage %s, and %s in the whole run.",
                             SHARE(gc_share(worst)), ID(worst->id), SHARE(inquiry->usage.gc_share));
@@ -154,7 +154,7 @@ void check_executor_shape(struct inquiry *inquiry)
         if (gc_share(stage) > inquiry->limit[GC_SHARE] ||
             (stage->totals.sum[TASK_DISK_SPILL_BYTES] > MIB && !stage_is_skewed(inquiry, stage)))
             harm_ms += stage_wall_ms(inquiry->study, stage);
-    bool harmed = (usage->gc_share > inquiry->limit[GC_SHARE] && !usage_heap_is_roomy(usage)) ||
+    bool harmed = usage_gc_wants_heap(usage, inquiry->limit[GC_SHARE]) ||
                   ratio(usage->totals.sum[TASK_DISK_SPILL_BYTES], usage->totals.sum[TASK_SHUFFLE_READ_BYTES]) > 0.25;
     if (harmed && (usage->cores >= 2 * USUAL_CORES || (core_bytes < 2 * GIB && usage->cores > 1))) {
         struct draft *draft = draft_new(inquiry, NULL, "crowded");

@@ -153,12 +153,10 @@ static bool are_one_wave(const struct inquiry *inquiry, const struct stage *stag
 {
     enum { FEWEST_IN_A_WAVE = 4 };
     struct span shared = facts_of(inquiry->study, stage)->span;
-    EACH (row, *rows) {
-        struct span span = task_span(inquiry->run, stage, (size_t)*row);
-        shared = (struct span){MAX(shared.from, span.from), MIN(shared.to, span.to)};
-    }
+    EACH (row, *rows)
+        shared = span_within(task_span(inquiry->run, stage, (size_t)*row), shared);
     return inquiry->usage.executors == 1 && rows->n >= FEWEST_IN_A_WAVE &&
-           (int64_t)rows->n > facts_of(inquiry->study, stage)->slots / 2 && shared.from < shared.to;
+           (int64_t)rows->n > facts_of(inquiry->study, stage)->slots / 2 && span_length(shared) > 0;
 }
 
 void check_straggler(struct inquiry *inquiry)

@@ -70,12 +70,10 @@ void console_tick(struct console *console)
     /* A question is about what is on screen, which must not move under it. */
     if (console->asking == ASKING_PAGE || console->asking == ASKING_YES)
         return;
-    bool aging = false;
     bool changed = host_poll(console->host);
     const struct context *context = console_context(console);
-    for (size_t i = 0; context->follower && !changed && i < context->run->jobs.n; i++)
-        aging |= context->run->jobs.at[i].status == JOB_RUNNING;
-    if (changed || aging)
+    /* A running job's age changes even when its log does not. */
+    if (changed || (context->follower && running_job(context->run)))
         console_show(console);
 }
 
