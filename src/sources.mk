@@ -15,6 +15,8 @@ sources = \
 	src/base/progress.h \
 	src/base/text.c \
 	src/base/text.h \
+	src/base/threads.c \
+	src/base/threads.h \
 	src/base/units.c \
 	src/base/units.h \
 	src/stats/heap.c \
@@ -54,6 +56,7 @@ sources = \
 	src/eventlog/input.h \
 	src/eventlog/json.c \
 	src/eventlog/json.h \
+	src/eventlog/lanes.h \
 	src/eventlog/lines.c \
 	src/eventlog/lines.h \
 	src/eventlog/pipeline.c \
@@ -62,6 +65,8 @@ sources = \
 	src/eventlog/reader.h \
 	src/eventlog/redact.c \
 	src/eventlog/redact.h \
+	src/eventlog/stencil.c \
+	src/eventlog/stencil.h \
 	src/eventlog/stream.c \
 	src/eventlog/stream.h \
 	src/eventlog/tallies.c \
@@ -97,6 +102,8 @@ sources = \
 	src/store/sessions.h \
 	src/store/settings.c \
 	src/store/store.h \
+	src/store/task_writer.c \
+	src/store/task_writer.h \
 	src/store/writer.c \
 	src/store/writer.h \
 	src/analysis/account.c \

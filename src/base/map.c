@@ -1,5 +1,7 @@
 #include "base/map.h"
 
+/* Most texts are a few bytes long, for which a call into the library costs more than the hash. */
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 struct map_slot {

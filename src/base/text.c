@@ -79,11 +79,6 @@ struct slice slice_trim(struct slice slice)
     return slice;
 }
 
-bool slice_is(struct slice slice, const char *text)
-{
-    return slice.at && text && strlen(text) == slice.n && memcmp(slice.at, text, slice.n) == 0;
-}
-
 struct slice slice_between(const char *text, const char *open, const char *close)
 {
     const char *start = text ? strstr(text, open) : NULL;

@@ -28,7 +28,6 @@ struct slice {
 
 struct slice slice_of(const char *text);
 struct slice slice_trim(struct slice slice);
-bool slice_is(struct slice slice, const char *text);
 /* What lies between the first `open` and the next `close`; `.at` is NULL if either is missing. */
 struct slice slice_between(const char *text, const char *open, const char *close);
 /* Takes the text up to the next `separator` off the front of `rest`. False when nothing is left. */
@@ -69,4 +68,10 @@ static inline bool is_digit(char c)
 static inline bool is_word_char(char c)
 {
     return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+/* Inline, so that the length of a literal is known and each task event does not cost a dozen calls. */
+static inline bool slice_is(struct slice slice, const char *text)
+{
+    return slice.at && text && strlen(text) == slice.n && memcmp(slice.at, text, strlen(text)) == 0;
 }

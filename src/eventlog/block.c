@@ -15,12 +15,12 @@ static bool peek_plan_update(struct event_line *line)
     return is_digit(*digits) && *end == ',' && line->query_id <= LARGEST_INTEGER;
 }
 
-static enum line_kind parse_line(struct block *block, struct event_line *line, bool scan)
+static enum line_kind parse_line(struct block *block, struct event_line *line, struct stencils *stencils)
 {
     vec_reserve(&block->tasks, block->tasks.n + 1);
     struct task_event *task = &block->tasks.at[block->tasks.n];
-    if (!scan || !task_event_scan(line->text, task, &block->updates)) {
-        if (scan && peek_plan_update(line))
+    if (!stencils || !stencils_read(stencils, line->text, task, &block->updates)) {
+        if (stencils && peek_plan_update(line))
             return LINE_PLAN_UPDATE;
         line->tree = json_parse(&block->trees, line->text, &line->cut);
         const char *event = json_text(line->tree, "Event");
@@ -40,7 +40,7 @@ static uint64_t hash_line(const struct block *block, const struct event_line *li
                                                                 : hash_text(line->text);
 }
 
-void block_parse(struct block *block, bool scan)
+void block_parse(struct block *block, struct stencils *stencils)
 {
     struct buffer *text = &block->text;
     vec_reserve(text, text->n + 1 + SCAN_PADDING);
@@ -55,7 +55,7 @@ void block_parse(struct block *block, bool scan)
             continue;
         }
         text->at[(size_t)(line.text.at - text->at) + line.text.n] = '\0';
-        line.kind = parse_line(block, &line, scan);
+        line.kind = parse_line(block, &line, stencils);
         line.hash = hash_line(block, &line);
         vec_push(&block->lines, line);
     }

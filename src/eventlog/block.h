@@ -1,8 +1,8 @@
 /* block.h - a run of whole lines, and the events parsed from them.
- * Parsing needs nothing but the block, so blocks can be parsed on any thread and in any order. */
+ * Parsing depends on nothing but the block, so blocks can be parsed on any thread and in any order. */
 #pragma once
 
-#include "eventlog/task_event.h"
+#include "eventlog/stencil.h"
 
 enum line_kind {
     LINE_DAMAGED, /* not JSON, or JSON that is not an event */
@@ -29,8 +29,8 @@ struct block {
     struct arena trees;
 };
 
-/* Splits and parses block->text, changing it in place. Without `scan`, cJSON reads every line. */
-void block_parse(struct block *block, bool scan);
+/* Splits and parses block->text, changing it in place. Without `stencils`, cJSON reads every line. */
+void block_parse(struct block *block, struct stencils *stencils);
 /* Makes the block empty, keeping its room unless one long line made that large. */
 void block_clear(struct block *block);
 void block_free(struct block *block);

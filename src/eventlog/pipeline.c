@@ -1,11 +1,11 @@
 #include "eventlog/pipeline.h"
 
-#include <pthread.h>
-#include <signal.h>
+#include "base/threads.h"
+
 #include <unistd.h>
 
-/* Reading and applying are serial, so a few helpers already keep the caller busy. cJSON recurses, hence the stack. */
-enum { RING = 24, MOST_HELPERS = 3, HELPER_STACK_BYTES = 4 * 1024 * 1024 };
+/* Reading and applying are serial, so a few helpers already keep the caller busy. */
+enum { RING = 8, MOST_HELPERS = 3 };
 
 /* Trees take several times their text's size, so long lines are not read far ahead. */
 #define MOST_BYTES_AHEAD ((size_t)RING * BLOCK_BYTES)
@@ -21,6 +21,7 @@ struct pipeline {
     bool scan;
     pthread_t helpers[MOST_HELPERS];
     size_t helper_count;
+    struct stencils stencils; /* the caller's */
 
     pthread_mutex_t lock; /* guards the rest, but for the block of a slot that a thread has claimed */
     pthread_cond_t changed;
@@ -37,7 +38,7 @@ static bool can_produce(const struct pipeline *pipeline)
 }
 
 /* Reads and parses one block. The lock is held on entry and on return, but not during either. */
-static void produce(struct pipeline *pipeline)
+static void produce(struct pipeline *pipeline, struct stencils *stencils)
 {
     struct slot *slot = &pipeline->ring[pipeline->claimed % RING];
     pipeline->reading = true;
@@ -54,17 +55,17 @@ static void produce(struct pipeline *pipeline)
     if (!filled)
         return;
     pthread_mutex_unlock(&pipeline->lock);
-    block_parse(&slot->block, pipeline->scan);
+    block_parse(&slot->block, pipeline->scan ? stencils : NULL);
 
     pthread_mutex_lock(&pipeline->lock);
     slot->parsed = true;
     pthread_cond_broadcast(&pipeline->changed);
 }
 
-static void produce_or_wait(struct pipeline *pipeline)
+static void produce_or_wait(struct pipeline *pipeline, struct stencils *stencils)
 {
     if (can_produce(pipeline))
-        produce(pipeline);
+        produce(pipeline, stencils);
     else
         pthread_cond_wait(&pipeline->changed, &pipeline->lock);
 }
@@ -72,10 +73,12 @@ static void produce_or_wait(struct pipeline *pipeline)
 static void *help(void *context)
 {
     struct pipeline *pipeline = context;
+    struct stencils stencils = {0};
     pthread_mutex_lock(&pipeline->lock);
     while (!pipeline->ended)
-        produce_or_wait(pipeline);
+        produce_or_wait(pipeline, &stencils);
     pthread_mutex_unlock(&pipeline->lock);
+    stencils_free(&stencils);
     return NULL;
 }
 
@@ -92,20 +95,9 @@ struct pipeline *pipeline_open(struct line_source *lines, size_t helpers, bool s
     pipeline->scan = scan;
     pthread_mutex_init(&pipeline->lock, NULL);
     pthread_cond_init(&pipeline->changed, NULL);
-
-    /* Helpers inherit a full mask, so that signals reach the thread that acts on them. */
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, HELPER_STACK_BYTES);
     while (pipeline->helper_count < MIN(helpers, MOST_HELPERS) &&
-           pthread_create(&pipeline->helpers[pipeline->helper_count], &attributes, help, pipeline) == 0)
+           thread_start(&pipeline->helpers[pipeline->helper_count], help, pipeline))
         pipeline->helper_count++;
-    pthread_attr_destroy(&attributes);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return pipeline;
 }
 
@@ -125,7 +117,7 @@ const struct block *pipeline_next(struct pipeline *pipeline, int64_t *file_bytes
     }
     struct slot *next = &pipeline->ring[pipeline->handed % RING];
     while (!next->parsed && !(pipeline->ended && pipeline->handed == pipeline->claimed))
-        produce_or_wait(pipeline);
+        produce_or_wait(pipeline, &pipeline->stencils);
     bool found = next->parsed;
     pipeline->handed += found;
     pthread_mutex_unlock(&pipeline->lock);
@@ -143,6 +135,7 @@ void pipeline_close(struct pipeline *pipeline)
         pthread_join(pipeline->helpers[i], NULL);
     EACH_OF (slot, pipeline->ring)
         block_free(&slot->block);
+    stencils_free(&pipeline->stencils);
     pthread_cond_destroy(&pipeline->changed);
     pthread_mutex_destroy(&pipeline->lock);
     free(pipeline);

@@ -136,17 +136,21 @@ void task_event_reset(struct task_event *event, const update_vec *updates)
         *slot = NONE;
 }
 
-void task_event_accumulate(struct task_event *event, update_vec *updates, struct slice name,
-                           struct accumulator_update update)
+enum accumulated task_event_accumulate(struct task_event *event, update_vec *updates, struct slice name,
+                                       struct accumulator_update update)
 {
     const size_t prefix = sizeof INTERNAL_METRIC - 1;
     if (name.n >= prefix && memcmp(name.at, INTERNAL_METRIC, prefix) == 0) {
-        if (name.n == sizeof PEAK_METRIC - 1 && slice_is(name, PEAK_METRIC))
-            event->slot[SLOT_PEAK_ACCUMULATOR] = update.amount;
-    } else if (known(update.id) && known(update.amount)) {
-        vec_push(updates, update);
-        event->update_count++;
+        if (!slice_is(name, PEAK_METRIC))
+            return NOT_KEPT;
+        event->slot[SLOT_PEAK_ACCUMULATOR] = update.amount;
+        return KEPT_AS_PEAK;
     }
+    if (!known(update.id) || !known(update.amount))
+        return NOT_KEPT;
+    vec_push(updates, update);
+    event->update_count++;
+    return KEPT_AS_UPDATE;
 }
 
 uint64_t task_event_hash(const struct task_event *event, const update_vec *updates)

@@ -1,5 +1,5 @@
 /* task_event.h - a TaskStart or TaskEnd as a flat struct. These are 99% of a log's bytes, so they have two readers:
- * a scanner for the form that Spark writes, and cJSON for the rest. One table of keys drives both. */
+ * stencil.h for the form that Spark writes, and cJSON for the rest. One table of keys drives both. */
 #pragma once
 
 #include "eventlog/json.h"
@@ -45,18 +45,14 @@ extern const struct task_key task_event_keys[];
 #define INTERNAL_METRIC "internal.metrics."
 #define PEAK_METRIC INTERNAL_METRIC "peakExecutionMemory"
 
+enum accumulated { NOT_KEPT, KEPT_AS_UPDATE, KEPT_AS_PEAK };
+
 void task_event_reset(struct task_event *event, const update_vec *updates);
 /* Keeps one entry of Accumulables. Task Metrics repeats Spark's own, so those are left out. */
-void task_event_accumulate(struct task_event *event, update_vec *updates, struct slice name,
-                           struct accumulator_update update);
+enum accumulated task_event_accumulate(struct task_event *event, update_vec *updates, struct slice name,
+                                       struct accumulator_update update);
 void task_event_from_tree(const cJSON *tree, struct task_event *event, update_vec *updates);
 /* Of all that was read from the event, which is a tenth of its text. */
 uint64_t task_event_hash(const struct task_event *event, const update_vec *updates);
 /* Reads an "Executor Metrics" object into peaks[PEAK_COUNT]. */
 void peaks_from_tree(const cJSON *metrics, int64_t *peaks);
-
-enum { SCAN_PADDING = 64 };
-
-/* Reads a start, or an end in success, without allocating. False for every other line, sound or not.
- * `line` must be followed by a NUL and SCAN_PADDING readable bytes. In task_scanner.c. */
-bool task_event_scan(struct slice line, struct task_event *event, update_vec *updates);

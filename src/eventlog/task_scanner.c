@@ -1,13 +1,49 @@
 /* Each step takes the position and returns the next one, or NULL to give the line up to cJSON.
  * Every step passes NULL on, and the NUL at the end of the line stops them all. */
-#include "eventlog/task_event.h"
+#include "eventlog/lanes.h"
+#include "eventlog/stencil.h"
 
 enum { MOST_DIGITS = 15, DEEPEST_SKIP = 16 };
 
 struct scan {
+    const char *line;
     struct task_event *event;
     update_vec *updates;
+    blank_vec *blanks;
+    size_t setter[SLOT_COUNT + WORD_COUNT]; /* the blank that each was last set from, plus one; 0 if from none */
 };
+
+static void add_blank(struct scan *scan, struct slice value)
+{
+    size_t from = (size_t)(value.at - scan->line);
+    vec_push(scan->blanks, (struct blank){(uint32_t)from, (uint32_t)(from + value.n), BLANK_UNUSED});
+}
+
+/* Only plain digits make a blank, and it returns whether they did. Any other value stays part of the line's form. */
+static bool add_number(struct scan *scan, const char *at)
+{
+    size_t digits = at ? digit_count(at) : 0;
+    if (digits)
+        add_blank(scan, (struct slice){at, digits});
+    return digits > 0;
+}
+
+static void assign(struct blank *blank, enum blank_kind kind, size_t index)
+{
+    blank->kind = kind;
+    blank->index = (uint32_t)index;
+}
+
+/* Notes that a slot or word was set, from the last blank or from none. That overrides any earlier blank of it. */
+static void note_set(struct scan *scan, enum blank_kind kind, size_t index, bool from_blank)
+{
+    size_t *setter = &scan->setter[index + (kind == BLANK_WORD ? SLOT_COUNT : 0)];
+    if (*setter)
+        scan->blanks->at[*setter - 1].kind = BLANK_UNUSED;
+    *setter = from_blank ? scan->blanks->n : 0;
+    if (from_blank)
+        assign(vec_last(scan->blanks), kind, index);
+}
 
 /* A memcmp of one word becomes one instruction; with any more, the call costs more than the comparing. */
 static inline bool same_bytes(const char *a, const char *b, size_t length)
@@ -48,26 +84,6 @@ static inline const char *scan_integer(const char *at, int64_t *value)
     return at > digits ? at : NULL;
 }
 
-/* The compiler turns these into SSE2 on x86 and NEON on Arm, so every machine runs the same code. */
-typedef char byte_lanes __attribute__((vector_size(16)));
-typedef uint64_t word_lanes __attribute__((vector_size(16)));
-
-static inline int first_set_byte(uint64_t word)
-{
-    return (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_clzll(word) : __builtin_ctzll(word)) / 8;
-}
-
-/* The first quote, backslash or NUL. */
-static inline const char *string_stop(const char *at)
-{
-    for (byte_lanes bytes;; at += sizeof bytes) {
-        memcpy(&bytes, at, sizeof bytes);
-        word_lanes stops = (word_lanes)((bytes == '"') | (bytes == '\\') | (bytes == 0));
-        if (stops[0] | stops[1])
-            return stops[0] ? at + first_set_byte(stops[0]) : at + 8 + first_set_byte(stops[1]);
-    }
-}
-
 /* Gives up on one with an escape in it. */
 static inline const char *scan_string(const char *at, struct slice *text)
 {
@@ -85,7 +101,7 @@ static const char *scan_flag(const char *at, int64_t *value)
     return past_true ? past_true : EXPECT(at, "false");
 }
 
-static const char *skip_value(const char *at, int depth)
+static const char *skip_value(struct scan *scan, const char *at, int depth)
 {
     struct slice text;
     int64_t number = 0;
@@ -95,6 +111,7 @@ static const char *skip_value(const char *at, int depth)
         return scan_string(at, &text);
     if (*at == 't' || *at == 'f')
         return scan_flag(at, &number);
+    add_number(scan, at);
     if (*at != '{' && *at != '[')
         return *at == 'n' ? EXPECT(at, "null") : scan_integer(at, &number);
     char close = *at == '{' ? '}' : ']';
@@ -102,41 +119,63 @@ static const char *skip_value(const char *at, int depth)
         return at + 2;
     do {
         at = close == '}' ? EXPECT(scan_string(at + 1, &text), ":") : at + 1;
-        at = skip_value(at, depth + 1);
+        at = skip_value(scan, at, depth + 1);
     } while (at && *at == ',');
     return at && *at == close ? at + 1 : NULL;
 }
 
 /* A number, bare for Spark's own metrics and quoted for SQL's. A user's accumulator can hold anything. */
-static inline const char *scan_amount(const char *at, int64_t *amount)
+static const char *scan_amount(struct scan *scan, const char *at, int64_t *amount)
 {
     if (!at)
         return NULL;
     const char *past = *at == '"' ? EXPECT(scan_integer(at + 1, amount), "\"") : scan_integer(at, amount);
-    if (past)
+    if (past) {
+        add_number(scan, at + (*at == '"'));
         return past;
+    }
     *amount = NONE;
-    return skip_value(at, 0);
+    return skip_value(scan, at, 0);
 }
 
-static const char *scan_accumulable(const struct scan *scan, const char *at)
+/* The blanks from `id_blank` on are the id's, and from `amount_blank` on the amount's, where each has one. */
+static void keep_update(struct scan *scan, struct slice name, struct accumulator_update update, size_t id_blank,
+                        size_t amount_blank)
+{
+    size_t index = scan->event->update_count;
+    enum accumulated kept = task_event_accumulate(scan->event, scan->updates, name, update);
+    bool amount_is_blank = known(update.amount) && amount_blank < scan->blanks->n;
+    if (kept == KEPT_AS_PEAK)
+        note_set(scan, BLANK_SLOT, SLOT_PEAK_ACCUMULATOR, amount_is_blank);
+    if (kept == KEPT_AS_UPDATE && id_blank < amount_blank)
+        assign(&scan->blanks->at[id_blank], BLANK_UPDATE_ID, index);
+    if (kept == KEPT_AS_UPDATE && amount_is_blank)
+        assign(vec_last(scan->blanks), BLANK_UPDATE_AMOUNT, index);
+}
+
+static const char *scan_accumulable(struct scan *scan, const char *at)
 {
     struct accumulator_update update = {NONE, NONE};
     struct slice name = {0};
     int64_t running_total = 0;
-    at = scan_integer(EXPECT(at, "{\"ID\":"), &update.id);
+    size_t id_blank = scan->blanks->n;
+    at = EXPECT(at, "{\"ID\":");
+    add_number(scan, at);
+    at = scan_integer(at, &update.id);
     at = scan_string(EXPECT(at, ",\"Name\":"), &name);
-    at = scan_amount(EXPECT(at, ",\"Update\":"), &update.amount);
-    at = scan_amount(EXPECT(at, ",\"Value\":"), &running_total);
+    size_t amount_blank = scan->blanks->n;
+    at = scan_amount(scan, EXPECT(at, ",\"Update\":"), &update.amount);
+    if (at)
+        keep_update(scan, name, update, id_blank, amount_blank);
+    at = scan_amount(scan, EXPECT(at, ",\"Value\":"), &running_total);
     at = optional(at, EXPECT(at, ",\"Internal\":true,\"Count Failed Values\":true"));
     at = optional(at, EXPECT(at, ",\"Metadata\":\"sql\""));
     for (struct slice key; at && *at == ',';)
-        at = skip_value(EXPECT(scan_string(at + 1, &key), ":"), 0);
-    task_event_accumulate(scan->event, scan->updates, name, update);
+        at = skip_value(scan, EXPECT(scan_string(at + 1, &key), ":"), 0);
     return EXPECT(at, "}");
 }
 
-static const char *scan_accumulables(const struct scan *scan, const char *at)
+static const char *scan_accumulables(struct scan *scan, const char *at)
 {
     if (*at != '[' || at[1] == ']')
         return EXPECT(at, "[]");
@@ -163,17 +202,24 @@ static const struct task_key *find_key(const char *at, const struct task_key *ke
     return NULL;
 }
 
-static const char *scan_object(const struct scan *scan, const char *at, const struct task_key *keys);
+static const char *scan_object(struct scan *scan, const char *at, const struct task_key *keys);
 
-static const char *scan_member(const struct scan *scan, const char *at, const struct task_key *key)
+static const char *scan_member(struct scan *scan, const char *at, const struct task_key *key)
 {
+    size_t slot = (size_t)key->slot;
     switch (key->kind) {
     case KEY_NUMBER:
-        return scan_integer(at, &scan->event->slot[key->slot]);
+        note_set(scan, BLANK_SLOT, slot, add_number(scan, at));
+        return scan_integer(at, &scan->event->slot[slot]);
     case KEY_FLAG:
-        return scan_flag(at, &scan->event->slot[key->slot]);
+        note_set(scan, BLANK_SLOT, slot, false);
+        return scan_flag(at, &scan->event->slot[slot]);
     case KEY_WORD:
-        return scan_string(at, &scan->event->word[key->slot]);
+        at = scan_string(at, &scan->event->word[slot]);
+        if (at)
+            add_blank(scan, scan->event->word[slot]);
+        note_set(scan, BLANK_WORD, slot, at != NULL);
+        return at;
     case KEY_OBJECT:
         return scan_object(scan, at, key->members);
     case KEY_ACCUMULABLES:
@@ -182,7 +228,7 @@ static const char *scan_member(const struct scan *scan, const char *at, const st
     return NULL;
 }
 
-static const char *scan_object(const struct scan *scan, const char *at, const struct task_key *keys)
+static const char *scan_object(struct scan *scan, const char *at, const struct task_key *keys)
 {
     if (*at != '{')
         return NULL;
@@ -196,24 +242,16 @@ static const char *scan_object(const struct scan *scan, const char *at, const st
             at = scan_member(scan, at + key->length + 3, key);
             expected = key + 1;
         } else {
-            at = skip_value(EXPECT(scan_string(at, &unknown), ":"), 0);
+            at = skip_value(scan, EXPECT(scan_string(at, &unknown), ":"), 0);
         }
     } while (at && *at == ',');
     return EXPECT(at, "}");
 }
 
-bool task_event_scan(struct slice line, struct task_event *event, update_vec *updates)
+bool task_event_scan(struct slice line, struct task_event *event, update_vec *updates, blank_vec *blanks)
 {
-    if (!EXPECT(line.at, "{\"Event\":\"SparkListenerTask"))
-        return false;
+    struct scan scan = {line.at, event, updates, blanks};
     task_event_reset(event, updates);
-    struct scan scan = {event, updates};
-    if (scan_object(&scan, line.at, task_event_keys) == line.at + line.n) {
-        struct slice name = event->word[WORD_EVENT];
-        if (slice_is(name, "SparkListenerTaskStart") ||
-            (slice_is(name, "SparkListenerTaskEnd") && slice_is(event->word[WORD_REASON], "Success")))
-            return true;
-    }
-    updates->n = event->first_update;
-    return false;
+    blanks->n = 0;
+    return scan_object(&scan, line.at, task_event_keys) == line.at + line.n;
 }

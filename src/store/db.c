@@ -59,6 +59,12 @@ struct slice db_column_text(sqlite3_stmt *statement, int column)
     return slice_of((const char *)sqlite3_column_text(statement, column));
 }
 
+struct slice db_column_bytes(sqlite3_stmt *statement, int column)
+{
+    const char *bytes = sqlite3_column_blob(statement, column);
+    return (struct slice){bytes, (size_t)sqlite3_column_bytes(statement, column)};
+}
+
 static sqlite3_stmt *prepare(struct store *store, struct error *err, const char *sql, const char *types, va_list values)
 {
     sqlite3_stmt *statement = NULL;

@@ -31,6 +31,7 @@ bool db_next(struct store *store, sqlite3_stmt *statement, bool *ok, struct erro
 void db_bind_number(sqlite3_stmt *statement, int position, int64_t value);
 int64_t db_column_number(sqlite3_stmt *statement, int column);
 struct slice db_column_text(sqlite3_stmt *statement, int column);
+struct slice db_column_bytes(sqlite3_stmt *statement, int column);
 /* A copy in the arena; NULL stays NULL. */
 const char *db_keep_text(sqlite3_stmt *statement, int column, struct arena *arena);
 

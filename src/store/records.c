@@ -47,8 +47,6 @@ static const struct field stage_fields[] = {NUM(stage, id),
                                             IDS(stage, parent_ids),
                                             IDS(stage, rdd_ids)};
 
-static const struct field packed_fields[] = {{"tasks", FIELD_TASKS, offsetof(struct stage, tasks), NULL, 0}};
-
 static const struct field executor_fields[] = {
     TEXT(executor, id),        TEXT(executor, host),       TEXT(executor, removal_reason),
     NUM(executor, cores),      NUM(executor, task_cpus),   NUM(executor, added_ms),
@@ -107,7 +105,6 @@ const struct record info_record = RECORD("import", info_fields, run_info, info, 
 const struct record fact_records[] = {
     RECORD("job", job_fields, job, jobs, 0),
     RECORD("stage", stage_fields, stage, stages, offsetof(struct stage, totals)),
-    RECORD("packed_tasks", packed_fields, stage, stages, 0),
     RECORD("executor", executor_fields, executor, executors, offsetof(struct executor, totals)),
     RECORD("query", query_fields, query, queries, 0),
     RECORD("node", node_fields, node, nodes, 0),
@@ -219,7 +216,6 @@ static struct ids read_ids(struct slice text, struct run *owner)
 void bind_field(sqlite3_stmt *statement, int position, const struct field *field, const void *item)
 {
     const void *member = (const char *)item + field->offset;
-    struct buffer packed = {0};
     switch (field->kind) {
     case FIELD_TEXT:
         sqlite3_bind_text(statement, position, *(const char *const *)member, -1, SQLITE_STATIC);
@@ -229,10 +225,6 @@ void bind_field(sqlite3_stmt *statement, int position, const struct field *field
         break;
     case FIELD_IDS:
         bind_ids(statement, position, *(const struct ids *)member);
-        break;
-    case FIELD_TASKS:
-        tasks_pack(member, &packed);
-        sqlite3_bind_blob64(statement, position, packed.at, packed.n, free);
         break;
     default:
         db_bind_number(statement, position, *(const int64_t *)member);
@@ -261,7 +253,6 @@ bool read_fields(sqlite3_stmt *statement, int first, const field_vec *fields, vo
     EACH (field, *fields) {
         void *member = (char *)item + field->offset;
         int column = first + (int)(field - fields->at);
-        struct slice packed;
         switch (field->kind) {
         case FIELD_NUMBER:
             *(int64_t *)member = db_column_number(statement, column);
@@ -277,11 +268,6 @@ bool read_fields(sqlite3_stmt *statement, int first, const field_vec *fields, vo
             break;
         case FIELD_IDS:
             *(struct ids *)member = read_ids(db_column_text(statement, column), owner);
-            break;
-        case FIELD_TASKS:
-            packed.at = sqlite3_column_blob(statement, column);
-            packed.n = (size_t)sqlite3_column_bytes(statement, column);
-            ok &= tasks_unpack(member, packed);
             break;
         }
     }

@@ -12,7 +12,6 @@ enum field_kind {
     FIELD_SHARED_TEXT, /* one that many items repeat: the column holds its place among the import's texts */
     FIELD_IDS,
     FIELD_NAME, /* an enum, kept as its name */
-    FIELD_TASKS,
 };
 
 struct field {

@@ -85,17 +85,25 @@ static bool load_facts(struct store *store, const struct record *record, int64_t
     struct any_vec items = record_items(record, run);
     bool ok = true;
     for (size_t i = 0; db_next(store, row, &ok, err); i++) {
-        /* Two tables fill the stages, so an item may be there already. */
-        if (i == items.n) {
-            items.at = grow_array(items.at, &items.room, ++items.n, record->item_size);
-            memset(items.at + i * record->item_size, 0, record->item_size);
-        }
+        items.at = grow_array(items.at, &items.room, ++items.n, record->item_size);
+        memset(items.at + i * record->item_size, 0, record->item_size);
         ok = read_fields(row, 0, &fields, items.at + i * record->item_size, run, shared) ||
              fail_damaged(store, run, err);
     }
     record_set_items(record, run, items);
     vec_free(&sql);
     vec_free(&fields);
+    return ok;
+}
+
+static bool load_tasks(struct store *store, int64_t import, struct run *run, struct error *err)
+{
+    sqlite3_stmt *row = db_prepare(store, err, "SELECT key, tasks FROM packed_tasks WHERE key >= ? AND key < ?", "ii",
+                                   import, import + (int64_t)run->stages.n);
+    bool ok = true;
+    while (db_next(store, row, &ok, err))
+        ok = tasks_unpack(&run->stages.at[db_column_number(row, 0) - import].tasks, db_column_bytes(row, 1)) ||
+             fail_damaged(store, run, err);
     return ok;
 }
 
@@ -143,6 +151,7 @@ struct run *store_load(struct store *store, int64_t id, struct error *err)
     ok = ok && load_texts(store, import, run, &shared, err) && load_settings(store, import, run, err);
     for (size_t i = 0; ok && i < fact_record_count; i++)
         ok = load_facts(store, &fact_records[i], import, run, &shared, err);
+    ok = ok && load_tasks(store, import, run, err);
     shared_texts_free(&shared);
     if (!db_end(store, ok && (is_consistent(run) || fail_damaged(store, run, err)), err)) {
         run_free(run);
@@ -190,8 +199,10 @@ static bool delete_import(struct store *store, int64_t import, int64_t pid, stru
               db_run(store, err, "DELETE FROM import WHERE id = ? AND pid IS ? AND id NOT IN (SELECT import FROM run)",
                      "ii", import, pid);
     if (ok && sqlite3_changes(store->db) > 0) {
-        ok = delete_keys(store, "task", import, err) && delete_keys(store, "text", import, err) &&
-             delete_settings(store, import, err);
+        static const char *const tables[] = {"task", "packed_tasks", "text"};
+        ok = delete_settings(store, import, err);
+        EACH_OF (table, tables)
+            ok = ok && delete_keys(store, *table, import, err);
         for (size_t i = 0; ok && i < fact_record_count; i++)
             ok = delete_keys(store, fact_records[i].table, import, err);
     }

@@ -1,28 +1,21 @@
 #include "store/writer.h"
 
 #include "store/inserter.h"
+#include "store/task_writer.h"
 
 #include <unistd.h>
 
-enum { TASKS_PER_TRANSACTION = 1024, ITEMS_PER_TRANSACTION = 16384 };
+enum { ITEMS_PER_TRANSACTION = 16384 };
 
 /* A stored run of the same application, of which this log may be a longer copy. */
 struct earlier {
     int64_t run_id, line_count, text_hash;
 };
 
-struct task_row {
-    int64_t stage; /* an index into run.stages */
-    struct task task;
-};
-
 struct writer {
     struct store *store;
-    int64_t import; /* NONE until the first write */
-    int64_t next_task_key;
-    int64_t tasks_written;
-    int_vec rows_written; /* for each stage */
-    struct inserter tasks;
+    int64_t import;            /* NONE until the first write */
+    struct task_writer *tasks; /* and NULL */
     VEC(struct earlier) earlier;
     bool looked_for_earlier;
     int64_t continued_id; /* the stored run that this one has proved to start with, or NONE */
@@ -33,12 +26,6 @@ struct writer *writer_new(struct store *store)
     struct writer *writer = xcalloc(1, sizeof *writer);
     writer->store = store;
     writer->import = writer->continued_id = NONE;
-    writer->tasks = (struct inserter){.store = store, .table = "task", .item_size = sizeof(struct task_row)};
-    vec_push(&writer->tasks.fields, (struct field){.column = "stage"});
-    for (size_t i = 0; i < TASK_FIELD_COUNT; i++)
-        vec_push(&writer->tasks.fields,
-                 (struct field){.column = task_fields[i].key,
-                                .offset = offsetof(struct task_row, task) + i * sizeof(int64_t)});
     return writer;
 }
 
@@ -46,16 +33,21 @@ void writer_free(struct writer *writer)
 {
     if (!writer)
         return;
-    inserter_free(&writer->tasks);
+    task_writer_free(writer->tasks);
     /* If this fails, the next sparktop to open the store finds this process gone, and sweeps. */
     struct error ignored;
     if (known(writer->import) &&
         db_run(writer->store, &ignored, "UPDATE import SET pid = NULL WHERE id = ? AND pid = ?", "ii", writer->import,
                (int64_t)getpid()))
         db_sweep(writer->store, &ignored);
-    vec_free(&writer->rows_written);
     vec_free(&writer->earlier);
     free(writer);
+}
+
+/* Gets the store's connection back. */
+static bool wait_for_tasks(struct writer *writer, struct error *err)
+{
+    return !writer->tasks || task_writer_wait(writer->tasks, err);
 }
 
 #define SAME_APPLICATION                                                                                               \
@@ -67,7 +59,7 @@ void writer_watch(struct writer *writer, const struct run *run)
     if (info->has_start && !writer->looked_for_earlier) {
         /* On an error the log is merely stored as a run of its own. */
         struct error ignored;
-        bool ok = true;
+        bool ok = wait_for_tasks(writer, &ignored);
         sqlite3_stmt *row = db_prepare(writer->store, &ignored, "SELECT run.id, line_count, text_hash" SAME_APPLICATION,
                                        "tti", info->app_id, info->app_attempt, info->start_ms);
         while (db_next(writer->store, row, &ok, &ignored))
@@ -89,52 +81,21 @@ static bool claim_import(struct writer *writer, struct error *err)
 {
     struct store *store = writer->store;
     char host[256];
+    if (writer->tasks)
+        return true;
     if (!db_run(store, err,
                 "INSERT INTO import (id, pid, host, importer, imported_ms) "
                 "SELECT coalesce(max(id), 0) + ?, ?, ?, ?, strftime('%s') * 1000 FROM import",
                 "iiti", KEYS_PER_IMPORT, (int64_t)getpid(), host_name(host, sizeof host), IMPORTER_VERSION))
         return false;
-    writer->import = writer->next_task_key = sqlite3_last_insert_rowid(store->db);
+    writer->import = sqlite3_last_insert_rowid(store->db);
+    writer->tasks = task_writer_new(store, writer->import);
     return true;
-}
-
-static bool begin(struct writer *writer, struct error *err)
-{
-    return db_begin(writer->store, err) && (known(writer->import) || claim_import(writer, err));
-}
-
-static bool insert_tasks(struct writer *writer, const struct task_row *rows, size_t count, struct error *err)
-{
-    int64_t key = writer->next_task_key;
-    writer->next_task_key += (int64_t)count;
-    return insert_items(&writer->tasks, key, rows, count, err);
-}
-
-static bool write_new_tasks(struct writer *writer, const struct run *run, struct error *err)
-{
-    struct task_row rows[ROWS_PER_STATEMENT];
-    size_t count = 0;
-    while (writer->rows_written.n < run->stages.n)
-        vec_push(&writer->rows_written, 0);
-    for (size_t stage = 0; stage < run->stages.n; stage++) {
-        const struct tasks *tasks = &run->stages.at[stage].tasks;
-        for (int64_t *row = &writer->rows_written.at[stage]; (size_t)*row < tasks->n; ++*row) {
-            rows[count++] = (struct task_row){(int64_t)stage, task_at(tasks, (size_t)*row)};
-            if (count == COUNT(rows) && !insert_tasks(writer, rows, count, err))
-                return false;
-            count %= COUNT(rows);
-        }
-    }
-    writer->tasks_written = run->info.task_count;
-    return insert_tasks(writer, rows, count, err);
 }
 
 bool writer_keep_up(struct writer *writer, const struct run *run, struct error *err)
 {
-    /* Finding the new tasks visits every stage, so a run of many stages waits for more of them. */
-    if (run->info.task_count - writer->tasks_written < MAX(TASKS_PER_TRANSACTION, (int64_t)run->stages.n / 8))
-        return true;
-    return db_end(writer->store, begin(writer, err) && write_new_tasks(writer, run, err), err);
+    return !tasks_are_many(run) || (claim_import(writer, err) && task_writer_keep_up(writer->tasks, run, err));
 }
 
 /* Takes several transactions if there are many items, so that no other sparktop waits long. */
@@ -143,7 +104,7 @@ static bool write_items(struct writer *writer, struct inserter inserter, const v
 {
     bool ok = true;
     for (size_t done = 0; ok && done < count; done += ITEMS_PER_TRANSACTION) {
-        ok = begin(writer, err) &&
+        ok = db_begin(writer->store, err) &&
              insert_items(&inserter, writer->import + (int64_t)done, (const char *)items + done * inserter.item_size,
                           MIN(count - done, ITEMS_PER_TRANSACTION), err);
         ok = db_end(writer->store, ok, err);
@@ -228,14 +189,15 @@ static bool read_names(struct store *store, struct run *run, struct error *err)
 bool writer_publish(struct writer *writer, struct run *run, bool *is_new, struct error *err)
 {
     struct store *store = writer->store;
+    if (!wait_for_tasks(writer, err))
+        return false;
     run->info.id = run_with_same_text(writer, &run->info, IMPORTER_VERSION);
     *is_new = !known(run->info.id);
     if (!*is_new)
         return read_names(store, run, err);
-    return db_end(store, begin(writer, err) && write_new_tasks(writer, run, err), err) &&
-           write_facts(writer, run, err) &&
+    return claim_import(writer, err) && task_writer_finish(writer->tasks, run, err) && write_facts(writer, run, err) &&
            db_end(store,
-                  begin(writer, err) && save_settings(store, writer->import, run, err) &&
+                  db_begin(store, err) && save_settings(store, writer->import, run, err) &&
                       attach(writer, &run->info, err),
                   err) &&
            read_names(store, run, err);

@@ -14,7 +14,7 @@ void writer_free(struct writer *writer);
 void writer_watch(struct writer *writer, const struct run *run);
 /* Says that this is a later state of that stored run. If another sparktop has stored a still later one, it stays. */
 void writer_continue(struct writer *writer, int64_t run_id);
-/* Writes the tasks that have ended since the last call, once there are enough for a transaction. */
+/* Starts saving the tasks that have ended. Until it is published or freed, only the writer may use the store. */
 bool writer_keep_up(struct writer *writer, const struct run *run, struct error *err);
 /* Writes the rest of a settled run, and sets its id, label and note. `*is_new` is false if the store already
  * held the same text. */

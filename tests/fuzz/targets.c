@@ -35,9 +35,10 @@ static bool same_event(const struct block *blocks, size_t a_index, size_t b_inde
 static void fuzz_scanner(struct slice bytes)
 {
     struct block blocks[2] = {0};
+    struct stencils stencils = {0};
     for (int scan = 0; scan < 2; scan++) {
         buffer_add(&blocks[scan].text, bytes.at, bytes.n);
-        block_parse(&blocks[scan], scan);
+        block_parse(&blocks[scan], scan ? &stencils : NULL);
     }
     for (size_t i = 0; i < blocks[0].lines.n; i++) {
         const struct event_line *slow = &blocks[0].lines.at[i];
@@ -48,6 +49,7 @@ static void fuzz_scanner(struct slice bytes)
     }
     block_free(&blocks[0]);
     block_free(&blocks[1]);
+    stencils_free(&stencils);
 }
 
 static void print_everything(struct run *run)

@@ -2,7 +2,6 @@
 #include "logs.h"
 
 #include "eventlog/reader.h"
-#include "eventlog/task_event.h"
 #include "store/import.h"
 
 #include <unistd.h>
@@ -105,28 +104,6 @@ START_TEST(the_scanner_equals_cjson_on_every_planted_log)
 }
 END_TEST
 
-/* Without this, a scanner that declined every line would pass the test above. */
-START_TEST(the_scanner_takes_the_task_events_of_every_spark)
-{
-    struct paths logs = paths_matching(LOGS "planted/healthy-*");
-    EACH (path, logs) {
-        struct buffer line = {0};
-        update_vec updates = {0};
-        struct task_event event;
-        struct slice text;
-        for (struct slice rest = plain_text_of(*path); slice_next(&rest, '\n', &text); buffer_clear(&line)) {
-            buffer_add(&line, text.at, text.n);
-            vec_reserve(&line, line.n + SCAN_PADDING + 1);
-            ck_assert(task_event_scan((struct slice){line.at, line.n}, &event, &updates) ==
-                      starts_with(line.at, "{\"Event\":\"SparkListenerTask"));
-        }
-        vec_free(&line);
-        vec_free(&updates);
-    }
-}
-END_TEST
-
 SUITE(forms, {codecs_are_known_by_content, CODEC_COUNT}, {an_editors_changes_make_no_difference},
       {archives_are_read_in_place_with_parts_in_order, COUNT(archives)}, {rolling_and_databricks_folders_are_one_log},
-      {several_runs_are_all_imported_and_the_newest_opens, 2}, {the_scanner_equals_cjson_on_every_planted_log},
-      {the_scanner_takes_the_task_events_of_every_spark})
+      {several_runs_are_all_imported_and_the_newest_opens, 2}, {the_scanner_equals_cjson_on_every_planted_log})

@@ -107,8 +107,6 @@ static bool same_member(enum field_kind kind, const void *a, const void *b)
         return *texts[0] == *texts[1] || text_is(*texts[0], *texts[1]);
     case FIELD_IDS:
         return ids[0]->n == ids[1]->n && (!ids[0]->n || !memcmp(ids[0]->at, ids[1]->at, ids[0]->n * sizeof(int64_t)));
-    case FIELD_TASKS:
-        return same_tasks(a, b);
     default:
         return *(const int64_t *)a == *(const int64_t *)b;
     }
@@ -145,6 +143,9 @@ void assert_same_run(const struct run *run, const struct run *expected)
             ck_abort_msg("%zu of %s, not %zu", items.n, record->table, record_items(record, expected).n);
         assert_same_items(record, items.at, record_items(record, expected).at, items.n);
     }
+    for (size_t i = 0; i < run->stages.n; i++)
+        if (!same_tasks(&run->stages.at[i].tasks, &expected->stages.at[i].tasks))
+            ck_abort_msg("stage %zu differs in its tasks", i);
 }
 
 void assert_same_and_free(struct run *run, struct run *expected)

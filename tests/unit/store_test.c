@@ -57,6 +57,27 @@ START_TEST(every_planted_log_loads_as_it_was_read)
 }
 END_TEST
 
+/* Its first tasks are saved while the rest are read, and its first stage is saved before its straggler ends. */
+START_TEST(tasks_saved_during_the_reading_are_all_there)
+{
+    struct script script = script_begin(NULL);
+    script_job(&script, .stages = "0,1");
+    script_stage(&script, .id = 0, .tasks = 3000);
+    script_task(&script, .ms = 10, .count = 3000);
+    script_stage_end(&script, NULL);
+    script_stage(&script, .id = 1, .at_ms = 10, .tasks = 20000);
+    script_task(&script, .at_ms = 10, .ms = 20, .count = 20000);
+    script.stage = 0;
+    script_task(&script, .ms = 7000, .speculative = true);
+    write_file("log", script_text(&script));
+    struct store *store = open_store("store");
+    assert_same_and_free(load_run(store, import_path(store, "log")), run_of_path("log"));
+    ck_assert_str_eq(sql_rows(store, "SELECT stage_id, count(DISTINCT id), sum(duration_ms) FROM tasks GROUP BY 1"),
+                     "0|3001|37000\n1|20000|400000");
+    store_close(store);
+}
+END_TEST
+
 START_TEST(a_known_log_is_not_read_again_and_a_copy_is_the_same_run)
 {
     make_store();
@@ -274,9 +295,9 @@ START_TEST(a_store_of_each_format_opens_whole)
 }
 END_TEST
 
-SUITE(store, {every_planted_log_loads_as_it_was_read}, {a_known_log_is_not_read_again_and_a_copy_is_the_same_run},
-      {a_bad_log_does_not_stop_a_folder}, {cancelling_leaves_the_store_as_it_was},
-      {a_kill_at_any_point_of_an_import_leaves_no_trace}, {a_kill_in_a_session_keeps_every_answer_given, 8},
-      {a_full_disk_is_named_and_loses_nothing, 3}, {several_sparktops_share_a_store_even_a_new_one, 2},
-      {a_store_that_is_not_ours_to_use_is_left_untouched}, {forgetting_gives_the_space_back},
-      {a_store_of_each_format_opens_whole})
+SUITE(store, {every_planted_log_loads_as_it_was_read}, {tasks_saved_during_the_reading_are_all_there},
+      {a_known_log_is_not_read_again_and_a_copy_is_the_same_run}, {a_bad_log_does_not_stop_a_folder},
+      {cancelling_leaves_the_store_as_it_was}, {a_kill_at_any_point_of_an_import_leaves_no_trace},
+      {a_kill_in_a_session_keeps_every_answer_given, 8}, {a_full_disk_is_named_and_loses_nothing, 3},
+      {several_sparktops_share_a_store_even_a_new_one, 2}, {a_store_that_is_not_ours_to_use_is_left_untouched},
+      {forgetting_gives_the_space_back}, {a_store_of_each_format_opens_whole})

@@ -1,0 +1,60 @@
+/* lanes.h - searching text sixteen bytes at a time. Each search may read that far past what it finds.
+ * The compiler turns these into SSE2 on x86 and NEON on Arm, so every machine runs the same code. */
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+typedef signed char byte_lanes __attribute__((vector_size(16)));
+typedef uint64_t word_lanes __attribute__((vector_size(16)));
+
+static inline byte_lanes load_lanes(const char *at)
+{
+    byte_lanes bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    return bytes;
+}
+
+static inline int any_lane(byte_lanes bytes)
+{
+    return (((word_lanes)bytes)[0] | ((word_lanes)bytes)[1]) != 0;
+}
+
+/* The first that is not zero, of which there must be one. Which half holds it is unpredictable, so nothing branches. */
+static inline size_t first_lane(byte_lanes bytes)
+{
+    word_lanes words = (word_lanes)bytes;
+    uint64_t in_second = 0 - (uint64_t)(words[0] == 0);
+    uint64_t word = words[0] | (words[1] & in_second);
+    int bit = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_clzll(word) : __builtin_ctzll(word);
+    return (size_t)bit / 8 + (in_second & 8);
+}
+
+/* The first quote, backslash or NUL. */
+static inline const char *string_stop(const char *at)
+{
+    for (;; at += sizeof(byte_lanes)) {
+        byte_lanes bytes = load_lanes(at);
+        byte_lanes stops = (bytes == '"') | (bytes == '\\') | (bytes == 0);
+        if (any_lane(stops))
+            return at + first_lane(stops);
+    }
+}
+
+/* The length that two texts have in common. They must differ somewhere. */
+static inline size_t common_length(const char *a, const char *b)
+{
+    for (size_t length = 0;; length += sizeof(byte_lanes)) {
+        byte_lanes differences = load_lanes(a + length) ^ load_lanes(b + length);
+        if (any_lane(differences))
+            return length + first_lane(differences);
+    }
+}
+
+/* How many digits the text starts with; 0 for sixteen or more. */
+static inline size_t digit_count(const char *at)
+{
+    byte_lanes bytes = load_lanes(at);
+    byte_lanes others = (bytes < '0') | (bytes > '9');
+    return any_lane(others) ? first_lane(others) : 0;
+}

@@ -1,0 +1,159 @@
+#include "store/task_writer.h"
+
+#include "base/threads.h"
+#include "store/inserter.h"
+
+#include <stdatomic.h>
+
+/* Of one transaction, which keeps other sparktops waiting. */
+enum { LEAST_ROWS = 2048, MOST_ROWS = 8192 };
+
+struct task_row {
+    int64_t stage; /* an index into run.stages */
+    struct task task;
+};
+
+struct packed_stage {
+    int64_t stage;
+    struct buffer bytes;
+};
+
+/* How many of its tasks have been taken for each table. */
+struct stage_mark {
+    size_t rows, packed;
+};
+
+struct task_writer {
+    struct store *store;
+    int64_t import, rows_taken;
+    VEC(struct stage_mark) taken; /* beside each stage */
+    pthread_t thread;
+    bool started;
+    atomic_bool done;
+
+    /* The thread's, while there is one. */
+    VEC(struct task_row) rows;
+    VEC(struct packed_stage) packed;
+    struct inserter inserter;
+    bool failed;
+    struct error error;
+};
+
+struct task_writer *task_writer_new(struct store *store, int64_t import)
+{
+    struct task_writer *writer = xcalloc(1, sizeof *writer);
+    writer->store = store;
+    writer->import = import;
+    writer->inserter = (struct inserter){.store = store, .table = "task", .item_size = sizeof(struct task_row)};
+    vec_push(&writer->inserter.fields, (struct field){.column = "stage"});
+    for (size_t i = 0; i < TASK_FIELD_COUNT; i++)
+        vec_push(&writer->inserter.fields,
+                 (struct field){.column = task_fields[i].key,
+                                .offset = offsetof(struct task_row, task) + i * sizeof(int64_t)});
+    return writer;
+}
+
+bool task_writer_wait(struct task_writer *writer, struct error *err)
+{
+    if (writer->started)
+        pthread_join(writer->thread, NULL);
+    writer->started = false;
+    if (writer->failed)
+        *err = writer->error;
+    return !writer->failed;
+}
+
+void task_writer_free(struct task_writer *writer)
+{
+    struct error ignored;
+    if (!writer)
+        return;
+    task_writer_wait(writer, &ignored);
+    inserter_free(&writer->inserter);
+    vec_free(&writer->taken);
+    vec_free(&writer->rows);
+    vec_free(&writer->packed);
+    free(writer);
+}
+
+/* A stage is packed once it has ended, and again if a straggler then ends after it. */
+static void take_tasks(struct task_writer *writer, const struct run *run, bool settled)
+{
+    while (writer->taken.n < run->stages.n)
+        vec_push(&writer->taken, (struct stage_mark){0});
+    writer->rows.n = writer->packed.n = 0;
+    for (size_t i = 0; i < run->stages.n && writer->rows.n < MOST_ROWS; i++) {
+        const struct stage *stage = &run->stages.at[i];
+        struct stage_mark *mark = &writer->taken.at[i];
+        while (mark->rows < stage->tasks.n && writer->rows.n < MOST_ROWS)
+            vec_push(&writer->rows, (struct task_row){(int64_t)i, task_at(&stage->tasks, mark->rows++)});
+        if (mark->packed < stage->tasks.n && mark->rows == stage->tasks.n &&
+            (settled || (stage->status > STAGE_ACTIVE && !mark->packed))) {
+            vec_push(&writer->packed, (struct packed_stage){(int64_t)i});
+            tasks_pack(&stage->tasks, &vec_last(&writer->packed)->bytes);
+            mark->packed = stage->tasks.n;
+        }
+    }
+    writer->rows_taken += (int64_t)writer->rows.n;
+}
+
+static bool insert_packed(struct task_writer *writer, struct error *err)
+{
+    sqlite3_stmt *statement = db_prepare(writer->store, err, "REPLACE INTO packed_tasks VALUES (?, ?)", "");
+    bool ok = statement != NULL;
+    for (size_t i = 0; ok && i < writer->packed.n; i++) {
+        const struct packed_stage *packed = &writer->packed.at[i];
+        sqlite3_bind_int64(statement, 1, writer->import + packed->stage);
+        ok = (sqlite3_bind_blob64(statement, 2, packed->bytes.at, packed->bytes.n, SQLITE_STATIC) == SQLITE_OK ||
+              db_fail(writer->store, err)) &&
+             db_execute(writer->store, statement, err);
+    }
+    sqlite3_finalize(statement);
+    return ok;
+}
+
+static void *save_taken(void *context)
+{
+    struct task_writer *writer = context;
+    struct error *err = &writer->error;
+    int64_t key = writer->import + writer->rows_taken - (int64_t)writer->rows.n;
+    bool ok = db_begin(writer->store, err) &&
+              insert_items(&writer->inserter, key, writer->rows.at, writer->rows.n, err) && insert_packed(writer, err);
+    writer->failed = !db_end(writer->store, ok, err);
+    EACH (packed, writer->packed)
+        vec_free(&packed->bytes);
+    atomic_store(&writer->done, true);
+    return NULL;
+}
+
+bool tasks_are_many(const struct run *run)
+{
+    return run->info.task_count >= LEAST_ROWS;
+}
+
+bool task_writer_keep_up(struct task_writer *writer, const struct run *run, struct error *err)
+{
+    int64_t waiting = run->info.task_count - writer->rows_taken;
+    /* Reading slows to the pace of saving in the end, so that its progress is that of the whole import. */
+    if (waiting < LEAST_ROWS || (writer->started && !atomic_load(&writer->done) && waiting < 4 * MOST_ROWS))
+        return true;
+    if (!task_writer_wait(writer, err))
+        return false;
+    take_tasks(writer, run, false);
+    atomic_store(&writer->done, false);
+    writer->started = thread_start(&writer->thread, save_taken, writer);
+    if (!writer->started)
+        save_taken(writer);
+    return true;
+}
+
+bool task_writer_finish(struct task_writer *writer, const struct run *run, struct error *err)
+{
+    while (task_writer_wait(writer, err)) {
+        take_tasks(writer, run, true);
+        if (!writer->rows.n && !writer->packed.n)
+            return true;
+        save_taken(writer);
+    }
+    return false;
+}

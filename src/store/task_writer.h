@@ -1,0 +1,19 @@
+/* task_writer.h - saving a run's tasks on a thread of their own, so that reading does not wait for SQLite or the disk.
+ * That thread uses the store's one connection: call task_writer_wait before anything else does. */
+#pragma once
+
+#include "store/store.h"
+
+struct task_writer;
+
+NEVER_NULL struct task_writer *task_writer_new(struct store *store, int64_t import);
+void task_writer_free(struct task_writer *writer);
+
+/* Whether the run has enough tasks for saving them early to pay. */
+bool tasks_are_many(const struct run *run);
+/* Starts on the tasks that have ended since, once there are enough. An error may be that of an earlier call's work. */
+bool task_writer_keep_up(struct task_writer *writer, const struct run *run, struct error *err);
+/* A failure stays, and every later call reports it too. */
+bool task_writer_wait(struct task_writer *writer, struct error *err);
+/* Saves all that is left of a settled run. */
+bool task_writer_finish(struct task_writer *writer, const struct run *run, struct error *err);
