@@ -8,7 +8,7 @@ include src/sources.mk
 ARFLAGS = cr
 noinst_LIBRARIES = libsparktop.a
 libsparktop_a_SOURCES = $(sources)
-nodist_libsparktop_a_SOURCES = embedded.c
+nodist_libsparktop_a_SOURCES = embedded.c checksum.c
 
 bin_PROGRAMS = sparktop
 sparktop_SOURCES = src/cli/main.c
@@ -16,6 +16,10 @@ sparktop_LDADD = libsparktop.a $(LIBRARY_LIBS)
 
 embedded.c: src/base/embed.sh src/sources.mk $(embedded)
 	$(AM_V_GEN)$(SHELL) $(srcdir)/src/base/embed.sh $(srcdir) $(embedded) >$@.new && mv $@.new $@
+
+# It ties what the store remembers of a diagnosis to the code that made it, released or not.
+checksum.c: $(sources)
+	$(AM_V_GEN)echo "const char source_checksum[] = \"$$(cd $(srcdir) && cat $(sources) | cksum)\";" >$@
 
 # The program describes its own command line, so these cannot drift from it.
 bashdir = $(datadir)/bash-completion/completions
@@ -35,6 +39,6 @@ completions/_sparktop: sparktop$(EXEEXT)
 .DELETE_ON_ERROR:
 
 EXTRA_DIST = bootstrap src/base/embed.sh $(embedded)
-CLEANFILES = embedded.c $(nodist_man_MANS) $(bash_DATA) $(zsh_DATA)
+CLEANFILES = embedded.c checksum.c $(nodist_man_MANS) $(bash_DATA) $(zsh_DATA)
 
 include tests/tests.mk

@@ -12,6 +12,8 @@ sources = \
 	src/base/map.h \
 	src/base/memory.c \
 	src/base/memory.h \
+	src/base/packing.c \
+	src/base/packing.h \
 	src/base/progress.h \
 	src/base/text.c \
 	src/base/text.h \
@@ -82,6 +84,8 @@ sources = \
 	src/store/db.h \
 	src/store/follow.c \
 	src/store/follow.h \
+	src/store/image.c \
+	src/store/image.h \
 	src/store/import.c \
 	src/store/import.h \
 	src/store/inserter.c \
@@ -101,6 +105,8 @@ sources = \
 	src/store/sessions.c \
 	src/store/sessions.h \
 	src/store/settings.c \
+	src/store/shortcuts.c \
+	src/store/shortcuts.h \
 	src/store/store.h \
 	src/store/task_writer.c \
 	src/store/task_writer.h \
@@ -146,6 +152,8 @@ sources = \
 	src/analysis/usage.h \
 	src/rules/advice.c \
 	src/rules/aqe.c \
+	src/rules/digest.c \
+	src/rules/digest.h \
 	src/rules/draft.c \
 	src/rules/driver.c \
 	src/rules/errors.c \
@@ -372,6 +380,7 @@ embedded = \
 	themes/light \
 	themes/mono \
 	src/store/sql/1.sql \
+	src/store/sql/2.sql \
 	src/store/sql/views.sql \
 	src/cli/demo/demo-after.zstd \
 	src/cli/demo/demo-before.zstd

@@ -65,7 +65,7 @@ static void add_warnings(struct study *study)
     warn_of(study, info->cut_plans, "plan", "nested too deeply to keep whole; the deepest operators were left out");
 }
 
-struct study *study_new(const struct run *run, const struct scope *scope)
+struct study *study_without_account(const struct run *run, const struct scope *scope)
 {
     struct study *study = xcalloc(1, sizeof *study);
     study->arena = xcalloc(1, sizeof *study->arena);
@@ -81,8 +81,14 @@ struct study *study_new(const struct run *run, const struct scope *scope)
     study->local = text_is(master, "local") || starts_with(master, "local[");
     study->replay = replay_new();
     stages_link(study);
-    account_build(study);
     add_warnings(study);
+    return study;
+}
+
+struct study *study_new(const struct run *run, const struct scope *scope)
+{
+    struct study *study = study_without_account(run, scope);
+    account_build(study);
     return study;
 }
 

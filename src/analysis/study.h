@@ -43,6 +43,8 @@ struct study {
 
 /* `scope` may be NULL for the whole run. Check it with scope_check first. */
 NEVER_NULL struct study *study_new(const struct run *run, const struct scope *scope);
+/* For a caller that has the account already. This part does not visit tasks. */
+NEVER_NULL struct study *study_without_account(const struct run *run, const struct scope *scope);
 void study_free(struct study *study);
 
 /* The time that shares are of: the scope's duration, or for notebooks and streams the part of it with a job. */

@@ -12,5 +12,8 @@ struct asset {
 extern const struct asset assets[];
 extern const size_t asset_count;
 
+/* Of the C source that the program was built from. The Makefile writes it. */
+extern const char source_checksum[];
+
 /* NULL if there is no such file. */
 const struct asset *asset_find(const char *folder, const char *name, const char *extension);

@@ -1,6 +1,5 @@
 #include "model/tasks.h"
 
-#include "base/map.h"
 #include "stats/order.h"
 
 /* Fields are read and written as whole words, so rows are followed by this much padding. */
@@ -18,11 +17,9 @@ static int64_t near_zero(int64_t value)
     return known(value) ? value : -1;
 }
 
-/* Small distances on either side of the base become small codes. */
 static uint64_t encode(int64_t value, int64_t base)
 {
-    uint64_t distance = (uint64_t)near_zero(value) - (uint64_t)base;
-    return distance << 1 ^ (0 - (distance >> 63));
+    return zigzag((uint64_t)near_zero(value) - (uint64_t)base);
 }
 
 static uint64_t mask_of(unsigned width)
@@ -136,9 +133,8 @@ static bool unpack_number(struct slice *packed, uint64_t *number)
     size_t length = packed->n ? (unsigned char)packed->at[0] : WORD + 1;
     if (length > WORD || length >= packed->n)
         return false;
-    unsigned char bytes[WORD] = {0};
-    memcpy(bytes, packed->at + 1, length);
-    *number = load_word(bytes);
+    /* The checksum follows, so a whole word is always there. */
+    *number = load_word((const unsigned char *)packed->at + 1) & mask_of((unsigned)length);
     *packed = (struct slice){packed->at + 1 + length, packed->n - 1 - length};
     return true;
 }
@@ -147,7 +143,6 @@ void tasks_pack(const struct tasks *tasks, struct buffer *packed)
 {
     if (!tasks->n)
         return;
-    size_t start = packed->n;
     pack_number(packed, tasks->n);
     pack_number(packed, TASK_FIELD_COUNT);
     for (size_t field = 0; field < TASK_FIELD_COUNT; field++) {
@@ -155,10 +150,7 @@ void tasks_pack(const struct tasks *tasks, struct buffer *packed)
         pack_number(packed, width_of(tasks->layout, field));
     }
     buffer_add(packed, (const char *)tasks->rows, tasks->n * row_length(tasks));
-    /* Fields index tables of names unchecked, and SQLite does not notice a changed byte. */
-    unsigned char checksum[WORD];
-    store_word(checksum, hash_text((struct slice){packed->at + start, packed->n - start}));
-    buffer_add(packed, (const char *)checksum, WORD);
+    pack_seal(packed); /* fields index tables of names unchecked */
 }
 
 bool tasks_unpack(struct tasks *tasks, struct slice packed)
@@ -168,11 +160,7 @@ bool tasks_unpack(struct tasks *tasks, struct slice packed)
     uint64_t fields = 0;
     if (!packed.n)
         return true;
-    if (packed.n < WORD)
-        return false;
-    packed.n -= WORD;
-    if (load_word((const unsigned char *)packed.at + packed.n) != hash_text(packed))
-        return false;
+    packed = unpack_sealed(packed).rest;
     if (!unpack_number(&packed, &count) || !unpack_number(&packed, &fields) || fields > TASK_FIELD_COUNT)
         return false;
     struct task_layout layout = {0};
@@ -187,9 +175,9 @@ bool tasks_unpack(struct tasks *tasks, struct slice packed)
     }
     if (count > UINT32_MAX || count * layout.offset[TASK_FIELD_COUNT] != packed.n)
         return false;
-    *tasks = (struct tasks){xcalloc(1, sizeof layout), xcalloc(packed.n + WORD, 1), count, packed.n + WORD};
+    *tasks = (struct tasks){xresize(NULL, 1, sizeof layout), xresize(NULL, packed.n + WORD, 1), count, packed.n + WORD};
     *tasks->layout = layout;
-    memcpy(tasks->rows, packed.at, packed.n);
+    memcpy(tasks->rows, packed.at, packed.n + WORD);
     return true;
 }
 

@@ -3,7 +3,7 @@
  * Reading a field is O(1); so is adding a task, amortised. */
 #pragma once
 
-#include "base/text.h"
+#include "base/packing.h"
 #include "base/units.h"
 
 /* Stores hold packed tasks in this order, so new fields go last. */
@@ -89,7 +89,7 @@ struct task task_at(const struct tasks *tasks, size_t row);
 void tasks_trim(struct tasks *tasks);
 void tasks_free(struct tasks *tasks);
 
-/* The form that stores keep, the same on every machine. Unpacking returns false if it is malformed. */
+/* The form that stores keep. `packed` starts empty. Unpacking returns false if it is malformed. */
 void tasks_pack(const struct tasks *tasks, struct buffer *packed);
 bool tasks_unpack(struct tasks *tasks, struct slice packed);
 
@@ -98,18 +98,6 @@ void tasks_sorted(const struct tasks *tasks, enum task_field field, int_vec *val
 /* What a task took in, from its source and from shuffles together. */
 int64_t task_bytes_in(const struct tasks *tasks, size_t row);
 int64_t task_records_in(const struct tasks *tasks, size_t row);
-
-static inline uint64_t little_endian(uint64_t word)
-{
-    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(word) : word;
-}
-
-static inline uint64_t load_word(const unsigned char *bytes)
-{
-    uint64_t word = 0;
-    memcpy(&word, bytes, sizeof word);
-    return little_endian(word);
-}
 
 static inline uint64_t packed_code(const struct tasks *tasks, size_t row, size_t field)
 {
@@ -121,7 +109,7 @@ static inline uint64_t packed_code(const struct tasks *tasks, size_t row, size_t
 static inline int64_t task_get(const struct tasks *tasks, size_t row, enum task_field field)
 {
     uint64_t code = packed_code(tasks, row, field);
-    int64_t value = (int64_t)((uint64_t)tasks->layout->base[field] + (code >> 1 ^ (0 - (code & 1))));
+    int64_t value = (int64_t)((uint64_t)tasks->layout->base[field] + unzigzag(code));
     return value < 0 ? NONE : value;
 }
 

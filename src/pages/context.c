@@ -1,7 +1,9 @@
 #include "pages/context.h"
 
+#include "rules/digest.h"
 #include "store/follow.h"
 #include "store/resolve.h"
+#include "store/shortcuts.h"
 
 #include <time.h>
 
@@ -33,15 +35,45 @@ static void context_free(struct context *context)
     free(context);
 }
 
+static void study_afresh(struct context *context)
+{
+    context->study = study_new(context->run, &context->scope);
+    if (known(context->kind))
+        context->study->kind = (enum job_kind)context->kind;
+    context->diagnosis = diagnose(context->study, context->host->thresholds);
+}
+
+/* A smaller run is studied in a few milliseconds. */
+static bool is_worth_a_digest(const struct context *context)
+{
+    enum { LEAST_ITEMS = 10000 };
+    const struct run *run = context->run;
+    return context->scope.kind == SCOPE_RUN && !known(context->kind) && !context->follower && known(run->info.id) &&
+           (size_t)run->info.task_count + run->nodes.n >= LEAST_ITEMS;
+}
+
+static void study_by_digest(struct context *context)
+{
+    struct store *store = context->host->store;
+    struct thresholds limits = context->host->thresholds ? *context->host->thresholds : thresholds_default();
+    struct shortcut digest = {SHORTCUT_DIGEST, &context->run->info,
+                              hash_text((struct slice){(const char *)limits.of, sizeof limits.of})};
+    struct buffer bytes = {0};
+    context->study = digest_restore(context->run, shortcut_recall(store, digest, &bytes), &context->diagnosis);
+    vec_free(&bytes);
+    if (context->study)
+        return;
+    study_afresh(context);
+    digest_save(context->study, context->diagnosis, &bytes);
+    shortcut_keep(store, digest, &bytes);
+}
+
 void context_refresh(struct context *context)
 {
     if (!context->stale)
         return;
     study_free(context->study);
-    context->study = study_new(context->run, &context->scope);
-    if (known(context->kind))
-        context->study->kind = (enum job_kind)context->kind;
-    context->diagnosis = diagnose(context->study, context->host->thresholds);
+    (is_worth_a_digest(context) ? study_by_digest : study_afresh)(context);
     context->generation++;
     context->stale = false;
 }

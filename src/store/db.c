@@ -8,8 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { BUSY_TIMEOUT_MS = 30000 };
-
 bool db_fail(struct store *store, struct error *err)
 {
     const char *path = store->path;

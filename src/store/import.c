@@ -1,6 +1,7 @@
 #include "store/import.h"
 
 #include "eventlog/reader.h"
+#include "store/image.h"
 #include "store/records.h"
 #include "store/writer.h"
 
@@ -49,6 +50,8 @@ static bool publish(struct importer *importer, struct run *run, struct error *er
     importer->writer = writer_new(importer->store);
     if (importer->store_failed)
         return false;
+    if (is_new)
+        image_keep(importer->store, run);
     note_run(importer, run->info.id);
     importer->imported->new_runs += is_new;
     importer->runs_in_log++;

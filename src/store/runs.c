@@ -1,4 +1,5 @@
 /* Listing, loading, naming and forgetting stored runs. */
+#include "store/image.h"
 #include "store/records.h"
 
 #include <errno.h>
@@ -96,6 +97,16 @@ static bool load_facts(struct store *store, const struct record *record, int64_t
     return ok;
 }
 
+static bool load_rows(struct store *store, int64_t import, struct run *run, struct error *err)
+{
+    struct shared_texts shared = {0};
+    bool ok = load_texts(store, import, run, &shared, err);
+    for (size_t i = 0; ok && i < fact_record_count; i++)
+        ok = load_facts(store, &fact_records[i], import, run, &shared, err);
+    shared_texts_free(&shared);
+    return ok;
+}
+
 static bool load_tasks(struct store *store, int64_t import, struct run *run, struct error *err)
 {
     sqlite3_stmt *row = db_prepare(store, err, "SELECT key, tasks FROM packed_tasks WHERE key >= ? AND key < ?", "ii",
@@ -147,16 +158,15 @@ struct run *store_load(struct store *store, int64_t id, struct error *err)
     }
     vec_free(&fields);
     ok = ok && (known(import) || fail(err, "there is no run %s in the store; `sparktop runs` lists them", ID(id)));
-    struct shared_texts shared = {0};
-    ok = ok && load_texts(store, import, run, &shared, err) && load_settings(store, import, run, err);
-    for (size_t i = 0; ok && i < fact_record_count; i++)
-        ok = load_facts(store, &fact_records[i], import, run, &shared, err);
-    ok = ok && load_tasks(store, import, run, err);
-    shared_texts_free(&shared);
+    bool has_image = ok && image_recall(store, run);
+    ok = ok && (has_image || load_rows(store, import, run, err)) && load_settings(store, import, run, err) &&
+         load_tasks(store, import, run, err);
     if (!db_end(store, ok && (is_consistent(run) || fail_damaged(store, run, err)), err)) {
         run_free(run);
         return NULL;
     }
+    if (!has_image)
+        image_keep(store, run);
     run_index(run);
     return run;
 }

@@ -166,10 +166,11 @@ static bool attach(struct writer *writer, struct run_info *info, struct error *e
     if (!write_info(writer, info, err))
         return false;
     if (known(info->id))
-        return db_run(
-            store, err,
-            "UPDATE run SET import = ? WHERE id = ? AND (SELECT line_count FROM import WHERE id = run.import) <= ?",
-            "iii", writer->import, info->id, info->line_count);
+        return db_run(store, err, "DELETE FROM shortcut WHERE run = ?", "i", info->id) &&
+               db_run(store, err,
+                      "UPDATE run SET import = ? WHERE id = ? AND (SELECT line_count FROM import WHERE id = "
+                      "run.import) <= ?",
+                      "iii", writer->import, info->id, info->line_count);
     bool ok = db_run(store, err, "INSERT INTO run (import) VALUES (?)", "i", writer->import);
     info->id = sqlite3_last_insert_rowid(store->db);
     return ok;

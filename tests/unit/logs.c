@@ -126,6 +126,16 @@ static void assert_same_items(const struct record *record, const char *a, const 
     vec_free(&fields);
 }
 
+void assert_same_facts(const struct run *run, const struct run *expected)
+{
+    for (const struct record *record = fact_records; record < fact_records + fact_record_count; record++) {
+        struct any_vec items = record_items(record, run);
+        if (items.n != record_items(record, expected).n)
+            ck_abort_msg("%zu of %s, not %zu", items.n, record->table, record_items(record, expected).n);
+        assert_same_items(record, items.at, record_items(record, expected).at, items.n);
+    }
+}
+
 void assert_same_run(const struct run *run, const struct run *expected)
 {
     assert_same_items(&info_record, (const char *)&run->info, (const char *)&expected->info, 1);
@@ -137,12 +147,7 @@ void assert_same_run(const struct run *run, const struct run *expected)
             !text_is(a->value, b->value))
             ck_abort_msg("the setting %s differs", a->key);
     }
-    for (const struct record *record = fact_records; record < fact_records + fact_record_count; record++) {
-        struct any_vec items = record_items(record, run);
-        if (items.n != record_items(record, expected).n)
-            ck_abort_msg("%zu of %s, not %zu", items.n, record->table, record_items(record, expected).n);
-        assert_same_items(record, items.at, record_items(record, expected).at, items.n);
-    }
+    assert_same_facts(run, expected);
     for (size_t i = 0; i < run->stages.n; i++)
         if (!same_tasks(&run->stages.at[i].tasks, &expected->stages.at[i].tasks))
             ck_abort_msg("stage %zu differs in its tasks", i);

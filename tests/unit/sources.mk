@@ -24,6 +24,7 @@ unit_sources = \
 	tests/unit/script.h \
 	tests/unit/script_test.c \
 	tests/unit/secrets_test.c \
+	tests/unit/shortcut_test.c \
 	tests/unit/stencil_test.c \
 	tests/unit/store_test.c \
 	tests/unit/suite_list.h \

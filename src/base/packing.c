@@ -1,0 +1,54 @@
+#include "base/packing.h"
+
+#include "base/map.h"
+
+enum { LONGEST_VARINT = 10, CHECKSUM_BYTES = sizeof(uint64_t) };
+
+void pack_varint(struct buffer *bytes, uint64_t number)
+{
+    vec_reserve(bytes, bytes->n + LONGEST_VARINT + 1);
+    for (; number >= 0x80; number >>= 7)
+        bytes->at[bytes->n++] = (char)(number | 0x80);
+    bytes->at[bytes->n++] = (char)number;
+}
+
+void pack_text(struct buffer *bytes, const char *text)
+{
+    pack_varint(bytes, text ? strlen(text) + 1 : 0);
+    if (text)
+        buffer_put(bytes, text);
+}
+
+void pack_seal(struct buffer *bytes)
+{
+    uint64_t checksum = little_endian(hash_text((struct slice){bytes->at, bytes->n}));
+    buffer_add(bytes, (const char *)&checksum, CHECKSUM_BYTES);
+}
+
+struct unpacker unpack_sealed(struct slice bytes)
+{
+    struct slice body = {bytes.at, bytes.n - CHECKSUM_BYTES};
+    bool sound = bytes.n >= CHECKSUM_BYTES && load_word((const unsigned char *)body.at + body.n) == hash_text(body);
+    return sound ? (struct unpacker){body} : (struct unpacker){.damaged = true};
+}
+
+size_t unpack_count(struct unpacker *unpacker, size_t most)
+{
+    uint64_t count = unpack_varint(unpacker);
+    if (count <= most)
+        return (size_t)count;
+    *unpacker = (struct unpacker){.damaged = true};
+    return 0;
+}
+
+struct slice unpack_text(struct unpacker *unpacker)
+{
+    size_t size = unpack_count(unpacker, SIZE_MAX);
+    if (size > unpacker->rest.n + 1)
+        *unpacker = (struct unpacker){.damaged = true};
+    if (!size || unpacker->damaged)
+        return (struct slice){0};
+    struct slice text = {unpacker->rest.at, size - 1};
+    unpacker->rest = (struct slice){text.at + text.n, unpacker->rest.n - text.n};
+    return text;
+}

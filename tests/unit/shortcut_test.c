@@ -1,0 +1,115 @@
+/* A run opened by its shortcuts is the run that would have been loaded and studied without them. */
+#include "judged.h"
+#include "user.h"
+
+#include "report/report.h"
+#include "rules/digest.h"
+#include "store/image.h"
+
+static const char *report_of(struct context *context, enum format format)
+{
+    struct output output = {fopen("report", "w"), format};
+    report_run(context, &output);
+    fclose(output.file);
+    return read_file("report").at;
+}
+
+START_TEST(every_real_run_comes_back_from_its_digest)
+{
+    struct host host = {open_store(MEMORY_STORE)};
+    struct paths logs = real_logs();
+    EACH (path, logs) {
+        struct context *fresh = host_adopt(&host, run_of_path(*path));
+        context_refresh(fresh);
+        struct buffer bytes = {0};
+        digest_save(fresh->study, fresh->diagnosis, &bytes);
+        struct context restored = {&host, fresh->run};
+        ck_assert(!digest_restore(fresh->run, (struct unpacker){{bytes.at, bytes.n - 1}}, &restored.diagnosis));
+        restored.study = digest_restore(fresh->run, (struct unpacker){{bytes.at, bytes.n}}, &restored.diagnosis);
+        ck_assert(restored.study);
+        ck_assert_msg(text_is(report_of(&restored, FORMAT_JSON), report_of(fresh, FORMAT_JSON)), "%s", *path);
+        ck_assert_msg(text_is(report_of(&restored, FORMAT_TEXT), report_of(fresh, FORMAT_TEXT)), "%s", *path);
+        const struct account *account = &fresh->study->account;
+        ck_assert_mem_eq(restored.study->account.load.at, account->load.at, account->load.n * sizeof *account->load.at);
+        study_free(restored.study);
+        vec_free(&bytes);
+    }
+    struct store *store = host.store;
+    host_free(&host);
+    store_close(store);
+}
+END_TEST
+
+START_TEST(every_real_run_comes_back_from_its_image)
+{
+    struct paths logs = real_logs();
+    EACH (path, logs) {
+        struct run *run = run_of_path(*path);
+        struct run *copy = run_new();
+        struct buffer bytes = {0};
+        image_pack(run, &bytes);
+        ck_assert(!image_unpack(copy, (struct unpacker){{bytes.at, bytes.n - 1}}) && !copy->stages.n);
+        ck_assert(image_unpack(copy, (struct unpacker){{bytes.at, bytes.n}}));
+        assert_same_facts(copy, run);
+        run_free(copy);
+        run_free(run);
+        vec_free(&bytes);
+    }
+}
+END_TEST
+
+/* Of four tasks each, which spend a sixth of their time in GC. */
+static void write_many_jobs(int64_t jobs)
+{
+    struct script script = script_begin(NULL);
+    script_executor(&script, "1", 4, 0);
+    for (int64_t id = 0; id < jobs; id++) {
+        script_job(&script, .id = id, .at_ms = script.last_ms, .stages = ID(id));
+        script_stage(&script, .id = id, .at_ms = script.last_ms, .tasks = 4);
+        script_task(&script, .count = 4, .at_ms = script.last_ms, .ms = 600, .metric[TASK_GC_MS] = 100);
+        script_stage_end(&script, NULL);
+        script_job_end(&script, NULL, script.last_ms);
+    }
+    write_file("log", script_text(&script));
+}
+
+static const char *stored_report(void)
+{
+    return output_of("report", "log", "--store", "store", "--format", "csv");
+}
+
+static int status_if_gc_fails(void)
+{
+    return user_runs("report", "log", "--store", "store", "--fail-on", "gc").status;
+}
+
+START_TEST(a_large_run_opens_by_its_shortcuts_and_damaged_ones_are_replaced)
+{
+    write_many_jobs(2600);
+    const char *first = stored_report();
+    ck_assert_int_eq(sql_directly("store", "SELECT count(*) FROM shortcut"), 2);
+    sql_directly("store", "UPDATE shortcut SET bytes = substr(bytes, 1, 500) || substr(bytes, 502)");
+    ck_assert(text_is(stored_report(), first));
+    /* Only a run that is read from the image can still have its stages. */
+    sql_directly("store", "DELETE FROM stage");
+    ck_assert(text_is(stored_report(), first));
+    output_of("forget", "1", "--store", "store");
+    ck_assert_int_eq(sql_directly("store", "SELECT count(*) FROM shortcut"), 0);
+}
+END_TEST
+
+START_TEST(a_new_threshold_or_a_longer_log_is_studied_afresh)
+{
+    write_many_jobs(2600);
+    ck_assert_int_eq(status_if_gc_fails(), 1);
+    write_file(".config/sparktop/config", slice_of("gc.share = 20%\n"));
+    ck_assert_int_eq(status_if_gc_fails(), 3); /* no finding, but the log has no end either */
+    write_many_jobs(2700);
+    ck_assert(text_is(stored_report(), output_of("report", "log", "--store", MEMORY_STORE, "--format", "csv")));
+    ck_assert_int_eq(sql_directly("store", "SELECT count(*) FROM runs"), 1);
+}
+END_TEST
+
+SUITE(shortcut, {every_real_run_comes_back_from_its_digest}, {every_real_run_comes_back_from_its_image},
+      {a_large_run_opens_by_its_shortcuts_and_damaged_ones_are_replaced},
+      {a_new_threshold_or_a_longer_log_is_studied_afresh})
