@@ -26,8 +26,10 @@ check-local:
 endif
 
 # Built only when asked for. tests/README.md describes them.
-EXTRA_PROGRAMS = tests/fuzzer tests/spark-settings
+EXTRA_PROGRAMS = tests/every-key tests/fuzzer tests/spark-settings
 CLEANFILES += $(EXTRA_PROGRAMS)
+tests_every_key_SOURCES = tests/bench/every_key.c
+tests_every_key_LDADD = libsparktop.a $(LIBRARY_LIBS)
 tests_fuzzer_SOURCES = tests/fuzz/targets.c
 tests_fuzzer_LDFLAGS = -fsanitize=fuzzer
 tests_fuzzer_LDADD = libsparktop.a $(LIBRARY_LIBS)

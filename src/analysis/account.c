@@ -41,6 +41,7 @@ struct sweep {
     struct study *study;
     /* Tasks are many, so theirs are sorted and applied a few stages at a time. */
     struct events of_tasks, others;
+    size_t events_seen;
     int64_t now_ms;        /* NONE before the first event */
     int64_t resolution_ms; /* shorter steps of the load are averaged */
     struct stage_state *stages;
@@ -239,7 +240,7 @@ static void sweep_until(struct sweep *sweep, int64_t horizon_ms)
     struct events *tasks = &sweep->of_tasks;
     struct events *others = &sweep->others;
     sort_values(tasks->times.at, tasks->codes.at, tasks->times.n);
-    for (;;) {
+    while (pace_tick(sweep->study->pace, STUDYING, ++sweep->events_seen, 2 * run_weight(&sweep->study->run->info))) {
         int64_t task_ms = tasks->applied < tasks->times.n ? tasks->times.at[tasks->applied] : INT64_MAX;
         int64_t other_ms = others->applied < others->times.n ? others->times.at[others->applied] : INT64_MAX;
         int64_t at_ms = MIN(task_ms, other_ms);
@@ -273,7 +274,7 @@ static void sweep_stages(struct sweep *sweep)
         vec_push(&stages, (uint32_t)stage_index(study, stage));
     }
     sort_values(starts.at, stages.at, starts.n);
-    for (size_t i = 0, left_over = 0; i < MIN(stages.n, starts.n); i++) {
+    for (size_t i = 0, left_over = 0; i < MIN(stages.n, starts.n) && !pace_stopped(study->pace); i++) {
         if (sweep->of_tasks.times.n >= 2 * left_over + BATCH) {
             sweep_until(sweep, starts.at[i]);
             left_over = sweep->of_tasks.times.n;

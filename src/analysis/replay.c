@@ -11,6 +11,8 @@ const char *const replay_assumptions[] = {
 };
 const size_t replay_assumption_count = COUNT(replay_assumptions);
 
+#define REPLAYING "Replaying tasks"
+
 enum { AS_RUN = 0 };
 enum event { TASK_ENDS, WORK_READY, JOB_BEGINS, JOB_ENDS, SLOTS_CHANGE, EVENT_KINDS };
 
@@ -151,7 +153,8 @@ static int64_t simulate(const struct study *study, const struct period *period, 
         sim.jobs[i] = (struct job_state){jobs[i].works, NONE};
     schedule_slots(&sim, &study->account, slots);
     begin_jobs(&sim);
-    while (sim.events.n) {
+    size_t weight = run_weight(&study->run->info) + 1;
+    while (sim.events.n && pace_tick(study->pace, REPLAYING, ++study->replay->events % weight, weight)) {
         struct heap_entry next = heap_pop(&sim.events);
         sim.now_ms = next.key;
         handle(&sim, next.item % EVENT_KINDS, next.item / EVENT_KINDS);
@@ -166,15 +169,19 @@ static int64_t simulate(const struct study *study, const struct period *period, 
 
 static int64_t period_as_run_ms(const struct study *study, struct period *period)
 {
-    if (!known(period->as_run_ms))
-        period->as_run_ms = simulate(study, period, AS_RUN, NULL, NULL);
-    return period->as_run_ms;
+    int64_t ms = known(period->as_run_ms) ? period->as_run_ms : simulate(study, period, AS_RUN, NULL, NULL);
+    if (!pace_stopped(study->pace))
+        period->as_run_ms = ms;
+    return ms;
 }
 
 static int64_t replayed_ms(const struct study *study, int64_t slots)
 {
     int64_t total_ms = study->account.duration_ms;
+    pace_step(study->pace, REPLAYING, 0, run_weight(&study->run->info));
     EACH (period, replay_model(study)->periods) {
+        if (pace_stopped(study->pace))
+            break;
         int64_t ms = slots ? simulate(study, period, slots, NULL, NULL) : period_as_run_ms(study, period);
         /* A time range may hold only a part of a job, and then takes that part of the change. */
         double inside = 1;
@@ -197,20 +204,39 @@ int64_t replay_as_run_ms(const struct study *study)
     return replayed_ms(study, AS_RUN);
 }
 
+/* The first point that is within a tenth of the fastest that costs no more than the budget. */
+static size_t fewest_for(const struct whatif_curve *curve, int64_t budget_ms)
+{
+    int64_t best_ms = NONE;
+    EACH (point, *curve)
+        if (point->core_ms <= budget_ms)
+            best_ms = min_known(best_ms, point->predicted_ms);
+    size_t at = 0;
+    while (at + 1 < curve->n && curve->at[at].predicted_ms > scale(best_ms, 1.1))
+        at++;
+    return at;
+}
+
 struct whatif_curve replay_curve(const struct study *study)
 {
     static const double factors[CURVE_POINTS] = {0.125, 0.25, 0.5, 0.75, 1, 1.5, 2, 4, 8};
-    struct whatif_curve *curve = &replay_model(study)->curve;
-    if (curve->n || !study->account.busy_slot_ms)
-        return *curve;
+    struct whatif_curve curve = study->replay->curve;
+    if (curve.n || !study->account.busy_slot_ms)
+        return curve;
     EACH_OF (factor, factors) {
         int64_t slots = CLAMP(scale(study->account.most_slots, *factor), 1, MOST_REPLAY_SLOTS);
-        if (!curve->n || slots > curve->at[curve->n - 1].slots)
-            curve->at[curve->n++] = replay_with_slots(study, slots);
+        if (!curve.n || slots > curve.at[curve.n - 1].slots)
+            curve.at[curve.n++] = replay_with_slots(study, slots);
     }
-    while (curve->at[curve->knee].predicted_ms > scale(curve->at[curve->n - 1].predicted_ms, 1.1))
-        curve->knee++;
-    return *curve;
+    int64_t own_core_ms = 0;
+    EACH (point, curve)
+        if (point->slots <= MAX(study->account.most_slots, 1)) /* the last of these is the run's own */
+            own_core_ms = point->core_ms;
+    curve.knee = fewest_for(&curve, INT64_MAX);
+    curve.best_value = fewest_for(&curve, scale(own_core_ms, 1.2));
+    if (!pace_stopped(study->pace))
+        study->replay->curve = curve;
+    return curve;
 }
 
 struct rewrite *rewrite_of(const struct study *study, rewrite_vec *rewrites, const struct stage *stage)

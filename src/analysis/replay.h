@@ -21,7 +21,8 @@ enum { CURVE_POINTS = 9 };
 struct whatif_curve {
     struct whatif at[CURVE_POINTS]; /* by rising slots, the run's own among them; empty if it ran no task */
     size_t n;
-    size_t knee; /* the fewest slots that come within a tenth of the best time */
+    size_t knee;       /* the fewest slots that come within a tenth of the best time */
+    size_t best_value; /* the same among those that cost at most a fifth more core time than the run's own */
 };
 
 struct whatif_curve replay_curve(const struct study *study);

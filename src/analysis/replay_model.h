@@ -38,6 +38,7 @@ struct replay {
     struct map work_at;            /* by stage index */
     struct ids *task_ms;           /* by stage index; filled on demand */
     struct whatif_curve curve;
+    size_t events; /* simulated so far, for showing progress */
 };
 
 /* The study's, built if need be. */

@@ -65,11 +65,13 @@ static void add_warnings(struct study *study)
     warn_of(study, info->cut_plans, "plan", "nested too deeply to keep whole; the deepest operators were left out");
 }
 
-struct study *study_without_account(const struct run *run, const struct scope *scope)
+struct study *study_without_account(const struct run *run, const struct scope *scope, struct pace *pace)
 {
     struct study *study = xcalloc(1, sizeof *study);
     study->arena = xcalloc(1, sizeof *study->arena);
     study->run = run;
+    study->pace = pace;
+    pace_step(pace, STUDYING, 0, run_weight(&run->info));
     if (scope)
         study->scope = *scope;
     if (study->scope.group)
@@ -79,15 +81,17 @@ struct study *study_without_account(const struct run *run, const struct scope *s
     study->language = detect_language(run);
     const char *master = run_setting(run, 0, "spark.master");
     study->local = text_is(master, "local") || starts_with(master, "local[");
+    EACH (rdd, run->rdds)
+        study->has_caches |= rdd->storage_level != NULL;
     study->replay = replay_new();
     stages_link(study);
     add_warnings(study);
     return study;
 }
 
-struct study *study_new(const struct run *run, const struct scope *scope)
+struct study *study_new(const struct run *run, const struct scope *scope, struct pace *pace)
 {
-    struct study *study = study_without_account(run, scope);
+    struct study *study = study_without_account(run, scope, pace);
     account_build(study);
     return study;
 }

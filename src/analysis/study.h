@@ -5,6 +5,7 @@
 
 #include "analysis/account.h"
 #include "analysis/scope.h"
+#include "base/progress.h"
 
 enum job_kind { KIND_BATCH, KIND_INTERACTIVE, KIND_STREAMING, KIND_COUNT };
 enum language { LANGUAGE_JVM, LANGUAGE_PYTHON };
@@ -30,6 +31,7 @@ struct study {
     int version; /* 305 is Spark 3.5; 0 if the log does not say */
     enum job_kind kind;
     enum language language;
+    bool has_caches;
     bool local; /* local[N]: the driver runs the tasks, and executor settings do nothing */
 
     struct stage_facts *stages; /* parallel to run.stages */
@@ -38,14 +40,17 @@ struct study {
     VEC(const char *) warnings; /* each way in which the log is incomplete, as a sentence */
 
     struct arena *arena;
+    struct pace *pace;     /* of long work on it, or NULL */
     struct replay *replay; /* replay.c's own */
 };
 
 /* `scope` may be NULL for the whole run. Check it with scope_check first. */
-NEVER_NULL struct study *study_new(const struct run *run, const struct scope *scope);
+NEVER_NULL struct study *study_new(const struct run *run, const struct scope *scope, struct pace *pace);
 /* For a caller that has the account already. This part does not visit tasks. */
-NEVER_NULL struct study *study_without_account(const struct run *run, const struct scope *scope);
+NEVER_NULL struct study *study_without_account(const struct run *run, const struct scope *scope, struct pace *pace);
 void study_free(struct study *study);
+
+#define STUDYING "Studying the run"
 
 /* The time that shares are of: the scope's duration, or for notebooks and streams the part of it with a job. */
 int64_t study_basis_ms(const struct study *study);

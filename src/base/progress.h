@@ -14,3 +14,30 @@ static inline bool progress_step(const struct progress *progress, const char *wh
 {
     return !progress || progress->report(progress->context, what, done, total);
 }
+
+/* For work that has no way to fail. Once stopped, it merely cuts its loops short, so its results are wrong: whoever
+ * gave it the pace must look at `stopped` and discard them, and nothing may be kept for later meanwhile. */
+struct pace {
+    const struct progress *progress; /* NULL for work that always finishes */
+    bool stopped;
+};
+
+/* These three take NULL too. */
+static inline bool pace_stopped(const struct pace *pace)
+{
+    return pace && pace->stopped;
+}
+
+/* False if the work should stop. */
+static inline bool pace_step(struct pace *pace, const char *what, size_t done, size_t total)
+{
+    if (pace && !pace->stopped)
+        pace->stopped = !progress_step(pace->progress, what, (int64_t)done, (int64_t)total);
+    return !pace_stopped(pace);
+}
+
+/* The same for a loop of many quick turns, only some of which report. */
+static inline bool pace_tick(struct pace *pace, const char *what, size_t done, size_t total)
+{
+    return done % 512 ? !pace_stopped(pace) : pace_step(pace, what, done, total);
+}

@@ -26,7 +26,7 @@ enum status run_forget(struct cli *cli, struct error *err)
         ok = ok && find_run(cli, *word, &ids, err);
     sort_unique(&ids);
     EACH (id, ids) {
-        ok = ok && store_forget(cli->store, *id, err);
+        ok = ok && store_forget(cli->store, *id, NULL, err);
         if (ok)
             printf("Forgot run %s\n", ID(*id));
     }

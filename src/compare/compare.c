@@ -124,6 +124,8 @@ struct comparison *compare(struct contender a, struct contender b, struct pins p
     comparison->delta_ms = b.study->account.duration_ms - a.study->account.duration_ms;
     match_work(comparison, list_work(a.study, &comparison->arena), list_work(b.study, &comparison->arena), pins);
     EACH (pair, comparison->pairs) {
+        if (!pace_step(a.study->pace, COMPARING, (size_t)(pair - comparison->pairs.at), comparison->pairs.n))
+            return comparison;
         pair_stages(comparison, pair);
         find_plan_changes(comparison, pair);
     }

@@ -12,6 +12,7 @@ struct works {
 };
 
 /* Text that lasts as long as the comparison. Needs `comparison` in scope. */
+#define COMPARING "Comparing the runs"
 #define SAY(...) arena_printf(&comparison->arena, __VA_ARGS__)
 
 /* work.c */

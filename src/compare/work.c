@@ -128,7 +128,8 @@ static void gather_queries(struct gatherer *gatherer)
     for (size_t i = 0; i < run->queries.n; i++) {
         const struct query *query = &run->queries.at[i];
         const struct query *root = query_root(run, query);
-        if (scope_has_query(run, &study->scope, query) && !(root && scope_has_query(run, &study->scope, root))) {
+        if (pace_step(study->pace, COMPARING, i, run->queries.n) && scope_has_query(run, &study->scope, query) &&
+            !(root && scope_has_query(run, &study->scope, root))) {
             add_description(&gatherer->features, query->description);
             add_plan(&gatherer->features, run, query);
             EACH (child, children[i])
@@ -152,6 +153,8 @@ static void gather_stages(struct gatherer *gatherer)
 {
     const struct study *study = gatherer->study;
     EACH_STAGE (stage, study) {
+        if (!pace_step(study->pace, COMPARING, stage_index(study, stage), study->run->stages.n))
+            break;
         const struct job *job = run_job(study->run, stage->job_id);
         size_t index = map_get(&gatherer->by_query, (uint64_t)facts_of(study, stage)->query_id);
         if (index == NOT_FOUND)

@@ -67,25 +67,10 @@ static PRINTF(5, 6) void show(struct sizer *sizer, const char *label, enum unit 
     va_end(values);
 }
 
-/* The fewest that are nearly as fast as any number that does not cost much more. */
 static int64_t slots_worth_having(const struct study *study)
 {
-    int64_t had = MAX(study->account.most_slots, 1);
-    if (run_failed(study->run))
-        return had;
-    struct whatif_curve curve = replay_curve(study);
-    int64_t budget_ms = 0;
-    EACH (point, curve)
-        if (point->slots <= had) /* the last of these is the run's own */
-            budget_ms = scale(point->core_ms, 1.2);
-    int64_t best_ms = NONE;
-    EACH (point, curve)
-        if (point->core_ms <= budget_ms)
-            best_ms = min_known(best_ms, point->predicted_ms);
-    EACH (point, curve)
-        if (point->predicted_ms <= scale(best_ms, 1.1))
-            return point->slots;
-    return had;
+    struct whatif_curve curve = run_failed(study->run) ? (struct whatif_curve){0} : replay_curve(study);
+    return curve.n ? curve.at[curve.best_value].slots : MAX(study->account.most_slots, 1);
 }
 
 static void choose_cores(struct sizer *sizer)

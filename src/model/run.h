@@ -204,6 +204,12 @@ void totals_add(struct totals *totals, const struct totals *more);
 void totals_add_task(struct totals *totals, const struct task *task);
 bool ids_have(struct ids ids, int64_t id);
 
+/* How much work a pass over the run is, in tasks. A job brings stages and a plan with it. */
+static inline size_t run_weight(const struct run_info *info)
+{
+    return (size_t)(info->task_count + 20 * info->job_count);
+}
+
 static inline int64_t run_duration_ms(const struct run_info *info)
 {
     return or_zero(elapsed(info->start_ms, info->end_ms));

@@ -23,8 +23,10 @@ struct comparison *comparison_of(struct context *a, int64_t b_id, struct error *
     struct context *b = host_context(a->host, b_id, err);
     if (!b)
         return NULL;
-    context_refresh(a);
-    context_refresh(b);
+    if (!context_refresh(a) || !context_refresh(b)) {
+        fail_cancelled(err);
+        return NULL;
+    }
     struct kept_comparison *kept = a->comparison.state;
     if (kept && kept->b == b && kept->generation[A] == a->generation && kept->generation[B] == b->generation)
         return kept->comparison;
@@ -32,11 +34,15 @@ struct comparison *comparison_of(struct context *a, int64_t b_id, struct error *
     struct pins pins;
     if (!store_pins(a->host->store, a->run->info.id, b_id, &a->arena, &pins, err))
         return NULL;
+    struct comparison *comparison =
+        compare((struct contender){a->study, a->diagnosis}, (struct contender){b->study, b->diagnosis}, pins);
+    if (a->host->pace.stopped) {
+        comparison_free(comparison);
+        fail_cancelled(err);
+        return NULL;
+    }
     kept = xcalloc(1, sizeof *kept);
-    *kept = (struct kept_comparison){
-        compare((struct contender){a->study, a->diagnosis}, (struct contender){b->study, b->diagnosis}, pins),
-        b,
-        {a->generation, b->generation}};
+    *kept = (struct kept_comparison){comparison, b, {a->generation, b->generation}};
     a->comparison = (struct attachment){kept, kept_free};
     return kept->comparison;
 }

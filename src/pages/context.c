@@ -37,7 +37,7 @@ static void context_free(struct context *context)
 
 static void study_afresh(struct context *context)
 {
-    context->study = study_new(context->run, &context->scope);
+    context->study = study_new(context->run, &context->scope, &context->host->pace);
     if (known(context->kind))
         context->study->kind = (enum job_kind)context->kind;
     context->diagnosis = diagnose(context->study, context->host->thresholds);
@@ -59,23 +59,69 @@ static void study_by_digest(struct context *context)
     struct shortcut digest = {SHORTCUT_DIGEST, &context->run->info,
                               hash_text((struct slice){(const char *)limits.of, sizeof limits.of})};
     struct buffer bytes = {0};
-    context->study = digest_restore(context->run, shortcut_recall(store, digest, &bytes), &context->diagnosis);
+    context->study =
+        digest_restore(context->run, shortcut_recall(store, digest, &bytes), &context->host->pace, &context->diagnosis);
     vec_free(&bytes);
     if (context->study)
         return;
     study_afresh(context);
+    if (context->host->pace.stopped)
+        return;
     digest_save(context->study, context->diagnosis, &bytes);
     shortcut_keep(store, digest, &bytes);
 }
 
-void context_refresh(struct context *context)
+/* Leaves no study if it is cancelled. */
+static void study_again(struct context *context)
 {
-    if (!context->stale)
+    (is_worth_a_digest(context) ? study_by_digest : study_afresh)(context);
+    if (!context->host->pace.stopped)
         return;
     study_free(context->study);
-    (is_worth_a_digest(context) ? study_by_digest : study_afresh)(context);
-    context->generation++;
-    context->stale = false;
+    context->study = NULL;
+    context->diagnosis = NULL;
+}
+
+bool context_refresh(struct context *context)
+{
+    if (!context->stale)
+        return true;
+    if (context->studied.outgrown) {
+        study_free(context->study);
+        context->study = NULL;
+    }
+    struct study *earlier = context->study;
+    struct diagnosis *earlier_diagnosis = context->diagnosis;
+    study_again(context);
+    if (context->study) {
+        study_free(earlier);
+        context->studied.scope = context->scope;
+        context->studied.kind = context->kind;
+        context->studied.outgrown = false;
+        context->generation++;
+    } else if (earlier) {
+        context->study = earlier;
+        context->diagnosis = earlier_diagnosis;
+        context->scope = context->studied.scope;
+        context->kind = context->studied.kind;
+        context->host->pace.stopped = false;
+        buffer_printf(&context->host->notes, "Cancelled. This is still %s, judged as a %s job.\n",
+                      scope_label(&context->scope, &context->arena), job_kind_names[earlier->kind]);
+    }
+    context->stale = !context->study;
+    return !context->stale;
+}
+
+void host_begin_work(struct host *host)
+{
+    host->pace = (struct pace){host->progress};
+}
+
+bool host_end_work(struct host *host)
+{
+    bool finished = !host->pace.stopped;
+    host->pace = (struct pace){0};
+    return finished;
 }
 
 bool context_narrow(struct context *context, struct scope scope, struct error *err)
@@ -142,7 +188,8 @@ struct context *host_context(struct host *host, int64_t run_id, struct error *er
     if (!run_id)
         return host->bare = host->bare ? host->bare : context_new(host, NULL);
     struct context *open = find_context(host, run_id);
-    struct run *run = open ? NULL : store_load(host->store, run_id, err);
+    struct run *run = open ? NULL : store_load(host->store, run_id, host->progress, err);
+    host->pace.stopped |= host->pace.progress && !open && !run && err->cancelled;
     if (run && host->follows && !run->info.has_end && run->info.source && is_worth_following(run->info.source)) {
         open = follow(host, run->info.source, err);
         if (open && open->run->info.id == run_id) {
@@ -193,6 +240,7 @@ bool host_poll(struct host *host)
             context->follower = NULL;
         }
         context->stale |= news != FOLLOW_SAME;
+        context->studied.outgrown |= news != FOLLOW_SAME;
         changed |= news != FOLLOW_SAME;
     }
     return changed;

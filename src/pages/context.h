@@ -15,6 +15,7 @@ struct host {
     /* Adds a table that only a higher layer knows, "keys" or "commands", to a page of the manual. May be NULL. */
     void (*describe)(struct doc *doc, const char *what);
 
+    struct pace pace; /* of every study. It has a progress only between host_begin_work and host_end_work */
     VEC(struct context *) contexts;
     struct context *bare; /* the one with no run */
     struct buffer notes;  /* lines about what host_open left out, for whoever shows them to clear */
@@ -28,8 +29,13 @@ struct context {
     struct follower *follower; /* owns the run while its log is being followed */
 
     struct scope scope;
-    int64_t kind;       /* the enum job_kind that the user insists on, or NONE */
-    bool stale;         /* the run, scope or kind changed, so the next page studies it again */
+    int64_t kind; /* the enum job_kind that the user insists on, or NONE */
+    bool stale;   /* the run, scope or kind changed, so the next page studies it again */
+    struct {
+        struct scope scope;
+        int64_t kind;
+        bool outgrown; /* the run has changed, so the study cannot stand in for a cancelled one */
+    } studied;
     int64_t generation; /* counts the studies, for whatever points into one */
 
     /* What pages keep between builds. Whoever sets a pointer sets its `free`. */
@@ -56,8 +62,13 @@ bool host_poll(struct host *host);
 bool host_save(struct host *host, struct error *err);
 void host_free(struct host *host);
 
-/* Studies the run again if it is stale. Pages point into the study, so free them first. */
-void context_refresh(struct context *context);
+/* Between these, the user may cancel long work. The second returns false if they did: discard what was made. */
+void host_begin_work(struct host *host);
+bool host_end_work(struct host *host);
+
+/* Studies the run again if it is stale. Pages point into the study, so free them first.
+ * If that is cancelled, the scope and kind go back to those of the last study. False if there is then no study. */
+bool context_refresh(struct context *context);
 /* False, with nothing changed, if the run has no such part. */
 bool context_narrow(struct context *context, struct scope scope, struct error *err);
 /* The moment against which running tasks are aged. */

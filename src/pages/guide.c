@@ -3,6 +3,8 @@
 
 #include "base/files.h"
 
+#define JUDGING "Judging the steps"
+
 static const char *scope_text(struct arena *arena, const struct scope *scope)
 {
     return arena_printf(arena, "%d %s %s %s %s", (int)scope->kind, ID(scope->query_id), ID(scope->time.from),
@@ -42,8 +44,7 @@ bool guide_open(struct context *context, int64_t session_id, struct tuning *tuni
         if (context->scope.kind == SCOPE_RUN && tuning_value(tuning, ASKED_SCOPE))
             restore_scope(context, tuning_value(tuning, ASKED_SCOPE));
     }
-    context_refresh(context);
-    return true;
+    return context_refresh(context) || fail_cancelled(err);
 }
 
 struct target session_target(const struct session *session)
@@ -87,6 +88,10 @@ static void build(struct page *page)
         doc_text(page->doc, ROLE_CRITICAL, "%s", err.text);
         return;
     }
+    struct pace *pace = page->context->study->pace;
+    size_t weight = run_weight(&page->context->run->info);
+    if (!pace_step(pace, JUDGING, 0, weight))
+        return;
     page->data = tuning;
     int64_t *screen = &page->target.id;
     if (*screen == SCREEN_RESUME && (!parse_integer(or_else(tuning_value(tuning, ASKED_SCREEN), ""), screen) ||
@@ -101,6 +106,8 @@ static void build(struct page *page)
         page->start = first_fix_of_step(page->context->diagnosis, *screen);
     if (page->height != PRINTED)
         add_strip(page, tuning);
+    if (!pace_step(pace, JUDGING, weight / 2, weight))
+        return;
     struct doc_block *strip = page->doc->last;
     if (*screen <= STEP_COUNT)
         add_step(page->doc, page->context, tuning, (int)*screen, page->height);

@@ -156,7 +156,8 @@ static void forget(struct request *request)
     if (known(id) && !request->answer)
         reply_confirm(request, "%sForget run %s?",
                       known(store_session_of_run(store, id)) ? "A tuning session uses it. " : "", ID(id));
-    else if (known(id) && reply_unless(request, store_forget(store, id, &request->message)))
+    else if (known(id) &&
+             reply_unless(request, store_forget(store, id, request->page->context->host->progress, &request->message)))
         reply_rebuild(request)->id = 0;
 }
 

@@ -50,11 +50,32 @@ struct page *page_build(struct context *context, struct target target, int width
     struct page *page = xcalloc(1, sizeof *page);
     *page = (struct page){kind, context, target, width, height, .title = kind->title, .help = kind->help};
     page->doc = doc_new(&page->arena, width);
-    context_refresh(context);
     if (kind->needs_run && !context->run)
         doc_text(page->doc, ROLE_DIM, "No run is open.");
-    else
+    else if (context_refresh(context))
         kind->build(page);
+    return page;
+}
+
+static void try_again(struct request *request)
+{
+    reply_rebuild(request);
+}
+
+struct page *page_build_unless_cancelled(struct context *context, struct target target, int width, int height)
+{
+    host_begin_work(context->host);
+    struct page *page = page_build(context, target, width, height);
+    if (host_end_work(context->host))
+        return page;
+    struct page_kind *kind = arena_copy(&page->arena, page->kind, 1, sizeof *kind);
+    *kind = (struct page_kind){kind->name, kind->title, kind->help, kind->tab, .act = try_again};
+    *page =
+        (struct page){kind, context, target, width, height, page->arena, page->title, kind->help, .cancelled = true};
+    page->doc = doc_new(&page->arena, width);
+    doc_text(page->doc, ROLE_WARNING, "Cancelled before this screen was ready.");
+    doc_text(page->doc, ROLE_LINK, "Try again");
+    doc_link(page->doc, TARGET(PLACE_ACTION));
     return page;
 }
 
@@ -71,10 +92,7 @@ bool place_has_content(const struct context *context, enum place place)
         return false;
     if (place == PLACE_STREAMS)
         return context->run->batches.n || context->run->streams.n;
-    bool found = place != PLACE_STORAGE;
-    for (size_t i = 0; !found && i < context->run->rdds.n; i++)
-        found = context->run->rdds.at[i].storage_level != NULL;
-    return found;
+    return place != PLACE_STORAGE || (context->study && context->study->has_caches);
 }
 
 const struct page_key *page_find_key(const struct page *page, const char *key)

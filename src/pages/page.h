@@ -26,6 +26,7 @@ struct page {
     struct table *table; /* or NULL */
     struct target start; /* the cursor starts on the line or row that links here; otherwise on the first */
     int preview_height;  /* lines to keep at the bottom for page_preview; 0 for none */
+    bool cancelled;      /* it only says so */
     void *data;          /* the builder's own, in the arena */
 };
 
@@ -87,6 +88,9 @@ extern const struct page_kind *const page_kinds[PLACE_COUNT];
 
 /* `target.run` is not looked at: the caller picks the context. */
 NEVER_NULL struct page *page_build(struct context *context, struct target target, int width, int height);
+/* The same with progress. If the user cancels, the page says so and holds nothing else. */
+NEVER_NULL struct page *page_build_unless_cancelled(struct context *context, struct target target, int width,
+                                                    int height);
 void page_free(struct page *page);
 /* Whether the run has anything to show there. Streams and storage need no tab in a run without any. */
 bool place_has_content(const struct context *context, enum place place);

@@ -4,12 +4,18 @@
 #include "stats/order.h"
 #include "tables/chart.h"
 
-enum { METRICS = TASK_FIELD_COUNT - FIRST_METRIC, ROOMY = 34 };
+enum { METRICS = TASK_FIELD_COUNT - FIRST_METRIC, ROOMY = 34, STEPS = 14 };
 
 /* The page's `mode` counts metrics from the duration on. */
 static enum task_field shown_field(const struct page *page)
 {
     return (enum task_field)(FIRST_METRIC + page->target.mode % METRICS);
+}
+
+/* Each of the page's passes over the tasks is a step. */
+static bool keeps_on(const struct page *page, const struct stage *stage, size_t step)
+{
+    return pace_step(page->context->study->pace, "Summing up tasks", stage->tasks.n * step / STEPS, stage->tasks.n);
 }
 
 static void add_header(struct page *page, const struct stage *stage)
@@ -47,8 +53,8 @@ static void add_header(struct page *page, const struct stage *stage)
     }
 }
 
-/* False if the user cancelled. Leaves the shown metric's sorted values in `shown`. */
-static bool add_quantiles(struct page *page, const struct stage *stage, int_vec *shown)
+/* Leaves the shown metric's sorted values in `shown`. */
+static void add_quantiles(struct page *page, const struct stage *stage, int_vec *shown)
 {
     static const enum task_field wanted[] = {
         TASK_DURATION_MS,   TASK_SHUFFLE_READ_BYTES,  TASK_INPUT_BYTES,   TASK_DISK_SPILL_BYTES,
@@ -71,8 +77,7 @@ static bool add_quantiles(struct page *page, const struct stage *stage, int_vec 
         table->columns[i].unit = UNIT_COUNT;
     size_t most = page_room(page) >= ROOMY ? COUNT(wanted) : 4;
     int_vec values = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i <= COUNT(wanted) && table->rows < most; i++) {
+    for (size_t i = 0; i <= COUNT(wanted) && table->rows < most && keeps_on(page, stage, i); i++) {
         enum task_field field = i ? wanted[i - 1] : shown_field(page);
         if (i && (field == shown_field(page) || stage->totals.sum[field] <= 0))
             continue;
@@ -86,11 +91,9 @@ static bool add_quantiles(struct page *page, const struct stage *stage, int_vec 
         cells[QUANTILE_COUNT + 1] = CELL(NONE, .text = factor > 0 ? TEXT("%s", FACTOR(factor)) : "-",
                                          .role = factor > 3 ? ROLE_WARNING : ROLE_DIM);
         table_add_cells(table, NOWHERE, cells, COUNT(cells));
-        ok = progress_step(page->context->host->progress, "Sorting tasks", (int64_t)i, COUNT(wanted));
     }
     vec_free(&values);
     doc_table(page->doc, table, 0);
-    return ok;
 }
 
 void add_time_against_bytes(struct doc *doc, const struct stage *stage, int height)
@@ -163,10 +166,11 @@ static struct table *executors_of(struct page *page, const struct stage *stage)
     const struct run *run = page->context->run;
     VEC(struct share) shares = {0};
     struct map at = {0};
-    for (size_t row = 0; row < stage->tasks.n; row++) {
+    struct pace *pace = page->context->study->pace;
+    for (size_t row = 0; row < stage->tasks.n && pace_tick(pace, "Summing up executors", row, stage->tasks.n); row++) {
         struct task task = task_at(&stage->tasks, row);
         size_t index = map_get(&at, (uint64_t)task.field[TASK_EXECUTOR]);
-        if (!task_executor(run, &stage->tasks, row))
+        if ((size_t)task.field[TASK_EXECUTOR] >= run->executors.n)
             continue;
         if (index >= shares.n) {
             map_put(&at, (uint64_t)task.field[TASK_EXECUTOR], index = shares.n);
@@ -199,6 +203,8 @@ static void build(struct page *page)
         return;
     page->title = TEXT("Stage %s", stage_label(&page->arena, stage));
     page->data = arena_copy(&page->arena, (const void *)&stage, 1, sizeof stage);
+    if (!keeps_on(page, stage, 0))
+        return;
     add_header(page, stage);
     doc_gap(page->doc);
     if (!stage->tasks.n) {
@@ -214,14 +220,14 @@ static void build(struct page *page)
         doc_gap(page->doc);
     }
     int_vec sorted = {0};
-    bool ok = !stage->totals.succeeded || add_quantiles(page, stage, &sorted);
+    if (stage->totals.succeeded)
+        add_quantiles(page, stage, &sorted);
     doc_gap(page->doc);
-    if (ok && stage->totals.succeeded)
+    if (stage->totals.succeeded && keeps_on(page, stage, STEPS - 1))
         add_charts(page, stage, &sorted);
     vec_free(&sorted);
     doc_gap(page->doc);
-    if (ok)
-        page->table = executors_of(page, stage);
+    page->table = executors_of(page, stage);
 }
 
 static const struct stage *own_stage(const struct page *page)

@@ -24,7 +24,9 @@ struct table *whatif_table(const struct study *study, struct arena *arena)
         {NULL, "", UNIT_TEXT, "The same as a bar", .draw = draw_bar, .width = 6, .grow = true},
         {"core_ms", "Core time", UNIT_MS, "Slots times duration: what you pay for"},
         {NULL, "", UNIT_TEXT, "The same as a bar", .field = 1, .draw = draw_bar, .width = 6, .grow = true},
-        {"note", "", UNIT_TEXT, "The run's own size, and the fewest slots within a tenth of the best time"},
+        {"note", "", UNIT_TEXT,
+         "Enough is the fewest slots within a tenth of the best time. Best value, which sizing proposes, is the same "
+         "within a fifth more core time than the run's"},
     };
     struct table *table = TABLE_OF(arena, columns);
     struct curve *curve = arena_alloc(arena, 1, sizeof *curve);
@@ -34,15 +36,14 @@ struct table *whatif_table(const struct study *study, struct arena *arena)
     for (size_t i = 0; i < curve->points.n; i++) {
         const struct whatif *point = &curve->points.at[i];
         bool own = point->slots == study->account.most_slots;
-        bool knee = i == curve->points.knee && i + 1 < curve->points.n;
+        const char *mark = i == curve->points.knee && i + 1 < curve->points.n ? "enough"
+                           : i == curve->points.best_value                    ? "best value"
+                                                                              : "";
         curve->longest_ms = MAX(curve->longest_ms, point->predicted_ms);
         curve->dearest_ms = MAX(curve->dearest_ms, point->core_ms);
         table_add_row(table, NOWHERE, CELL(point->slots), CELL(point->predicted_ms), TEXT_CELL(""),
                       CELL(point->core_ms), TEXT_CELL(""),
-                      TEXT_CELL(own && knee ? "as run, enough"
-                                : own       ? "as run"
-                                : knee      ? "enough"
-                                            : "",
+                      TEXT_CELL(arena_printf(arena, "%s%s%s", own ? "as run" : "", own && *mark ? ", " : "", mark),
                                 .role = ROLE_STRONG));
     }
     return table;

@@ -69,7 +69,7 @@ static void write_csv(const struct output *output, const struct listing *listing
 {
     const struct table *table = listing->table;
     struct buffer line = {0};
-    for (size_t position = 0; position <= listing->n; position++) {
+    for (size_t position = 0; position <= listing->n && writes_on(output->pace, listing, position); position++) {
         struct arena scratch = {0};
         const char *separator = "";
         for (size_t i = 0; i < table->column_count; i++) {
@@ -111,10 +111,11 @@ void json_put_cells(struct json_writer *json, const struct table *table, size_t 
     arena_free(&scratch);
 }
 
-static void json_put_listing(struct json_writer *json, const char *key, const struct listing *listing)
+static void json_put_listing(struct json_writer *json, const char *key, const struct listing *listing,
+                             struct pace *pace)
 {
     json_begin_array(json, key);
-    for (size_t position = 0; position < listing->n; position++) {
+    for (size_t position = 0; position < listing->n && writes_on(pace, listing, position); position++) {
         json_begin_row(json, NULL);
         json_put_cells(json, listing->table, listing_row(listing, position));
         json_end_object(json);
@@ -125,7 +126,7 @@ static void json_put_listing(struct json_writer *json, const char *key, const st
 void json_put_table(struct json_writer *json, const char *key, const struct table *table)
 {
     struct listing listing = listing_of(table);
-    json_put_listing(json, key, &listing);
+    json_put_listing(json, key, &listing, NULL);
     listing_close(&listing);
 }
 
@@ -133,7 +134,7 @@ void write_listing(const struct output *output, const struct listing *listing, c
 {
     if (output->format == FORMAT_JSON) {
         struct json_writer json = json_begin_document(output->file);
-        json_put_listing(&json, name, listing);
+        json_put_listing(&json, name, listing, output->pace);
         json_end_object(&json);
     } else if (output->format == FORMAT_CSV) {
         write_csv(output, listing);

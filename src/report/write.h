@@ -13,8 +13,9 @@ extern const char *const format_names[FORMAT_COUNT];
 struct output {
     FILE *file;
     enum format format;
-    int width;  /* of text, and of drawings in Markdown; 0 for the usual */
-    bool ascii; /* draw with ASCII alone */
+    int width;         /* of text, and of drawings in Markdown; 0 for the usual */
+    bool ascii;        /* draw with ASCII alone */
+    struct pace *pace; /* of the rows of tables, or NULL */
 };
 
 /* The width to build a doc or page with. */
@@ -34,3 +35,8 @@ void write_page(const struct output *output, struct context *context, struct tar
 void json_put_table(struct json_writer *json, const char *key, const struct table *table);
 /* One row, as members of the open object. */
 void json_put_cells(struct json_writer *json, const struct table *table, size_t row);
+
+static inline bool writes_on(struct pace *pace, const struct listing *listing, size_t position)
+{
+    return pace_tick(pace, "Writing", position, listing->n);
+}

@@ -186,11 +186,12 @@ void digest_save(const struct study *study, const struct diagnosis *diagnosis, s
     pass_diagnosis(&passage, &copy);
 }
 
-struct study *digest_restore(const struct run *run, struct unpacker bytes, struct diagnosis **diagnosis)
+struct study *digest_restore(const struct run *run, struct unpacker bytes, struct pace *pace,
+                             struct diagnosis **diagnosis)
 {
     if (bytes.damaged)
         return NULL;
-    struct study *study = study_without_account(run, NULL);
+    struct study *study = study_without_account(run, NULL, pace);
     struct passage passage = {run, NULL, &bytes, study->arena};
     *diagnosis = arena_alloc(study->arena, 1, sizeof **diagnosis);
     pass_account(&passage, &study->account, study->stages);

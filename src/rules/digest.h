@@ -7,4 +7,5 @@
 
 void digest_save(const struct study *study, const struct diagnosis *diagnosis, struct buffer *bytes);
 /* Returns the study, which also holds `*diagnosis`; NULL if the bytes are damaged. */
-struct study *digest_restore(const struct run *run, struct unpacker bytes, struct diagnosis **diagnosis);
+struct study *digest_restore(const struct run *run, struct unpacker bytes, struct pace *pace,
+                             struct diagnosis **diagnosis);

@@ -111,10 +111,11 @@ struct diagnosis *diagnose(const struct study *study, const struct thresholds *t
     };
     nodes_that_ran(study, NODE_SCAN, &inquiry.scans);
     EACH_STAGE (stage, study)
-        inquiry.spreads[stage_index(study, stage)] = stage_spread(stage);
-    EACH_OF (rule, rules) {
-        inquiry.rule = rule;
-        rule->check(&inquiry);
+        if (pace_step(study->pace, "Measuring stages", stage_index(study, stage), study->run->stages.n))
+            inquiry.spreads[stage_index(study, stage)] = stage_spread(stage);
+    for (size_t i = 0; i < rule_count && pace_step(study->pace, "Looking for faults", i, rule_count); i++) {
+        inquiry.rule = &rules[i];
+        rules[i].check(&inquiry);
     }
     struct diagnosis *diagnosis = arena_alloc(study->arena, 1, sizeof *diagnosis);
     diagnosis->failures = inquiry.failures;

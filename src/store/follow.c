@@ -189,7 +189,7 @@ bool follow_save(struct follower *follower, struct error *err)
         bool is_new = false;
         struct writer *writer = writer_new(follower->store);
         writer_continue(writer, run->info.id);
-        bool ok = writer_publish(writer, run, &is_new, err);
+        bool ok = writer_publish(writer, run, &is_new, NULL, err);
         writer_free(writer);
         if (!ok)
             return false;

@@ -42,10 +42,24 @@ static bool after_block(void *context, const struct run *run, struct error *err)
     return !importer->store_failed;
 }
 
+/* Among many logs, progress counts logs rather than bytes. */
+static bool report_progress(void *context, const char *what, int64_t done, int64_t total)
+{
+    const struct importer *importer = context;
+    size_t logs = importer->log_count;
+    if (logs == 1)
+        return progress_step(importer->progress, what, done, total);
+    char *step = xprintf("log %zu of %zu: %s", importer->log_index + 1, logs, what);
+    bool go_on = progress_step(importer->progress, step, (int64_t)importer->log_index, (int64_t)logs);
+    free(step);
+    return go_on;
+}
+
 static bool publish(struct importer *importer, struct run *run, struct error *err)
 {
     bool is_new = false;
-    importer->store_failed = !writer_publish(importer->writer, run, &is_new, err);
+    importer->store_failed =
+        !writer_publish(importer->writer, run, &is_new, &(struct progress){report_progress, importer}, err);
     writer_free(importer->writer);
     importer->writer = writer_new(importer->store);
     if (importer->store_failed)
@@ -63,19 +77,6 @@ static bool run_ended(void *context, struct run *run, struct error *err)
     bool ok = publish(context, run, err);
     run_free(run);
     return ok;
-}
-
-/* Among many logs, progress counts logs rather than bytes. */
-static bool report_progress(void *context, const char *what, int64_t done, int64_t total)
-{
-    const struct importer *importer = context;
-    size_t logs = importer->log_count;
-    if (logs == 1)
-        return progress_step(importer->progress, what, done, total);
-    char *step = xprintf("log %zu of %zu: %s", importer->log_index + 1, logs, what);
-    bool go_on = progress_step(importer->progress, step, (int64_t)importer->log_index, (int64_t)logs);
-    free(step);
-    return go_on;
 }
 
 /* The run that these very files were read into, unless by an older sparktop; else NONE. */
@@ -129,7 +130,7 @@ struct run *store_import_log(struct store *store, struct log *log, const struct 
     *reader = NULL;
     int64_t id = recall(store, log);
     if (known(id))
-        return store_load(store, id, err);
+        return store_load(store, id, progress, err);
     struct imported imported = {0};
     struct importer importer = {store, progress, &imported, .log_count = 1, .newest_ms = NONE};
     *reader = read_log(&importer, log, err);

@@ -46,5 +46,5 @@ struct run *store_load_newest(struct store *store, struct imported *found, struc
 {
     struct run *run = found->newest;
     found->newest = NULL;
-    return run ? run : store_load(store, found->newest_id, err);
+    return run ? run : store_load(store, found->newest_id, NULL, err);
 }

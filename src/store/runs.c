@@ -6,6 +6,8 @@
 #include <signal.h>
 #include <unistd.h>
 
+#define LOADING "Loading the run"
+
 /* Calls for `filter` to bind one number. Columns 0 to 3 are the run's own, and the import's follow. */
 static sqlite3_stmt *select_infos(struct store *store, const field_vec *fields, const char *filter, int64_t value,
                                   struct error *err)
@@ -97,24 +99,26 @@ static bool load_facts(struct store *store, const struct record *record, int64_t
     return ok;
 }
 
-static bool load_rows(struct store *store, int64_t import, struct run *run, struct error *err)
+static bool load_rows(struct store *store, int64_t import, struct run *run, struct pace *pace, struct error *err)
 {
     struct shared_texts shared = {0};
     bool ok = load_texts(store, import, run, &shared, err);
-    for (size_t i = 0; ok && i < fact_record_count; i++)
+    for (size_t i = 0; ok && i < fact_record_count && pace_step(pace, LOADING, i, fact_record_count); i++)
         ok = load_facts(store, &fact_records[i], import, run, &shared, err);
     shared_texts_free(&shared);
     return ok;
 }
 
-static bool load_tasks(struct store *store, int64_t import, struct run *run, struct error *err)
+static bool load_tasks(struct store *store, int64_t import, struct run *run, struct pace *pace, struct error *err)
 {
     sqlite3_stmt *row = db_prepare(store, err, "SELECT key, tasks FROM packed_tasks WHERE key >= ? AND key < ?", "ii",
                                    import, import + (int64_t)run->stages.n);
     bool ok = true;
-    while (db_next(store, row, &ok, err))
-        ok = tasks_unpack(&run->stages.at[db_column_number(row, 0) - import].tasks, db_column_bytes(row, 1)) ||
-             fail_damaged(store, run, err);
+    while (db_next(store, row, &ok, err)) {
+        size_t stage = (size_t)(db_column_number(row, 0) - import);
+        ok = (pace_step(pace, LOADING, stage, run->stages.n) || fail_cancelled(err)) &&
+             (tasks_unpack(&run->stages.at[stage].tasks, db_column_bytes(row, 1)) || fail_damaged(store, run, err));
+    }
     return ok;
 }
 
@@ -145,7 +149,7 @@ static bool is_consistent(const struct run *run)
     return ok;
 }
 
-struct run *store_load(struct store *store, int64_t id, struct error *err)
+struct run *store_load(struct store *store, int64_t id, const struct progress *progress, struct error *err)
 {
     /* One transaction, so that another sparktop cannot forget the run halfway through. */
     bool ok = db_script(store, "BEGIN", err);
@@ -158,9 +162,10 @@ struct run *store_load(struct store *store, int64_t id, struct error *err)
     }
     vec_free(&fields);
     ok = ok && (known(import) || fail(err, "there is no run %s in the store; `sparktop runs` lists them", ID(id)));
-    bool has_image = ok && image_recall(store, run);
-    ok = ok && (has_image || load_rows(store, import, run, err)) && load_settings(store, import, run, err) &&
-         load_tasks(store, import, run, err);
+    struct pace pace = {progress};
+    bool has_image = ok && pace_step(&pace, LOADING, 0, run_weight(&run->info)) && image_recall(store, run);
+    ok = ok && (has_image || load_rows(store, import, run, &pace, err)) && load_settings(store, import, run, err) &&
+         load_tasks(store, import, run, &pace, err) && (!pace.stopped || fail_cancelled(err));
     if (!db_end(store, ok && (is_consistent(run) || fail_damaged(store, run, err)), err)) {
         run_free(run);
         return NULL;
@@ -202,21 +207,24 @@ static bool delete_keys(struct store *store, const char *table, int64_t import, 
     return ok;
 }
 
+static bool delete_facts(struct store *store, int64_t import, struct error *err)
+{
+    static const char *const tables[] = {"task", "packed_tasks", "text"};
+    bool ok = delete_settings(store, import, err);
+    EACH_OF (table, tables)
+        ok = ok && delete_keys(store, *table, import, err);
+    for (size_t i = 0; ok && i < fact_record_count; i++)
+        ok = delete_keys(store, fact_records[i].table, import, err);
+    return ok;
+}
+
 static bool delete_import(struct store *store, int64_t import, int64_t pid, struct error *err)
 {
     /* Since it was listed, another sparktop may have swept it and given its id to a new import. */
     bool ok = db_begin(store, err) &&
               db_run(store, err, "DELETE FROM import WHERE id = ? AND pid IS ? AND id NOT IN (SELECT import FROM run)",
                      "ii", import, pid);
-    if (ok && sqlite3_changes(store->db) > 0) {
-        static const char *const tables[] = {"task", "packed_tasks", "text"};
-        ok = delete_settings(store, import, err);
-        EACH_OF (table, tables)
-            ok = ok && delete_keys(store, *table, import, err);
-        for (size_t i = 0; ok && i < fact_record_count; i++)
-            ok = delete_keys(store, fact_records[i].table, import, err);
-    }
-    return db_end(store, ok, err);
+    return db_end(store, ok && (!sqlite3_changes(store->db) || delete_facts(store, import, err)), err);
 }
 
 bool db_sweep(struct store *store, struct error *err)
@@ -244,8 +252,23 @@ bool db_sweep(struct store *store, struct error *err)
     return ok;
 }
 
-bool store_forget(struct store *store, int64_t id, struct error *err)
+static int forgetting_stops(void *pace)
 {
-    return db_run(store, err, "DELETE FROM run WHERE id = ?", "i", id) && db_sweep(store, err) &&
+    return !pace_step(pace, "Forgetting", 0, 0);
+}
+
+bool store_forget(struct store *store, int64_t id, const struct progress *progress, struct error *err)
+{
+    enum { STEPS_PER_REPORT = 4096 };
+    struct pace pace = {progress};
+    bool ok = db_begin(store, err);
+    int64_t import = db_number(store, "SELECT import FROM run WHERE id = ?", "i", id);
+    sqlite3_progress_handler(store->db, STEPS_PER_REPORT, forgetting_stops, &pace);
+    ok = ok &&
+         (!known(import) || (db_run(store, err, "DELETE FROM run WHERE id = ?", "i", id) &&
+                             db_run(store, err, "DELETE FROM import WHERE id = ?", "i", import) &&
+                             delete_facts(store, import, err) && db_script(store, "PRAGMA incremental_vacuum", err)));
+    sqlite3_progress_handler(store->db, 0, NULL, NULL);
+    return db_end(store, pace.stopped ? fail_cancelled(err) : ok, err) &&
            db_script(store, "PRAGMA wal_checkpoint(TRUNCATE)", err);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/progress.h"
 #include "model/run.h"
 
 #define MEMORY_STORE ":memory:"
@@ -26,9 +27,9 @@ void run_list_free(struct run_list *list);
 /* The run with this id or label, or NONE. */
 int64_t store_find(struct store *store, const char *id_or_label);
 /* The caller frees the run. Linear in its jobs, stages and plans; tasks are only copied. */
-struct run *store_load(struct store *store, int64_t id, struct error *err);
+struct run *store_load(struct store *store, int64_t id, const struct progress *progress, struct error *err);
 /* Empty text removes the label or note. */
 bool store_label(struct store *store, int64_t id, const char *label, struct error *err);
 bool store_note(struct store *store, int64_t id, const char *note, struct error *err);
-/* Deletes the run, and gives its space back to the file system. */
-bool store_forget(struct store *store, int64_t id, struct error *err);
+/* Deletes the run, and gives its space back to the file system. If cancelled, the run stays whole. */
+bool store_forget(struct store *store, int64_t id, const struct progress *progress, struct error *err);

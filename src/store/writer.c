@@ -14,8 +14,9 @@ struct earlier {
 
 struct writer {
     struct store *store;
-    int64_t import;            /* NONE until the first write */
-    struct task_writer *tasks; /* and NULL */
+    const struct progress *progress; /* of publishing */
+    int64_t import;                  /* NONE until the first write */
+    struct task_writer *tasks;       /* and NULL */
     VEC(struct earlier) earlier;
     bool looked_for_earlier;
     int64_t continued_id; /* the stored run that this one has proved to start with, or NONE */
@@ -104,9 +105,11 @@ static bool write_items(struct writer *writer, struct inserter inserter, const v
 {
     bool ok = true;
     for (size_t done = 0; ok && done < count; done += ITEMS_PER_TRANSACTION) {
-        ok = db_begin(writer->store, err) &&
-             insert_items(&inserter, writer->import + (int64_t)done, (const char *)items + done * inserter.item_size,
-                          MIN(count - done, ITEMS_PER_TRANSACTION), err);
+        ok =
+            (progress_step(writer->progress, "Saving the run", (int64_t)done, (int64_t)count) || fail_cancelled(err)) &&
+            db_begin(writer->store, err) &&
+            insert_items(&inserter, writer->import + (int64_t)done, (const char *)items + done * inserter.item_size,
+                         MIN(count - done, ITEMS_PER_TRANSACTION), err);
         ok = db_end(writer->store, ok, err);
     }
     inserter_free(&inserter);
@@ -187,9 +190,11 @@ static bool read_names(struct store *store, struct run *run, struct error *err)
     return ok;
 }
 
-bool writer_publish(struct writer *writer, struct run *run, bool *is_new, struct error *err)
+bool writer_publish(struct writer *writer, struct run *run, bool *is_new, const struct progress *progress,
+                    struct error *err)
 {
     struct store *store = writer->store;
+    writer->progress = progress;
     if (!wait_for_tasks(writer, err))
         return false;
     run->info.id = run_with_same_text(writer, &run->info, IMPORTER_VERSION);

@@ -18,4 +18,5 @@ void writer_continue(struct writer *writer, int64_t run_id);
 bool writer_keep_up(struct writer *writer, const struct run *run, struct error *err);
 /* Writes the rest of a settled run, and sets its id, label and note. `*is_new` is false if the store already
  * held the same text. */
-bool writer_publish(struct writer *writer, struct run *run, bool *is_new, struct error *err);
+bool writer_publish(struct writer *writer, struct run *run, bool *is_new, const struct progress *progress,
+                    struct error *err);

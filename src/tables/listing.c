@@ -3,7 +3,7 @@
 #include "stats/order.h"
 #include "tables/filter.h"
 
-enum { ROWS_A_STEP = 16384 };
+enum { ROWS_A_STEP = 4096 };
 
 struct ordering ordering_by(const struct table *table, int column)
 {
@@ -86,7 +86,8 @@ static bool list_rows(struct listing *listing, const struct filter *filter, cons
     int column = listing->ordering.column;
     struct sorter sorter = {0};
     struct arena scratch = {0};
-    bool ok = true;
+    const char *what = filter->terms.n ? "Filtering" : "Sorting";
+    bool ok = table->rows < ROWS_A_STEP || progress_step(progress, what, 0, (int64_t)table->rows);
     listing->rows = xcalloc(table->rows + 1, sizeof *listing->rows);
     listing->n = 0;
     for (size_t row = 0; ok && row < table->rows; row++) {
@@ -97,7 +98,7 @@ static bool list_rows(struct listing *listing, const struct filter *filter, cons
         }
         if (row % ROWS_A_STEP == ROWS_A_STEP - 1) {
             arena_free(&scratch);
-            ok = progress_step(progress, filter->terms.n ? "Filtering" : "Sorting", (int64_t)row, (int64_t)table->rows);
+            ok = progress_step(progress, what, (int64_t)row, (int64_t)table->rows);
         }
     }
     if (ok)

@@ -1,7 +1,6 @@
 /* What the console does on any page. */
 #include "base/files.h"
 #include "pages/manual.h"
-#include "report/write.h"
 #include "tui/console.h"
 #include "tui/prompt.h"
 
@@ -199,10 +198,10 @@ ACTION(filter)
 void export_table(struct console *console, const char *path)
 {
     enum format format = ends_with(path, ".json") ? FORMAT_JSON : ends_with(path, ".md") ? FORMAT_MARKDOWN : FORMAT_CSV;
-    FILE *file = create_file(path, &console->message);
-    if (file)
-        write_listing(&(struct output){file, format}, &console->view.listing, console->view.page->kind->name);
-    if (console_check(console, file && finish_file(file, path, &console->message)))
+    struct output output = console_begin_file(console, path, format);
+    if (output.file)
+        write_listing(&output, &console->view.listing, console->view.page->kind->name);
+    if (console_end_file(console, &output, path))
         console_say(console, "Wrote %s row%s to %s", NUMBER(console->view.listing.n),
                     plural((int64_t)console->view.listing.n), path);
 }
@@ -318,7 +317,7 @@ const struct action actions[] = {
     {":", NULL, NULL, "command", "Type a command; Tab completes and Up recalls", command},
     {"?", "help", "TOPIC", "help", "Help on what is under the cursor", help},
     {"Ctrl-L", NULL, NULL, NULL, "Repaint the screen", repaint},
-    {"Ctrl-C", NULL, NULL, NULL, "Cancel a load, a query or a prompt", interrupt},
+    {"Ctrl-C", NULL, NULL, NULL, "Cancel a prompt, or any work that shows progress", interrupt},
     {"q", "quit", NULL, "quit", "Quit", quit},
 };
 const size_t action_count = COUNT(actions);

@@ -1,7 +1,6 @@
 #include "tui/console.h"
 
 #include "base/files.h"
-#include "report/write.h"
 #include "tui/prompt.h"
 
 enum { FRAME_LINES = 3 };
@@ -102,12 +101,27 @@ void console_ask(struct console *console, enum asking asking, const char *label,
     prompt_open(label, or_else(initial, ""), asking == ASKING_COMMAND);
 }
 
+struct output console_begin_file(struct console *console, const char *path, enum format format)
+{
+    host_begin_work(console->host);
+    return (struct output){create_file(path, &console->message), format, .pace = &console->host->pace};
+}
+
+bool console_end_file(struct console *console, const struct output *output, const char *path)
+{
+    bool finished = host_end_work(console->host);
+    bool ok = output->file && finish_file(output->file, path, &console->message);
+    if (ok && !finished)
+        remove(path);
+    return console_check(console, ok && (finished || fail_cancelled(&console->message)));
+}
+
 static void write_markdown(struct console *console, struct target target, const char *path)
 {
-    FILE *file = create_file(path, &console->message);
-    if (file)
-        write_page(&(struct output){file, FORMAT_MARKDOWN}, console_context(console), target);
-    if (console_check(console, file && finish_file(file, path, &console->message)))
+    struct output output = console_begin_file(console, path, FORMAT_MARKDOWN);
+    if (output.file)
+        write_page(&output, console_context(console), target);
+    if (console_end_file(console, &output, path))
         console_say(console, "Wrote %s", path);
     console_show(console);
 }

@@ -1,6 +1,7 @@
 /* console.h - the console without its terminal: keys go in, and a grid comes out. */
 #pragma once
 
+#include "report/write.h"
 #include "tui/key.h"
 #include "tui/theme.h"
 #include "tui/view.h"
@@ -46,6 +47,9 @@ PRINTF(2, 3) void console_say(struct console *console, const char *format, ...);
 /* For a call that fills `console->message` when it fails. Returns `ok`. */
 bool console_check(struct console *console, bool ok);
 void console_ask(struct console *console, enum asking asking, const char *label, const char *initial);
+/* Around the writing of a new file, which is NULL if it cannot be made. One that the user cancels is removed. */
+struct output console_begin_file(struct console *console, const char *path, enum format format);
+bool console_end_file(struct console *console, const struct output *output, const char *path);
 /* Runs a page's handler, and does what it replies. */
 void console_call(struct console *console, key_handler *handle, const char *answer);
 
@@ -81,6 +85,15 @@ void describe_console(struct doc *doc, const char *what);
 void complete_prompt(struct console *console);
 
 /* loop.c: runs the console on the terminal until the user quits. */
+
+/* Progress shows once work has taken this long, or at once if it begins on so many items that it surely will. */
+enum { FIRST_PROGRESS_MS = 25, MANY_ITEMS = 250000 };
+
+static inline bool promises_long_work(int64_t done, int64_t total)
+{
+    return done == 0 && total >= MANY_ITEMS;
+}
+
 struct console_options {
     const char *theme;
     enum charset charset;

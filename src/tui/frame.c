@@ -62,7 +62,7 @@ static void draw_top(const struct console *console, struct grid *grid, struct ar
     const struct page *page = console->view.page;
     struct line position = position_line(&console->view, arena);
     struct line title = line_in(arena);
-    if (page->context->run && page->target.place != PLACE_LIBRARY && page->target.place != PLACE_SESSIONS)
+    if (page->context->study && page->target.place != PLACE_LIBRARY && page->target.place != PLACE_SESSIONS)
         title = run_title(page->context, grid->width - 2 - position.width, arena);
     else
         line_printf(&title, ROLE_TEXT, "sparktop  %s", store_path(console->host->store));

@@ -4,18 +4,20 @@
 
 #include <signal.h>
 
-enum { POLL_MS = 1000, FIRST_PROGRESS_MS = 40, PROGRESS_MS = 100 };
+enum { POLL_MS = 1000, PROGRESS_MS = 100 };
 
 struct loop {
     struct console console;
     struct grid grid;
     int64_t progress_due_ms;
+    bool awaited; /* the user pressed a key, and nothing has shown since */
 };
 
 static bool report_progress(void *context, const char *what, int64_t done, int64_t total)
 {
     struct loop *loop = context;
-    if (monotonic_ms() >= loop->progress_due_ms) {
+    if (monotonic_ms() >= loop->progress_due_ms || (loop->awaited && promises_long_work(done, total))) {
+        loop->awaited = false;
         draw_progress(&loop->grid, what, done, total);
         terminal_show(&loop->grid, &loop->console.theme);
         loop->progress_due_ms = monotonic_ms() + PROGRESS_MS;
@@ -40,6 +42,7 @@ static void run(struct loop *loop)
             terminal_wait(following ? (int)MAX(poll_due_ms - monotonic_ms(), 0) : FOREVER, &key);
         int64_t began_ms = monotonic_ms();
         loop->progress_due_ms = began_ms + (event == EVENT_TIMEOUT ? POLL_MS : FIRST_PROGRESS_MS);
+        loop->awaited = event == EVENT_KEY;
         if (event == EVENT_END)
             return;
         if (event == EVENT_KEY) {

@@ -6,7 +6,7 @@
 
 static void assert_warns(struct run *run, const char *words)
 {
-    struct study *study = study_new(run, NULL);
+    struct study *study = study_new(run, NULL, NULL);
     struct buffer all = {0};
     EACH (warning, study->warnings)
         buffer_put(&all, *warning);
@@ -149,7 +149,7 @@ START_TEST(absurd_numbers_give_no_nonsense)
     ck_assert_int_eq(task_get(&stage->tasks, 0, TASK_DURATION_MS), NONE);
     ck_assert_int_eq(task_get(&stage->tasks, 0, TASK_GC_MS), NONE);
     ck_assert_int_eq(stage->totals.sum[TASK_INPUT_BYTES], LARGEST_SUM);
-    struct study *study = study_new(run, NULL);
+    struct study *study = study_new(run, NULL, NULL);
     EACH_OF (ms, study->account.ms)
         ck_assert(*ms >= 0 && *ms <= study->account.duration_ms);
     study_free(study);

@@ -5,7 +5,7 @@
 struct judged judge(struct run *run)
 {
     struct thresholds thresholds = thresholds_default();
-    struct study *study = study_new(run, NULL);
+    struct study *study = study_new(run, NULL, NULL);
     return (struct judged){run, study, diagnose(study, &thresholds)};
 }
 

@@ -181,7 +181,7 @@ int64_t import_path(struct store *store, const char *path)
 struct run *load_run(struct store *store, int64_t id)
 {
     struct error err;
-    struct run *run = store_load(store, id, &err);
+    struct run *run = store_load(store, id, NULL, &err);
     assert_ok(run, err);
     return run;
 }

@@ -24,8 +24,8 @@ START_TEST(every_real_run_comes_back_from_its_digest)
         struct buffer bytes = {0};
         digest_save(fresh->study, fresh->diagnosis, &bytes);
         struct context restored = {&host, fresh->run};
-        ck_assert(!digest_restore(fresh->run, (struct unpacker){{bytes.at, bytes.n - 1}}, &restored.diagnosis));
-        restored.study = digest_restore(fresh->run, (struct unpacker){{bytes.at, bytes.n}}, &restored.diagnosis);
+        ck_assert(!digest_restore(fresh->run, (struct unpacker){{bytes.at, bytes.n - 1}}, NULL, &restored.diagnosis));
+        restored.study = digest_restore(fresh->run, (struct unpacker){{bytes.at, bytes.n}}, NULL, &restored.diagnosis);
         ck_assert(restored.study);
         ck_assert_msg(text_is(report_of(&restored, FORMAT_JSON), report_of(fresh, FORMAT_JSON)), "%s", *path);
         ck_assert_msg(text_is(report_of(&restored, FORMAT_TEXT), report_of(fresh, FORMAT_TEXT)), "%s", *path);

@@ -266,7 +266,7 @@ START_TEST(forgetting_gives_the_space_back)
     ck_assert(try_import(LARGE_LOG, NULL));
     ck_assert_uint_gt(read_file("store").n, before + MIB);
     struct store *store = open_store("store");
-    assert_ok(store_forget(store, 2, &err), err);
+    assert_ok(store_forget(store, 2, NULL, &err), err);
     store_close(store);
     ck_assert_uint_le(read_file("store").n, before + 16 * KIB);
     ck_assert_int_eq(assert_store_is_whole(), 1);

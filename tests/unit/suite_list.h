@@ -1,5 +1,6 @@
 /* suite_list.h - a line for each NAME_test.c. suites.h and main.c include it, each with its own X. */
 X(base)
+X(cancel)
 X(cli)
 X(compare)
 X(console)

@@ -41,8 +41,8 @@ START_TEST(a_scope_holds_only_its_own_time)
 {
     struct error err;
     struct judged judged = run_with_every_part();
-    struct study *group = study_new(judged.run, &(struct scope){SCOPE_GROUP, .group = "first"});
-    struct study *range = study_new(judged.run, &(struct scope){SCOPE_TIME, .time = {20000, 40000}});
+    struct study *group = study_new(judged.run, &(struct scope){SCOPE_GROUP, .group = "first"}, NULL);
+    struct study *range = study_new(judged.run, &(struct scope){SCOPE_TIME, .time = {20000, 40000}}, NULL);
     ck_assert_int_eq(group->account.duration_ms, 14000);
     ck_assert_int_eq(group->account.ms[TIME_FAILURES], 0);
     ck_assert_int_eq(range->account.ms[TIME_DRIVER], 11000);
@@ -56,7 +56,7 @@ END_TEST
 
 static void assert_adds_up(const struct run *run, const struct scope *scope, int64_t duration_ms)
 {
-    struct study *study = study_new(run, scope);
+    struct study *study = study_new(run, scope, NULL);
     int64_t sum = 0;
     EACH_OF (ms, study->account.ms) {
         ck_assert_int_ge(*ms, 0);

@@ -1,0 +1,123 @@
+/* Wherever Ctrl-C falls in a key's work, nothing half done is shown or kept. */
+#include "user.h"
+
+#include <unistd.h>
+
+#define LOG "planted/tour-0.zstd"
+
+static const struct {
+    const char *before, *work;
+    const char *again; /* what does the work over, where that is not Enter on the page that says it was cancelled */
+} errands[] = {
+    {"1", ":whatif Enter"},
+    {"1", ":size Enter"},
+    {"3", ":stage_4 Enter"},
+    {"8 n n n", "n"},
+    {"1", ":compare_2 Enter", ":compare_2 Enter"},
+    {"L", ":open_2 Enter", ":open_2 Enter"},
+    {"4", "F", "4 F"},
+};
+
+/* With a second run in the store, and no session left from an earlier try. */
+static struct console *open_afresh(const char *keys)
+{
+    remove("store");
+    struct store *store = open_store("store");
+    import_path(store, LOGS LOG);
+    import_path(store, LOGS "planted/tour-1.zstd");
+    store_close(store);
+    struct console *console = user_opens(LOG, 100, 40);
+    user_presses(keys);
+    return console;
+}
+
+/* Without the breadcrumb, which a second try lengthens. */
+static const char *page_seen(void)
+{
+    return strchr(strchr(user_sees(), '\n') + 1, '\n');
+}
+
+START_TEST(work_that_was_cancelled_comes_out_the_same_when_done_again)
+{
+    open_afresh(errands[_i].before);
+    user_presses(errands[_i].work);
+    const char *expected = page_seen();
+    user_quits();
+    int cancelled = 0;
+    for (int steps = 1;; steps += 1 + steps / 3, cancelled++) {
+        struct console *console = open_afresh(errands[_i].before);
+        int left = steps;
+        struct progress progress = cancel_after(&left);
+        console->host->progress = &progress;
+        user_presses(errands[_i].work);
+        console->host->progress = NULL;
+        if (left <= 0) {
+            assert_sees("ancelled");
+            user_presses(or_else(errands[_i].again, "Enter"));
+        }
+        ck_assert_msg(text_is(page_seen(), expected), "after %d steps: %.1500s", steps, page_seen());
+        user_quits();
+        if (left > 0)
+            break;
+    }
+    ck_assert_int_gt(cancelled, 1);
+}
+END_TEST
+
+static void press_and_cancel(struct console *console, const char *keys, int steps)
+{
+    struct progress progress = cancel_after(&steps);
+    console->host->progress = &progress;
+    user_presses(keys);
+    console->host->progress = NULL;
+    assert_sees("ancelled");
+}
+
+START_TEST(a_cancelled_focus_leaves_the_whole_run_on_show)
+{
+    struct console *console = open_afresh("1");
+    const char *headline = console_context(console)->diagnosis->headline;
+    user_presses("4");
+    press_and_cancel(console, "F", 3);
+    assert_sees("still the whole run");
+    ck_assert_ptr_eq(console_context(console)->diagnosis->headline, headline);
+    user_quits();
+}
+END_TEST
+
+START_TEST(a_cancelled_export_leaves_no_file)
+{
+    static const char *const names[] = {"stages.csv", "stages.json", "stages.md"};
+    struct console *console = open_afresh("3");
+    EACH_OF (name, names) {
+        press_and_cancel(console, text_of(":export_%s Enter", *name), 1);
+        ck_assert_int_ne(access(*name, F_OK), 0);
+    }
+    user_quits();
+}
+END_TEST
+
+START_TEST(a_cancelled_study_leaves_no_shortcut_and_a_cancelled_forget_the_whole_run)
+{
+    struct console *console = open_afresh("L");
+    int64_t id = import_path(console->host->store, LOGS "speed/rollup.zstd");
+    struct error err = {0};
+    ck_assert(host_context(console->host, id, &err));
+    press_and_cancel(console, text_of(":open_%s Enter", ID(id)), 5);
+    ck_assert_int_eq(sql_directly("store", "SELECT count(*) FROM shortcut"), 0);
+    user_presses("Enter");
+    ck_assert_int_eq(sql_directly("store", "SELECT count(*) FROM shortcut"), 1);
+
+    int steps = 3;
+    struct progress progress = cancel_after(&steps);
+    ck_assert(!store_forget(console->host->store, id, &progress, &err) && err.cancelled);
+    ck_assert_int_eq(sql_directly("store", "SELECT count(*) FROM tasks"),
+                     sql_directly("store", "SELECT sum(tasks) FROM runs"));
+    ck_assert_int_eq(sql_directly("store", "SELECT count(*) FROM runs"), 3);
+    user_quits();
+}
+END_TEST
+
+SUITE(cancel, {work_that_was_cancelled_comes_out_the_same_when_done_again, COUNT(errands)},
+      {a_cancelled_focus_leaves_the_whole_run_on_show}, {a_cancelled_export_leaves_no_file},
+      {a_cancelled_study_leaves_no_shortcut_and_a_cancelled_forget_the_whole_run})
