@@ -64,7 +64,8 @@ struct query_groups study_query_groups(const struct study *study)
     struct grouping grouping = {0};
     for (int children = 0; children < 2; children++)
         EACH (query, run->queries)
-            if ((query_root(run, query) != NULL) == children && scope_has_query(run, &study->scope, query))
+            if ((query_root(run, query) != NULL) == children && scope_has_query(run, &study->scope, query) &&
+                pace_step(study->pace, "Folding repeats", (size_t)(query - run->queries.at), run->queries.n))
                 gather(run, &grouping, query);
     EACH_STAGE (stage, study) {
         size_t index = map_get(&grouping.by_query, (uint64_t)facts_of(study, stage)->query_id);

@@ -186,7 +186,7 @@ static void count_node(struct facts *facts, const struct node *node)
         facts->scans++;
         facts->row_scans += is_any(node_format(node), "csv|json|text|xml");
         if (known(node_bytes(run, node))) {
-            facts->files += or_zero(node_metric(run, node, "number of files read"));
+            facts->files += or_zero(node_metric(run, node, FILES_READ));
             facts->file_bytes = add_known(facts->file_bytes, node_bytes(run, node));
         }
     } else if (kind == NODE_WRITE) {

@@ -20,13 +20,18 @@ const char *quoted_columns(struct inquiry *inquiry, const char *columns, const c
     return buffer_finish(&quoted, inquiry->arena);
 }
 
-int64_t partitions_for(const struct inquiry *inquiry, const struct stage *stage, int64_t bytes)
+static int64_t partitions_to_hold(const struct inquiry *inquiry, const struct stage *stage, int64_t bytes)
 {
     int64_t slots = MAX(facts_of(inquiry->study, stage)->slots, 1);
+    int64_t by_size = divide_up(scale(or_zero(bytes), 1.1), limit_of(inquiry, TARGET_PARTITION_BYTES));
+    return divide_up(MAX(by_size, USUAL_TASKS_PER_CORE * slots), slots) * slots;
+}
+
+int64_t partitions_for(const struct inquiry *inquiry, const struct stage *stage, int64_t bytes)
+{
     /* In a stage that did not finish, the bytes are those of the tasks that did. */
     double whole = stage->status == STAGE_COMPLETE ? 1 : MAX(ratio(stage->planned_tasks, stage->totals.succeeded), 1);
-    int64_t by_size = divide_up(scale(or_zero(bytes), 1.1 * whole), limit_of(inquiry, TARGET_PARTITION_BYTES));
-    return divide_up(MAX(by_size, USUAL_TASKS_PER_CORE * slots), slots) * slots;
+    return partitions_to_hold(inquiry, stage, scale(or_zero(bytes), whole));
 }
 
 /* Failed attempts add tasks, but no partitions. */
@@ -58,7 +63,7 @@ static void fix_shuffle_count(struct draft *draft, const struct stage *stage, st
     }
     /* The setting is for every shuffle, and the largest must still fit. */
     if (count < width_of(stage))
-        count = MAX(count, partitions_for(inquiry, stage, inquiry->usage.largest_shuffle_bytes));
+        count = MAX(count, partitions_to_hold(inquiry, stage, inquiry->usage.largest_shuffle_bytes));
     if (count > width_of(stage) / 2 && wanted < count) {
         draft_fix(draft, "partitions", FIX_OPERATOR,
                   "Set " SHUFFLE_PARTITIONS " to %s for this query alone, since a larger shuffle needs the %s.",

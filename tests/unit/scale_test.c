@@ -201,7 +201,7 @@ START_TEST(a_nearly_empty_heap_is_not_made_larger)
 END_TEST
 
 /* A cached aggregation whose 2,000 tiny tasks follow a stage that reads `earlier_bytes` of shuffle. */
-static struct judged tiny_tasks_after(int64_t earlier_bytes)
+static struct judged tiny_tasks_after(int64_t earlier_bytes, int64_t planned_tasks)
 {
     struct script script = script_begin(CLUSTER "spark.sql.shuffle.partitions=2000\n");
     script_executor(&script, "1", 4, 0);
@@ -219,25 +219,30 @@ static struct judged tiny_tasks_after(int64_t earlier_bytes)
                                     .metric[TASK_SHUFFLE_READ_BYTES] = earlier_bytes / 4,
                                     .metric[TASK_SHUFFLE_WRITE_BYTES] = KIB,
                                     .updates = {{2, 500}}});
-    script_stage(&script, .id = 1, .at_ms = script.last_ms, .tasks = 2000, .parents = "0");
+    script_stage(&script, .id = 1, .at_ms = script.last_ms, .tasks = planned_tasks, .parents = "0");
     for (int wave = 0; wave < 500; wave++)
         script_task(&script, .count = 4, .at_ms = script.last_ms, .ms = 40, .metric[TASK_RUN_MS] = 5,
                     .metric[TASK_SHUFFLE_READ_BYTES] = 2, .updates = {{1, 1}, {3, 1}});
+    if (planned_tasks > 2000)
+        script_stage_end(&script, "Job 0 cancelled");
     return judge_script(&script);
 }
 
 START_TEST(fewer_partitions_still_suit_the_largest_shuffle)
 {
-    struct judged small = tiny_tasks_after(MIB);
-    struct judged large = tiny_tasks_after(50 * GIB);
-    struct judged largest = tiny_tasks_after(250 * GIB);
+    struct judged small = tiny_tasks_after(MIB, 2000);
+    struct judged large = tiny_tasks_after(50 * GIB, 2000);
+    struct judged largest = tiny_tasks_after(250 * GIB, 2000);
+    struct judged unfinished = tiny_tasks_after(50 * GIB, 4000);
     ck_assert_str_eq(expect_finding(&small, "tiny-tasks")->fixes.at[0].settings.at[0].value, "12");
     ck_assert_str_eq(expect_finding(&large, "tiny-tasks")->fixes.at[0].settings.at[0].value, "440");
+    ck_assert_str_eq(expect_finding(&unfinished, "tiny-tasks")->fixes.at[0].settings.at[0].value, "440");
     ck_assert_uint_eq(expect_finding(&largest, "tiny-tasks")->fixes.at[0].settings.n, 0);
     assert_contains(expect_finding(&small, "aqe-missed")->summary, "cached DataFrame");
     judged_free(&small);
     judged_free(&large);
     judged_free(&largest);
+    judged_free(&unfinished);
 }
 END_TEST
 
