@@ -41,6 +41,16 @@ static inline const char *string_stop(const char *at)
     }
 }
 
+/* The length of the text up to and with its last line end; 0 if it has none. This one reads only the text. */
+static inline size_t through_last_line_end(const char *text, size_t length)
+{
+    while (length >= sizeof(byte_lanes) && !any_lane(load_lanes(text + length - sizeof(byte_lanes)) == '\n'))
+        length -= sizeof(byte_lanes);
+    while (length && text[length - 1] != '\n')
+        length--;
+    return length;
+}
+
 /* The length that two texts have in common. They must differ somewhere. */
 static inline size_t common_length(const char *a, const char *b)
 {

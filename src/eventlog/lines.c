@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "eventlog/json.h"
+#include "eventlog/lanes.h"
 
 static bool within_limits(struct line_source *lines, size_t line_length)
 {
@@ -19,10 +20,8 @@ static size_t fill(struct line_source *lines, struct buffer *text, size_t size, 
         size_t wanted = text->n < size ? size - text->n : size;
         vec_reserve(text, text->n + wanted + 1);
         size_t count = stream_read(lines->stream, text->at + text->n, wanted);
-        size_t end = text->n + count;
-        while (end > text->n && text->at[end - 1] != '\n')
-            end--;
-        whole = end > text->n ? end : whole;
+        size_t ended = through_last_line_end(text->at + text->n, count);
+        whole = ended ? text->n + ended : whole;
         text->n += count;
         *exhausted = count == 0;
     }

@@ -1,5 +1,5 @@
 /* Presses every key on every kind of page that the keys lead to: every-key STORE RUN [OTHER RUN].
- * It times the work and the drawing of the grid, but not the terminal. */
+ * It times the work and the drawing of the grid, but not the terminal. The keys change the store: use a copy. */
 #include "base/glyph.h"
 #include "tui/console.h"
 #include "tui/terminal.h"

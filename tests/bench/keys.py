@@ -8,7 +8,7 @@ import subprocess
 import time
 from typing import Any
 
-QUIET_SECONDS = 0.25
+QUIET_SECONDS = 0.05
 
 
 class Console:
@@ -18,22 +18,26 @@ class Console:
         began = time.monotonic()
         self.process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=env)
         os.close(theirs)
+        self.wait_for_hints()
+        self.first_screen_ms = (time.monotonic() - began) * 1000
+        self.wait_for_quiet()
+
+    def wait_for_hints(self) -> None:
         drawn = b""
         while b"quit" not in drawn:
             drawn += os.read(self.terminal, 65536)
-        self.first_screen_ms = (time.monotonic() - began) * 1000
-        self.wait_for_quiet()
 
     def wait_for_quiet(self) -> None:
         while select.select([self.terminal], [], [], QUIET_SECONDS)[0]:
             os.read(self.terminal, 65536)
 
     def press_ms(self, key: str) -> float:
-        """Ctrl-L follows the key, so that even one that changes nothing draws something."""
+        """Until the page or its progress shows. Ctrl-L follows, so that every key ends with the hints drawn."""
         began = time.monotonic()
         os.write(self.terminal, key.encode() + b"\x0c")
         select.select([self.terminal], [], [])
         ms = (time.monotonic() - began) * 1000
+        self.wait_for_hints()
         self.wait_for_quiet()
         return ms
 

@@ -1,6 +1,6 @@
-"""Time sparktop beside its rivals: run.py SPARKTOP FOLDER [SHAPE...]
+"""Time sparktop beside its rivals: run.py BUILD FOLDER [SHAPE...]
 
-The logs are made in FOLDER, and all the shapes need 25 GB. DuckDB is timed if it is on the PATH, and Spark's History
+BUILD is the build folder. The logs are made in FOLDER, and all the shapes need 25 GB. DuckDB is timed if it is on the PATH, and Spark's History
 Server if SPARK_HOME is set. Each figure is a median, with the log in the page cache.
 """
 from __future__ import annotations
@@ -16,7 +16,7 @@ import tempfile
 import time
 import urllib.request
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 import shapes
 from keys import Console
@@ -27,27 +27,27 @@ SELECT "Stage ID", count(*), sum("Task Metrics"."Executor Run Time"), max("Task 
 FROM read_json('{}', format = 'newline_delimited', columns = {{"Event": 'VARCHAR', "Stage ID": 'BIGINT',
     "Task Metrics": 'STRUCT("Executor Run Time" BIGINT, "JVM GC Time" BIGINT)'}})
 WHERE "Event" = 'SparkListenerTaskEnd' GROUP BY 1"""
-TOUR = ["2", "3", "s", "S", "G", "\r", "m", "a", "s", "S", "G", "4", "5", "6", "+", "7", "8", "n", "n", "n", "n", "1"]
+TOUR = [*"23sSG\rmasSG456+78nnnn1w"]
 
 
-def once(command: list[Any]) -> tuple[float, int]:
+def once(command: list[Any], remove_first: Path | None = None) -> tuple[float, int]:
     """Seconds, and peak memory in MiB. GNU time measures it, since a child of this process would inherit its peak."""
+    if remove_first and remove_first.exists():
+        remove_first.unlink()
     began = time.monotonic()
     done = subprocess.run(["time", "-f", "%M", *command], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     return time.monotonic() - began, int(done.stderr.split()[-1]) // 1024
 
 
-def timed(command: list[Any], remove_first: Path | None = None) -> str:
-    runs = []
-    for _ in range(1 + REPEATS):
-        if remove_first and remove_first.exists():
-            remove_first.unlink()
-        runs.append(once(command))
-    seconds, mib = zip(*runs[1:])
-    return f"{statistics.median(seconds):.2f} s ({min(seconds):.2f}-{max(seconds):.2f}), {max(mib)} MiB"
+def race(rivals: dict[str, Callable[[], tuple[float, int]]]) -> None:
+    """They take turns, so that a machine whose speed drifts treats them alike. The first round only warms up."""
+    rounds = [[run() for run in rivals.values()] for _ in range(1 + REPEATS)]
+    for name, runs in zip(rivals, zip(*rounds[1:])):
+        seconds, mib = zip(*runs)
+        print(f"  {name}: {statistics.median(seconds):.2f} s ({min(seconds):.2f}-{max(seconds):.2f}), {max(mib)} MiB")
 
 
-def history_server(spark_home: str, log: Path) -> str:
+def history_server(spark_home: str, log: Path) -> tuple[float, int]:
     """From the request for the list of stages to its answer, on a server that has already found the log."""
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
@@ -75,7 +75,7 @@ def history_server(spark_home: str, log: Path) -> str:
             ask(f"/{found[0]['id']}/stages")
             seconds = time.monotonic() - began
             peak = Path(f"/proc/{server.pid}/status").read_text().split("VmHWM:")[1].split()[0]
-            return f"{seconds:.1f} s, {int(peak) // 1024} MiB"
+            return seconds, int(peak) // 1024
         finally:
             server.terminate()
             server.wait()
@@ -91,22 +91,30 @@ def console_times(command: list[Any]) -> str:
                 keys.setdefault(step, []).append(console.press_ms(key))
     slowest = sorted(((statistics.median(ms), step) for step, ms in keys.items()), reverse=True)
     worst = ", ".join(f"{ms:.0f} ms (key {step + 1}, {TOUR[step]!r})" for ms, step in slowest[:3])
-    return f"first screen {statistics.median(opening):.0f} ms; slowest keys {worst}"
+    first = f"{statistics.median(opening):.0f} ms ({min(opening):.0f}-{max(opening):.0f})"
+    return f"first screen {first}; longest silences {worst}"
 
 
-def measure(sparktop: str, folder: Path, shape: str) -> None:
-    log, store = shapes.make(folder, shape), folder / "store.sqlite"
+def measure(build: Path, folder: Path, shape: str) -> None:
+    sparktop, log, store = build / "sparktop", shapes.make(folder, shape), folder / "store.sqlite"
     print(f"{shape}: {log.stat().st_size / 1e6:,.0f} MB")
-    print("  import and report:", timed([sparktop, "report", log, "--store", store], remove_first=store))
-    print(f"  store: {store.stat().st_size / 1e6:.1f} MB")
-    print("  console:", console_times([sparktop, log, "--store", store]))
-    print("  wc -l:", timed(["wc", "-l", log]), flush=True)
+    rivals: dict[str, Callable[[], tuple[float, int]]] = {"wc -l": lambda: once(["wc", "-l", log])}
     if shape == "plain" and shutil.which("duckdb"):
-        print("  DuckDB:", timed(["duckdb", "-c", DUCKDB_QUERY.format(log)]))
+        rivals["DuckDB"] = lambda: once(["duckdb", "-c", DUCKDB_QUERY.format(log)])
+    if shape in ("zstd", "tenfold"):
+        plain = shapes.make(folder, "plain")
+        rivals["the plain log"] = lambda: once([sparktop, "report", plain, "--store", store], remove_first=store)
+    rivals["import and report"] = lambda: once([sparktop, "report", log, "--store", store], remove_first=store)
     if shape == "plain" and "SPARK_HOME" in os.environ:
-        print("  History Server:", history_server(os.environ["SPARK_HOME"], log), flush=True)
+        rivals["History Server"] = lambda: history_server(os.environ["SPARK_HOME"], log)
+    race(rivals)
+    print(f"  store: {store.stat().st_size / 1e6:.1f} MB")
+    print("  in a terminal:", console_times([sparktop, log, "--store", store]))
+    keys = subprocess.run([build / "tests/every-key", store, "1", "1"], check=True, stdout=subprocess.PIPE, text=True)
+    print("  every key:", keys.stdout.splitlines()[-1], flush=True)
 
 
 if __name__ == "__main__":
+    subprocess.run(["make", "-s", "-C", sys.argv[1], "sparktop", "tests/every-key"], check=True)
     for name in sys.argv[3:] or shapes.SHAPES:
-        measure(sys.argv[1], Path(sys.argv[2]).resolve(), name)
+        measure(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), name)
