@@ -11,8 +11,9 @@ struct works {
     size_t n;
 };
 
-/* Text that lasts as long as the comparison. Needs `comparison` in scope. */
 #define COMPARING "Comparing the runs"
+
+/* Text that lasts as long as the comparison. Needs `comparison` in scope. */
 #define SAY(...) arena_printf(&comparison->arena, __VA_ARGS__)
 
 /* work.c */

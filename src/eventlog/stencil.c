@@ -86,7 +86,8 @@ static bool fit(struct stencil *stencil, struct slice line, struct task_event *e
     }
 }
 
-static void cut(struct stencil *stencil, struct slice line, const struct task_event *event, const update_vec *updates)
+static void make_stencil(struct stencil *stencil, struct slice line, const struct task_event *event,
+                         const update_vec *updates)
 {
     vec_reserve(&stencil->text, line.n + 1 + SCAN_PADDING);
     memcpy(stencil->text.at, line.at, line.n + 1 + SCAN_PADDING);
@@ -145,7 +146,7 @@ static bool read_any(struct stencils *stencils, struct slice line, struct task_e
     stencil->blanks = stencils->scanned;
     stencils->scanned = spare;
     stencil->last_use = stencils->uses;
-    cut(stencil, line, event, updates);
+    make_stencil(stencil, line, event, updates);
     return true;
 }
 

@@ -122,7 +122,7 @@ static void swap(struct request *request)
 static void compare_again(struct request *request, bool ok)
 {
     if (reply_unless(request, ok)) {
-        request->page->context->stale = true;
+        request->page->context->generation++;
         reply_rebuild(request)->id = 0;
     }
 }

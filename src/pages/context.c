@@ -93,7 +93,8 @@ bool context_refresh(struct context *context)
     struct study *earlier = context->study;
     struct diagnosis *earlier_diagnosis = context->diagnosis;
     study_again(context);
-    if (context->study) {
+    bool finished = context->study != NULL;
+    if (finished) {
         study_free(earlier);
         context->studied.scope = context->scope;
         context->studied.kind = context->kind;
@@ -104,12 +105,11 @@ bool context_refresh(struct context *context)
         context->diagnosis = earlier_diagnosis;
         context->scope = context->studied.scope;
         context->kind = context->studied.kind;
-        context->host->pace.stopped = false;
         buffer_printf(&context->host->notes, "Cancelled. This is still %s, judged as a %s job.\n",
                       scope_label(&context->scope, &context->arena), job_kind_names[earlier->kind]);
     }
     context->stale = !context->study;
-    return !context->stale;
+    return finished;
 }
 
 void host_begin_work(struct host *host)
@@ -249,7 +249,7 @@ bool host_poll(struct host *host)
 bool host_save(struct host *host, struct error *err)
 {
     EACH (context, host->contexts)
-        if ((*context)->follower && !follow_save((*context)->follower, err))
+        if ((*context)->follower && !follow_save((*context)->follower, host->progress, err))
             return false;
     return true;
 }

@@ -36,7 +36,7 @@ struct context {
         int64_t kind;
         bool outgrown; /* the run has changed, so the study cannot stand in for a cancelled one */
     } studied;
-    int64_t generation; /* counts the studies, for whatever points into one */
+    int64_t generation; /* rises with each study or pin, so that what was made from the last is made again */
 
     /* What pages keep between builds. Whoever sets a pointer sets its `free`. */
     struct attachment {
@@ -67,7 +67,8 @@ void host_begin_work(struct host *host);
 bool host_end_work(struct host *host);
 
 /* Studies the run again if it is stale. Pages point into the study, so free them first.
- * If that is cancelled, the scope and kind go back to those of the last study. False if there is then no study. */
+ * False if that was cancelled. The scope and kind are then those of the earlier study again, or else `study` is NULL.
+ */
 bool context_refresh(struct context *context);
 /* False, with nothing changed, if the run has no such part. */
 bool context_narrow(struct context *context, struct scope scope, struct error *err);

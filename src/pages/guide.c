@@ -39,12 +39,14 @@ bool guide_open(struct context *context, int64_t session_id, struct tuning *tuni
     }
     /* Only once, so that the user can widen it again. */
     uint64_t restored = hash_pair(PLACE_GUIDE, 0);
-    if (!context_is_toggled(context, restored)) {
+    bool first = !context_is_toggled(context, restored);
+    if (first && context->scope.kind == SCOPE_RUN && tuning_value(tuning, ASKED_SCOPE))
+        restore_scope(context, tuning_value(tuning, ASKED_SCOPE));
+    if (!context_refresh(context))
+        return fail_cancelled(err);
+    if (first)
         context_toggle(context, restored);
-        if (context->scope.kind == SCOPE_RUN && tuning_value(tuning, ASKED_SCOPE))
-            restore_scope(context, tuning_value(tuning, ASKED_SCOPE));
-    }
-    return context_refresh(context) || fail_cancelled(err);
+    return true;
 }
 
 struct target session_target(const struct session *session)

@@ -50,9 +50,12 @@ struct page *page_build(struct context *context, struct target target, int width
     struct page *page = xcalloc(1, sizeof *page);
     *page = (struct page){kind, context, target, width, height, .title = kind->title, .help = kind->help};
     page->doc = doc_new(&page->arena, width);
+    /* It is the change of focus that was cancelled, and the page can show the earlier one. */
+    if (!context_refresh(context) && context->study)
+        context->host->pace.stopped = false;
     if (kind->needs_run && !context->run)
         doc_text(page->doc, ROLE_DIM, "No run is open.");
-    else if (context_refresh(context))
+    else if (!context->host->pace.stopped)
         kind->build(page);
     return page;
 }

@@ -3,7 +3,7 @@
 
 struct passage {
     const struct run *run;
-    struct buffer *out; /* NULL when restoring, from the next and into the arena */
+    struct buffer *out; /* NULL when restoring, from `in` and into `arena` */
     struct unpacker *in;
     struct arena *arena;
 };

@@ -171,7 +171,7 @@ enum follow_news follow_poll(struct follower *follower, const struct progress *p
     }
     follower->stopped = has_ended(follower);
     if (follower->stopped)
-        return follow_save(follower, err) ? FOLLOW_ENDED : FOLLOW_FAILED;
+        return follow_save(follower, NULL, err) ? FOLLOW_ENDED : FOLLOW_FAILED;
     bool same = follower->readings == readings && follower->run->info.line_count == info.line_count &&
                 follower->run->info.cut_off == info.cut_off;
     return same ? FOLLOW_SAME : FOLLOW_CHANGED;
@@ -182,14 +182,14 @@ struct run *follow_run(const struct follower *follower)
     return follower->run;
 }
 
-bool follow_save(struct follower *follower, struct error *err)
+bool follow_save(struct follower *follower, const struct progress *progress, struct error *err)
 {
     struct run *run = follower->run;
     if (run->info.line_count != follower->saved_lines) {
         bool is_new = false;
         struct writer *writer = writer_new(follower->store);
         writer_continue(writer, run->info.id);
-        bool ok = writer_publish(writer, run, &is_new, NULL, err);
+        bool ok = writer_publish(writer, run, &is_new, progress, err);
         writer_free(writer);
         if (!ok)
             return false;

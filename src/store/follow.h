@@ -31,7 +31,7 @@ enum follow_news follow_poll(struct follower *follower, const struct progress *p
  * indices, but for running tasks, plan nodes, metrics and settings. */
 struct run *follow_run(const struct follower *follower);
 /* Brings the store's copy up to date, as before running SQL on it. Linear in the run, unless nothing is new. */
-bool follow_save(struct follower *follower, struct error *err);
+bool follow_save(struct follower *follower, const struct progress *progress, struct error *err);
 /* Stops following and returns the run, which the caller frees. Call follow_save first, to keep what was read since
  * follow_open. Takes NULL, and then returns it. */
 struct run *follow_close(struct follower *follower);

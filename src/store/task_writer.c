@@ -147,9 +147,12 @@ bool task_writer_keep_up(struct task_writer *writer, const struct run *run, stru
     return true;
 }
 
-bool task_writer_finish(struct task_writer *writer, const struct run *run, struct error *err)
+bool task_writer_finish(struct task_writer *writer, const struct run *run, const struct progress *progress,
+                        struct error *err)
 {
     while (task_writer_wait(writer, err)) {
+        if (!progress_step(progress, "Saving tasks", writer->rows_taken, run->info.task_count))
+            return fail_cancelled(err);
         take_tasks(writer, run, true);
         if (!writer->rows.n && !writer->packed.n)
             return true;

@@ -16,4 +16,5 @@ bool task_writer_keep_up(struct task_writer *writer, const struct run *run, stru
 /* A failure stays, and every later call reports it too. */
 bool task_writer_wait(struct task_writer *writer, struct error *err);
 /* Saves all that is left of a settled run. */
-bool task_writer_finish(struct task_writer *writer, const struct run *run, struct error *err);
+bool task_writer_finish(struct task_writer *writer, const struct run *run, const struct progress *progress,
+                        struct error *err);

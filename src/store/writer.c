@@ -16,7 +16,7 @@ struct writer {
     struct store *store;
     const struct progress *progress; /* of publishing */
     int64_t import;                  /* NONE until the first write */
-    struct task_writer *tasks;       /* and NULL */
+    struct task_writer *tasks;       /* NULL until then */
     VEC(struct earlier) earlier;
     bool looked_for_earlier;
     int64_t continued_id; /* the stored run that this one has proved to start with, or NONE */
@@ -201,7 +201,8 @@ bool writer_publish(struct writer *writer, struct run *run, bool *is_new, const 
     *is_new = !known(run->info.id);
     if (!*is_new)
         return read_names(store, run, err);
-    return claim_import(writer, err) && task_writer_finish(writer->tasks, run, err) && write_facts(writer, run, err) &&
+    return claim_import(writer, err) && task_writer_finish(writer->tasks, run, progress, err) &&
+           write_facts(writer, run, err) &&
            db_end(store,
                   db_begin(store, err) && save_settings(store, writer->import, run, err) &&
                       attach(writer, &run->info, err),

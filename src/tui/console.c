@@ -26,6 +26,13 @@ bool console_check(struct console *console, bool ok)
     return ok;
 }
 
+static void drop_question(struct console *console)
+{
+    if (console->asking != ASKING_NOTHING && console->asking != ASKING_YES)
+        prompt_close();
+    console->asking = ASKING_NOTHING;
+}
+
 void console_show(struct console *console)
 {
     struct bookmark *mark = vec_last(&console->stack);
@@ -33,6 +40,8 @@ void console_show(struct console *console)
     view_close(&console->view);
     console_check(console, view_open(&console->view, mark, MAX(console->width, LEAST_WIDTH),
                                      MAX(console->height, LEAST_HEIGHT) - FRAME_LINES, &console->message));
+    if (console->view.page->cancelled)
+        drop_question(console); /* what it was about is gone */
     if (!text_is(mark->title, console->view.page->title))
         mark->title = arena_printf(&console->arena, "%s", console->view.page->title);
     if (notes->n)
@@ -49,8 +58,7 @@ void console_open(struct console *console, struct context *context, struct targe
 
 void console_close(struct console *console)
 {
-    if (console->asking != ASKING_NOTHING && console->asking != ASKING_YES)
-        prompt_close();
+    drop_question(console);
     view_close(&console->view);
     vec_free(&console->stack);
     vec_free(&console->choices);

@@ -146,8 +146,9 @@ bool view_relist(struct view *view, struct error *err)
 bool view_open(struct view *view, struct bookmark *mark, int width, int height, struct error *err)
 {
     struct page *page = page_build_unless_cancelled(mark->context, mark->target, MAX(width - CURSOR_CELLS, 1), height);
-    *view = (struct view){mark, page};
-    mark->visited &= !page->cancelled;
+    *view = (struct view){mark, {mark->context, mark->target}, page};
+    if (page->cancelled)
+        view->mark = mark = &view->stand_in;
     if (page->table && !page->table->rows)
         doc_text(page->doc, ROLE_DIM, "%s", or_else(page->table->empty, "No rows."));
     else if (page->table && page->doc->last && page->doc->last->kind == BLOCK_GAP)
@@ -175,7 +176,7 @@ bool view_open(struct view *view, struct bookmark *mark, int width, int height, 
     if (at == NOT_FOUND || (!mark->visited && !in_sight(view, at) && (at < view->first_row || !page->start.item)))
         at = stop_from(view, first_in_sight(view), 1);
     place_cursor(view, at);
-    mark->visited = !page->cancelled;
+    mark->visited = true;
     return ok;
 }
 

@@ -18,6 +18,7 @@ struct bookmark {
 
 struct view {
     struct bookmark *mark;
+    struct bookmark stand_in; /* `mark` of a cancelled page, which leaves the real one for the next try */
     struct page *page;
     struct lines lines;
     struct listing listing;

@@ -85,6 +85,49 @@ START_TEST(a_cancelled_focus_leaves_the_whole_run_on_show)
 }
 END_TEST
 
+START_TEST(a_cancelled_guide_keeps_its_sessions_focus)
+{
+    open_afresh("4 F 8 n");
+    user_quits();
+    struct console *console = user_opens(LOG, 100, 40);
+    press_and_cancel(console, "8", 3);
+    user_presses("Enter");
+    ck_assert_int_eq(console_context(console)->scope.kind, SCOPE_QUERY);
+    user_quits();
+}
+END_TEST
+
+START_TEST(a_pair_that_was_broken_stays_so_through_a_cancel)
+{
+    open_afresh(":compare_2 Enter");
+    const char *paired = page_seen();
+    user_presses("b");
+    const char *broken = page_seen();
+    ck_assert(!text_is(paired, broken));
+    user_quits();
+    press_and_cancel(open_afresh(":compare_2 Enter"), "b", 1);
+    user_presses("Enter");
+    ck_assert(text_is(page_seen(), broken));
+    user_quits();
+}
+END_TEST
+
+START_TEST(a_cancelled_resize_drops_the_prompt_and_keeps_the_order)
+{
+    struct console *console = open_afresh(":stage_4 Enter s s e");
+    int column = console->view.mark->ordering.column;
+    int steps = 1;
+    struct progress progress = cancel_after(&steps);
+    console->host->progress = &progress;
+    console_resize(console, 90, 40);
+    console->host->progress = NULL;
+    ck_assert_int_eq(console->asking, ASKING_NOTHING);
+    user_presses("Enter");
+    ck_assert(console->view.page->table && console->view.mark->ordering.column == column);
+    user_quits();
+}
+END_TEST
+
 START_TEST(a_cancelled_export_leaves_no_file)
 {
     static const char *const names[] = {"stages.csv", "stages.json", "stages.md"};
@@ -119,5 +162,6 @@ START_TEST(a_cancelled_study_leaves_no_shortcut_and_a_cancelled_forget_the_whole
 END_TEST
 
 SUITE(cancel, {work_that_was_cancelled_comes_out_the_same_when_done_again, COUNT(errands)},
-      {a_cancelled_focus_leaves_the_whole_run_on_show}, {a_cancelled_export_leaves_no_file},
-      {a_cancelled_study_leaves_no_shortcut_and_a_cancelled_forget_the_whole_run})
+      {a_cancelled_focus_leaves_the_whole_run_on_show}, {a_cancelled_guide_keeps_its_sessions_focus},
+      {a_pair_that_was_broken_stays_so_through_a_cancel}, {a_cancelled_resize_drops_the_prompt_and_keeps_the_order},
+      {a_cancelled_export_leaves_no_file}, {a_cancelled_study_leaves_no_shortcut_and_a_cancelled_forget_the_whole_run})

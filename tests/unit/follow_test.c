@@ -118,7 +118,7 @@ START_TEST(running_tasks_show_and_are_saved)
     append_file(LIVE, script_text(&script));
     ck_assert_int_eq(poll_well(follower), FOLLOW_CHANGED);
     ck_assert_int_eq(task_get(&follow_run(follower)->stages.at->tasks, 1, TASK_OUTCOME), OUTCOME_RUNNING);
-    assert_ok(follow_save(follower, &err), err);
+    assert_ok(follow_save(follower, NULL, &err), err);
     ck_assert_str_eq(sql_rows(store, "SELECT label, status FROM runs JOIN tasks ON run_id = runs.id ORDER BY 2"),
                      "mine|running\nmine|success");
     run_free(follow_close(follower));
@@ -178,7 +178,7 @@ START_TEST(losing_the_log_keeps_the_run)
     ck_assert_int_eq(follow_poll(follower, NULL, &err), FOLLOW_FAILED);
     assert_contains(err.text, reasons[_i]);
     ck_assert_int_eq(poll_well(follower), FOLLOW_SAME);
-    assert_ok(follow_save(follower, &err), err);
+    assert_ok(follow_save(follower, NULL, &err), err);
     assert_same_and_free(follow_close(follower), run_of_bytes(start));
     if (_i > 0)
         ck_assert_int_ne(import_path(store, LIVE), NONE);
