@@ -265,12 +265,16 @@ void rewrite_scale(struct rewrite *rewrite, double factor)
         *ms = scale(*ms, MAX(factor, 0));
 }
 
-void rewrite_split(struct rewrite *rewrite, int64_t count, int64_t total_ms)
+void rewrite_split(const struct study *study, struct rewrite *rewrite, int64_t count, int64_t total_ms)
 {
     rewrite->task_ms.n = 0;
     count = CLAMP(count, 1, MOST_REPLAY_SLOTS);
     for (int64_t i = 0; i < count; i++)
         vec_push(&rewrite->task_ms, (MAX(total_ms, 0) + i) / count);
+    const struct stage *stage = rewrite->stage;
+    for (size_t row = 0; row < stage->tasks.n; row++)
+        if (task_get(&stage->tasks, row, TASK_OUTCOME) == OUTCOME_RUNNING)
+            vec_push(&rewrite->task_ms, span_length(task_span(study->run, stage, row)));
 }
 
 void rewrites_free(rewrite_vec *rewrites)

@@ -43,8 +43,8 @@ typedef VEC(struct rewrite) rewrite_vec;
 struct rewrite *rewrite_of(const struct study *study, rewrite_vec *rewrites, const struct stage *stage);
 int64_t rewrite_total_ms(const struct rewrite *rewrite);
 void rewrite_scale(struct rewrite *rewrite, double factor);
-/* Replaces the tasks with `count` equal ones that add up to `total_ms`. */
-void rewrite_split(struct rewrite *rewrite, int64_t count, int64_t total_ms);
+/* Replaces the tasks that ended with `count` equal ones that add up to `total_ms`. No total includes the others. */
+void rewrite_split(const struct study *study, struct rewrite *rewrite, int64_t count, int64_t total_ms);
 void rewrites_free(rewrite_vec *rewrites);
 /* The replay as it was, less the replay with the rewrites; never negative. Frees the rewrites. */
 int64_t replay_saving(const struct study *study, rewrite_vec *rewrites);

@@ -49,6 +49,7 @@ struct sighting watch_path(const char *path)
     }
     seen.found = S_ISREG(status.st_mode) || (S_ISDIR(status.st_mode) && seen.marked_unfinished);
     seen.contents = hash_pair(seen.names, file_stamp(path, &status));
+    seen.last_bytes = status.st_size;
     seen.age_seconds = time(NULL) - status.st_mtime;
     return seen;
 }

@@ -10,6 +10,7 @@ struct sighting {
     bool marked_unfinished;
     uint64_t names;      /* changes when a file is added, removed or renamed */
     uint64_t contents;   /* changes then too, and when a file is written */
+    int64_t last_bytes;  /* the size of the file, or of the last part */
     int64_t age_seconds; /* since the last write */
 };
 

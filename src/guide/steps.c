@@ -31,6 +31,19 @@ const char *step_emphasis(enum job_kind kind, int step)
     return emphasis[kind][step - 1];
 }
 
+static const char *where_the_time_is(const struct study *study)
+{
+    if (study->run->batches.n)
+        return "Nothing shows the stream falling behind, and no wait stands out.";
+    const int64_t *ms = study->account.ms;
+    int64_t waits_ms = ms[TIME_SCHEDULING] + ms[TIME_NO_EXECUTORS] + (study->kind == KIND_BATCH ? ms[TIME_DRIVER] : 0);
+    double share = ratio(waits_ms, study_basis_ms(study));
+    if (share < 1.0 / 3)
+        return "No failure, long gap or wait stands out; the time is in the stages.";
+    return arena_printf(study->arena, "No failure or single wait stands out, though waits add up to %s of the time.",
+                        SHARE(share));
+}
+
 static struct judgement judge_quiet_step(const struct study *study, int step)
 {
     bool planned = false;
@@ -41,10 +54,7 @@ static struct judgement judge_quiet_step(const struct study *study, int step)
     }
     switch (step) {
     case 1:
-        return (struct judgement){STATE_PASS,
-                                  study->run->batches.n
-                                      ? "Nothing shows the stream falling behind, and no wait stands out."
-                                      : "No failure, long gap or wait stands out; the time is in the stages above."};
+        return (struct judgement){STATE_PASS, where_the_time_is(study)};
     case 2:
         return (struct judgement){STATE_PASS,
                                   "No stage that matters is skewed, or has tasks or files of the wrong size."};

@@ -21,6 +21,11 @@ void attachment_clear(struct attachment *attachment)
     attachment->state = NULL;
 }
 
+static struct follower *owner_of(const struct context *context)
+{
+    return context->follower ? context->follower : context->given_up;
+}
+
 static void context_free(struct context *context)
 {
     if (!context)
@@ -29,7 +34,7 @@ static void context_free(struct context *context)
     attachment_clear(&context->sql);
     attachment_clear(&context->sizing);
     study_free(context->study);
-    run_free(context->follower ? follow_close(context->follower) : context->run);
+    run_free(owner_of(context) ? follow_close(owner_of(context)) : context->run);
     map_free(&context->toggled);
     arena_free(&context->arena);
     free(context);
@@ -48,7 +53,7 @@ static bool is_worth_a_digest(const struct context *context)
 {
     enum { LEAST_ITEMS = 10000 };
     const struct run *run = context->run;
-    return context->scope.kind == SCOPE_RUN && !known(context->kind) && !context->follower && known(run->info.id) &&
+    return context->scope.kind == SCOPE_RUN && !known(context->kind) && !owner_of(context) && known(run->info.id) &&
            (size_t)run->info.task_count + run->nodes.n >= LEAST_ITEMS;
 }
 
@@ -209,7 +214,10 @@ struct context *host_open(struct host *host, const char *word, struct error *err
     if (store_resolve(host->store, word, host->progress, &found, err)) {
         context = found.newest ? host_adopt(host, store_load_newest(host->store, &found, err))
                                : host_context(host, found.newest_id, err);
-        buffer_put(&host->notes, buffer_text(&found.problems));
+        if (host->follows)
+            imported_add_problems_in_brief(&found, &host->notes);
+        else
+            buffer_put(&host->notes, buffer_text(&found.problems));
     }
     if (context && found.run_ids.n > 1)
         buffer_printf(&host->notes, "%s holds %s runs; this is the newest, run %s, and the library has all\n", word,
@@ -233,12 +241,15 @@ bool host_poll(struct host *host)
         struct context *context = *each;
         struct error err = {0};
         enum follow_news news = context->follower ? follow_poll(context->follower, host->progress, &err) : FOLLOW_SAME;
-        if (news == FOLLOW_FAILED)
+        if (news == FOLLOW_FAILED) {
+            context->why_given_up = context_keep(context, err.text);
+            context->given_up = context->follower;
             buffer_printf(&host->notes, "no longer following the log: %s\n", err.text);
-        if (news == FOLLOW_ENDED || news == FOLLOW_FAILED) {
-            context->run = follow_close(context->follower);
-            context->follower = NULL;
         }
+        if (news == FOLLOW_ENDED)
+            context->run = follow_close(context->follower);
+        if (news == FOLLOW_ENDED || news == FOLLOW_FAILED)
+            context->follower = NULL;
         context->stale |= news != FOLLOW_SAME;
         context->studied.outgrown |= news != FOLLOW_SAME;
         changed |= news != FOLLOW_SAME;
@@ -249,7 +260,7 @@ bool host_poll(struct host *host)
 bool host_save(struct host *host, struct error *err)
 {
     EACH (context, host->contexts)
-        if ((*context)->follower && !follow_save((*context)->follower, host->progress, err))
+        if (owner_of(*context) && !follow_save(owner_of(*context), host->progress, err))
             return false;
     return true;
 }

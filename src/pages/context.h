@@ -27,6 +27,8 @@ struct context {
     struct study *study;
     struct diagnosis *diagnosis;
     struct follower *follower; /* owns the run while its log is being followed */
+    struct follower *given_up; /* owns it once following was cancelled or failed, so that it can still be saved */
+    const char *why_given_up;
 
     struct scope scope;
     int64_t kind; /* the enum job_kind that the user insists on, or NONE */

@@ -348,7 +348,8 @@ void add_step(struct doc *doc, struct context *context, const struct tuning *tun
     doc_more(doc, ROLE_TEXT, " %s", judgement.why);
     const struct finding *owner = NULL;
     if (step == 1 && first_fix(diagnosis, &owner) && owner->rule->step != 1) {
-        doc_field(doc, "Best lead", ROLE_LINK, "%s, in step %d", owner->advice, owner->rule->step);
+        doc_field(doc, "Best lead", ROLE_LINK, "%s. %s, in step %d", owner->rule->title, owner->advice,
+                  owner->rule->step);
         doc_link(doc, TARGET(PLACE_GUIDE, .id = owner->rule->step, .item = tuning->session ? tuning->session->id : 0));
     }
     EACH (finding, diagnosis->findings)

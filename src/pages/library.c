@@ -98,8 +98,14 @@ static void preview(const struct page *page, struct target selected, size_t row,
 {
     (void)selected;
     if (row != NOT_FOUND) {
-        doc_text(doc, ROLE_DIM, "%s", or_else(cell_of(page, row, SOURCE_COLUMN).text, ""));
-        doc_limit(doc, 1);
+        /* The trend is here too, since a narrow terminal sheds its column. */
+        const struct trend *trend = &((const struct trend *)page->table->data)[row];
+        struct line *line = doc_line(doc);
+        draw_trend(&(struct spot){.data = page->table->data, .row = row}, line, trend->count);
+        line_put(line, ROLE_DIM, line->n ? "  " : "");
+        line_put(line, ROLE_DIM,
+                 text_shorten(doc->arena, slice_of(or_else(cell_of(page, row, SOURCE_COLUMN).text, "")),
+                              doc->width - line->width));
         doc_text(doc, ROLE_TEXT, "%s", or_else(cell_of(page, row, NOTE_COLUMN).text, ""));
     }
 }
@@ -170,9 +176,11 @@ static void import(struct request *request)
         reply_ask(request, NULL, "Log or folder: ");
         return;
     }
-    if (reply_unless(request, store_import(host->store, request->answer, host->progress, &found, &request->message)))
-        reply_say(request, "%s new, %s known. %s", NUMBER(found.new_runs), NUMBER(found.run_ids.n - found.new_runs),
-                  buffer_text(&found.problems));
+    if (reply_unless(request, store_import(host->store, request->answer, host->progress, &found, &request->message))) {
+        buffer_printf(&host->notes, "%s new, %s known. ", NUMBER(found.new_runs),
+                      NUMBER(found.run_ids.n - found.new_runs));
+        imported_add_problems_in_brief(&found, &host->notes);
+    }
     if (!request->failed && request->page->target.item && found.run_ids.n == 1)
         reply_go(request, EFFECT_REPLACE, TARGET(PLACE_COMPARE, request->page->target.item, .item = found.newest_id));
     else

@@ -9,9 +9,9 @@ static void add_run_warnings(struct page *page, size_t most)
     /* Spark logs a few events before the application's start. */
     if (page->context->follower && !page->context->run->jobs.n)
         return;
+    bool read_to_its_end = !page->context->follower && !page->context->given_up;
     EACH (warning, page->context->study->warnings)
-        if (!(page->context->follower && starts_with_any(*warning, "The log has no end|The log stops")) &&
-            count++ < most)
+        if ((read_to_its_end || !starts_with_any(*warning, "The log has no end|The log stops")) && count++ < most)
             doc_item(page->doc, "!", ROLE_WARNING, "%s", *warning);
     if (count > most) {
         doc_more(page->doc, ROLE_DIM, " Press t for %s more warning%s.", NUMBER(count - most),
@@ -45,7 +45,7 @@ static void build(struct page *page)
     bool failed = diagnosis->failures.cause != NULL;
     struct table *running = running_table(context, NULL, &page->arena);
     add_live_state(doc, context, running);
-    if (!context->follower || failed || gate_trips(diagnosis, "warning")) {
+    if (!(context->follower || context->given_up) || failed || gate_trips(diagnosis, "warning")) {
         doc_text(doc, failed ? ROLE_CRITICAL : diagnosis->healthy ? ROLE_GOOD : ROLE_STRONG, "%s", diagnosis->headline);
         doc_limit(doc, 3);
     }

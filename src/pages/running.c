@@ -62,6 +62,10 @@ static const char *activity(const struct context *context, const struct job *job
 
 void add_live_state(struct doc *doc, const struct context *context, const struct table *running)
 {
+    if (context->given_up)
+        doc_text(doc, ROLE_WARNING,
+                 "Following stopped (%s), so this is the log only as far as it was read. :open it to go on.",
+                 context->why_given_up);
     if (!context->follower)
         return;
     int64_t silence_ms = context_now_ms(context) - run_span(context->run).to;

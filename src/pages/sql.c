@@ -71,6 +71,8 @@ static const struct kept_result *answer_for(struct context *context, const char 
     struct ids only = {context->run ? &context->run->info.id : NULL, context->run != NULL};
     answer->sql = sql;
     answer->ok = host_save(context->host, &answer->err) &&
+                 (!only.n || known(store_find(context->host->store, ID(*only.at))) ||
+                  fail(&answer->err, "this run has been forgotten, and SQL reads the store; open its log again")) &&
                  store_query(context->host->store, sql, only, context->host->progress, &answer->result, &answer->err);
     return answer;
 }

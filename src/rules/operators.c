@@ -16,7 +16,7 @@ static void report_grouping(struct inquiry *inquiry, const struct stage *writer,
     if (draft->it.call_site)
         draft->it.where = SAY("%s, stage %s", draft->it.call_site, ID(writer->id));
     draft->it.figure = SAY("shuffles %s", BYTES(bytes));
-    draft->it.summary = SAY("groupByKey sent every value through the shuffle, %s in all.", BYTES(bytes));
+    draft->it.summary = SAY("groupByKey sent every value through the shuffle: %s.", BYTES(bytes));
     draft->it.advice = "Use reduceByKey if the groups are then reduced";
     draft->it.unknown = "The log does not show what is done with each group.";
     draft_evidence(draft, "Shuffled", "%s, by stage %s for stage %s", BYTES(bytes), ID(writer->id), ID(reader->id));

@@ -51,7 +51,7 @@ void check_tiny_tasks(struct inquiry *inquiry)
         struct draft *draft = draft_new(inquiry, stage, NULL);
         draft_mention_parents(draft);
         int64_t overhead_ms = (sum[TASK_DURATION_MS] - sum[TASK_RUN_MS]) / spread->tasks;
-        rewrite_split(rewrite_of(inquiry->study, &draft->rewrites, stage), count,
+        rewrite_split(inquiry->study, rewrite_of(inquiry->study, &draft->rewrites, stage), count,
                       sum[TASK_RUN_MS] + count * overhead_ms);
         draft->it.basis =
             SAY("Replayed with the same run time in %s tasks, so that only they pay to be launched.", NUMBER(count));
@@ -131,7 +131,8 @@ void check_under_parallel(struct inquiry *inquiry)
         int64_t launch_ms = (spread->total.ms - work_ms) / spread->tasks;
         struct draft *draft = draft_new(inquiry, stage, NULL);
         draft_mention_parents(draft);
-        rewrite_split(rewrite_of(study, &draft->rewrites, stage), facts->slots, work_ms + facts->slots * launch_ms);
+        rewrite_split(study, rewrite_of(study, &draft->rewrites, stage), facts->slots,
+                      work_ms + facts->slots * launch_ms);
         draft->it.basis = "Replayed with the same run time shared evenly by every slot.";
         draft->it.figure = SAY("%s task%s, %s slots", NUMBER(tasks), plural(tasks), NUMBER(facts->slots));
         draft->it.summary = SAY("Stage %s kept %s of %s slots busy for %s.", ID(stage->id), NUMBER(tasks),

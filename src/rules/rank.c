@@ -106,6 +106,10 @@ static bool appraise(struct inquiry *inquiry, struct draft *draft)
     sort_unique(&draft->stage_ids);
     vec_finish(&draft->stage_ids, inquiry->arena, &it->stage_ids);
     tidy_fixes(it);
+    /* Its figures are those of one place. */
+    if (it->repeats > 1)
+        it->summary = SAY("%.*s (the worst of %s like it).", (int)strlen(it->summary) - ends_with(it->summary, "."),
+                          it->summary, NUMBER(it->repeats));
 
     int64_t impact_ms = known(it->saving_ms) ? it->saving_ms : it->cost_ms;
     int64_t basis_ms = study_basis_ms(inquiry->study);

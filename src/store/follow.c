@@ -163,8 +163,9 @@ enum follow_news follow_poll(struct follower *follower, const struct progress *p
     struct run_info info = follower->run->info;
     int64_t readings = follower->readings;
     follower->seen = look_again(follower);
-    if (follower->seen.contents != before.contents &&
-        !catch_up(follower, follower->seen.names != before.names, progress, err)) {
+    /* A listing has the sizes, by which a long catching up shows its progress and uses more cores. */
+    bool relist = follower->seen.names != before.names || follower->seen.last_bytes - before.last_bytes > MIB;
+    if (follower->seen.contents != before.contents && !catch_up(follower, relist, progress, err)) {
         follower->seen = before;
         follower->stopped = !err->cancelled;
         return FOLLOW_FAILED;

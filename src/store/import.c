@@ -205,6 +205,24 @@ bool store_import_bytes(struct store *store, const char *name, struct slice byte
     return import_input(store, name, input_of_memory(name, bytes), NULL, imported, err);
 }
 
+size_t imported_bad_files(const struct imported *imported)
+{
+    size_t count = 0;
+    EACH (c, imported->problems)
+        count += *c == '\n';
+    return count;
+}
+
+void imported_add_problems_in_brief(const struct imported *imported, struct buffer *text)
+{
+    size_t count = imported_bad_files(imported);
+    struct slice first = first_line(buffer_text(&imported->problems));
+    if (count > 1)
+        buffer_printf(text, "%s files were skipped, which `sparktop import` lists. The first is ", NUMBER(count));
+    if (count)
+        buffer_printf(text, "%.*s\n", (int)first.n, first.at);
+}
+
 void imported_free(struct imported *imported)
 {
     vec_free(&imported->run_ids);

@@ -18,6 +18,10 @@ bool store_import(struct store *store, const char *path, const struct progress *
 /* The same for one log in memory. */
 bool store_import_bytes(struct store *store, const char *name, struct slice bytes, struct imported *imported,
                         struct error *err);
+/* How many files could not be read, each of which has a line in `problems`. */
+size_t imported_bad_files(const struct imported *imported);
+/* Adds one line about them, for a screen, if there are any. */
+void imported_add_problems_in_brief(const struct imported *imported, struct buffer *text);
 void imported_free(struct imported *imported);
 
 struct log;

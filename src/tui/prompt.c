@@ -1,5 +1,7 @@
 #include "tui/prompt.h"
 
+#include "base/map.h"
+
 #include "base/files.h"
 #include "base/glyph.h"
 
@@ -201,10 +203,13 @@ void prompt_complete(const struct offers *offers, struct buffer *choices)
     size_t count = 0;
     struct slice shared = {0};
     struct slice word;
+    struct map seen = {0};
     for (struct slice rest = slice_of(offers->files ? files.at : offers->words.at);
          rest.n && slice_next(&rest, '\n', &word);) {
-        if (word.n < typed_length || strncasecmp(word.at, typed, typed_length) != 0)
+        if (word.n < typed_length || strncasecmp(word.at, typed, typed_length) != 0 ||
+            map_get(&seen, hash_text(word)) != NOT_FOUND)
             continue;
+        map_put(&seen, hash_text(word), 0);
         shared = count++ ? shared_start(shared, word) : word;
         buffer_separate(choices, "  ");
         buffer_add(choices, word.at + folder_length, word.n - folder_length);
@@ -218,6 +223,7 @@ void prompt_complete(const struct offers *offers, struct buffer *choices)
     }
     if (count == 1)
         buffer_clear(choices);
+    map_free(&seen);
     vec_free(&files);
     free(typed);
 }

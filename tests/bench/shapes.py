@@ -18,6 +18,7 @@ ID_KEYS = (rb"Job ID|Stage IDs?|Parent IDs|RDD ID|ID|accumulatorId|executionId|r
            rb"spark\.sql\.execution\.(?:root\.)?id")
 # Each matches just the numbers that change from one repeat to the next.
 TIMES = rb'"(?:%b)":(?P<time>[1-9]\d*)' % TIME_KEYS
+END_TIMES = TIMES.replace(b"Submission Time|", b"")
 TASKS = rb'"Task ID":(?P<task>\d+)'
 IDS = rb'"(?:%b)":["\[]?(?P<id>\d+(?:,\d+)*)|(?<=[\[,])\[(?P<accumulator>\d+),' % ID_KEYS
 INDICES = rb'"(?:Index|Partition ID)":(?P<index>\d+)'
@@ -66,10 +67,10 @@ def is_task(line: bytes) -> bool:
     return line.startswith(b'{"Event":"SparkListenerTask')
 
 
-def delayed(lines: list[bytes], by_ms: int) -> list[bytes]:
+def delayed(lines: list[bytes], by_ms: int, times: bytes = TIMES) -> list[bytes]:
     def later(match: re.Match[bytes]) -> bytes:
         return match[0].replace(match["time"], b"%d" % (int(match["time"]) + by_ms))
-    return [re.sub(TIMES, later, line) for line in lines]
+    return [re.sub(times, later, line) for line in lines]
 
 
 def write_repeated(out: IO[bytes], head: list[bytes], work: list[bytes], tail: list[bytes], times: int) -> None:
@@ -137,7 +138,8 @@ def million(out: IO[bytes]) -> None:
     job = [line.replace(b'"Number of Tasks":1000,', b'"Number of Tasks":1000000,') for line in work[:end + 1]]
     out.writelines(head + job[:start + 1])
     added_ms = Repeater(filter(is_task, job[start:]), TIMES, TASKS, INDICES).write(out, 1000)
-    out.writelines(delayed([line for line in job[start + 1:] if not is_task(line)] + tail, added_ms))
+    ends = [line for line in job[start + 1:] if not is_task(line)] + tail
+    out.writelines(delayed(ends, added_ms, END_TIMES))
 
 
 def executors(out: IO[bytes]) -> None:

@@ -128,6 +128,32 @@ START_TEST(a_cancelled_resize_drops_the_prompt_and_keeps_the_order)
 }
 END_TEST
 
+START_TEST(a_cancelled_catching_up_says_so_and_sql_agrees_with_the_screen)
+{
+    struct slice text = plain_text_of(LOGS "speed/rollup.zstd");
+    struct slice start = first_lines(text, 50);
+    write_file(LIVE_LOG, start);
+    struct console *console = user_opens(LIVE_LOG, 100, 40);
+    append_file(LIVE_LOG, after(first_lines(text, 2000), start));
+    int steps = 3;
+    struct progress progress = cancel_after(&steps);
+    console->host->progress = &progress;
+    console_tick(console);
+    console->host->progress = NULL;
+    user_presses("1");
+    assert_sees("Following stopped (cancelled)");
+    int64_t tasks = console_context(console)->run->info.task_count;
+    ck_assert(tasks > 50 && tasks < 900);
+    user_presses(":sql_select_'has_'||tasks_from_runs Enter");
+    assert_sees(text_of("has %s", ID(tasks)));
+
+    ck_assert(store_forget(console->host->store, 1, NULL, &console->message));
+    user_presses(":sql_select_1 Enter");
+    assert_sees("has been forgotten");
+    user_quits();
+}
+END_TEST
+
 START_TEST(a_cancelled_export_leaves_no_file)
 {
     static const char *const names[] = {"stages.csv", "stages.json", "stages.md"};
@@ -164,4 +190,5 @@ END_TEST
 SUITE(cancel, {work_that_was_cancelled_comes_out_the_same_when_done_again, COUNT(errands)},
       {a_cancelled_focus_leaves_the_whole_run_on_show}, {a_cancelled_guide_keeps_its_sessions_focus},
       {a_pair_that_was_broken_stays_so_through_a_cancel}, {a_cancelled_resize_drops_the_prompt_and_keeps_the_order},
-      {a_cancelled_export_leaves_no_file}, {a_cancelled_study_leaves_no_shortcut_and_a_cancelled_forget_the_whole_run})
+      {a_cancelled_catching_up_says_so_and_sql_agrees_with_the_screen}, {a_cancelled_export_leaves_no_file},
+      {a_cancelled_study_leaves_no_shortcut_and_a_cancelled_forget_the_whole_run})

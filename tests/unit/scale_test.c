@@ -246,8 +246,23 @@ START_TEST(fewer_partitions_still_suit_the_largest_shuffle)
 }
 END_TEST
 
-SUITE(scale, {a_slow_task_is_skew_only_with_more_data, COUNT(scales)},
-      {gc_fires_just_over_its_threshold, COUNT(scales)}, {a_gap_matters_by_its_share_of_the_run, 2},
+START_TEST(tasks_that_never_ended_are_not_saved_by_merging_the_tiny_ones)
+{
+    struct script script = one_stage(1, 2002);
+    for (int wave = 0; wave < 500; wave++)
+        script_task(&script, .count = 4, .at_ms = script.last_ms, .ms = 80, .metric[TASK_RUN_MS] = 1);
+    int64_t tiny_ms = script.last_ms;
+    script_task(&script, .count = 2, .at_ms = tiny_ms, .running = true);
+    script_end(&script, 3 * MINUTE_MS);
+    struct judged judged = judge(script_run(&script));
+    ck_assert_double_eq_tol(ratio(expect_finding(&judged, "tiny-tasks")->saving_ms, tiny_ms), 1, 0.05);
+    judged_free(&judged);
+}
+END_TEST
+
+SUITE(scale, {tasks_that_never_ended_are_not_saved_by_merging_the_tiny_ones},
+      {a_slow_task_is_skew_only_with_more_data, COUNT(scales)}, {gc_fires_just_over_its_threshold, COUNT(scales)},
+      {a_gap_matters_by_its_share_of_the_run, 2},
       {a_broadcast_is_advised_only_where_it_is_legal_and_small, COUNT(joins)},
       {a_threshold_from_the_config_moves_a_rule}, {a_text_scan_is_found_without_a_plan, 2},
       {short_narrow_stages_count_once_they_add_up, 2}, {a_nearly_empty_heap_is_not_made_larger, 2},
