@@ -44,8 +44,15 @@ void console_show(struct console *console)
         drop_question(console); /* what it was about is gone */
     if (!text_is(mark->title, console->view.page->title))
         mark->title = arena_printf(&console->arena, "%s", console->view.page->title);
-    if (notes->n)
-        console_say(console, "%s", notes->at);
+    struct buffer joined = {0};
+    struct slice note;
+    for (struct slice rest = {notes->at, notes->n}; rest.n && slice_next(&rest, '\n', &note);) {
+        buffer_separate(&joined, "; ");
+        buffer_add(&joined, note.at, note.n);
+    }
+    if (joined.n)
+        console_say(console, "%s", joined.at);
+    vec_free(&joined);
     buffer_clear(notes);
 }
 
