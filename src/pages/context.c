@@ -48,13 +48,14 @@ static void study_afresh(struct context *context)
     context->diagnosis = diagnose(context->study, context->host->thresholds);
 }
 
-/* A smaller run is studied in a few milliseconds. */
+/* A smaller run is studied in a few milliseconds. A followed one is worth it only at first, when its log may be that of
+ * a dead driver and never grow. */
 static bool is_worth_a_digest(const struct context *context)
 {
     enum { LEAST_ITEMS = 10000 };
     const struct run *run = context->run;
-    return context->scope.kind == SCOPE_RUN && !known(context->kind) && !owner_of(context) && known(run->info.id) &&
-           (size_t)run->info.task_count + run->nodes.n >= LEAST_ITEMS;
+    return context->scope.kind == SCOPE_RUN && !known(context->kind) && !(owner_of(context) && context->generation) &&
+           known(run->info.id) && (size_t)run->info.task_count + run->nodes.n >= LEAST_ITEMS;
 }
 
 static void study_by_digest(struct context *context)
