@@ -90,6 +90,7 @@ sources = \
 	src/store/import.h \
 	src/store/inserter.c \
 	src/store/inserter.h \
+	src/store/load.c \
 	src/store/migrate.c \
 	src/store/percentile.c \
 	src/store/percentile.h \
@@ -108,6 +109,7 @@ sources = \
 	src/store/shortcuts.c \
 	src/store/shortcuts.h \
 	src/store/store.h \
+	src/store/sweep.c \
 	src/store/task_writer.c \
 	src/store/task_writer.h \
 	src/store/writer.c \

@@ -7,6 +7,13 @@
 
 enum { LEAST_ROWS = 5000 };
 
+#define TABLES (fact_record_count + 1)
+
+static const struct record *table_at(size_t index)
+{
+    return index < fact_record_count ? &fact_records[index] : &setting_record;
+}
+
 static void pack_number(struct buffer *bytes, int64_t number, uint64_t *above)
 {
     pack_varint(bytes, known(number) ? zigzag((uint64_t)number - *above) + 1 : 0);
@@ -90,19 +97,19 @@ static void unpack_table(struct unpacker *bytes, const struct record *record, st
 void image_pack(const struct run *run, struct buffer *bytes)
 {
     struct shared_texts texts = {0};
-    for (size_t i = 0; i < fact_record_count; i++)
-        pack_table(bytes, &fact_records[i], run, &texts);
+    for (size_t i = 0; i < TABLES; i++)
+        pack_table(bytes, table_at(i), run, &texts);
     shared_texts_free(&texts);
 }
 
 bool image_unpack(struct run *run, struct unpacker bytes)
 {
     struct shared_texts texts = {0};
-    for (size_t i = 0; i < fact_record_count; i++)
-        unpack_table(&bytes, &fact_records[i], run, &texts);
-    for (size_t i = 0; i < fact_record_count && !unpacked_whole(&bytes); i++) {
-        free(record_items(&fact_records[i], run).at);
-        record_set_items(&fact_records[i], run, (struct any_vec){0});
+    for (size_t i = 0; i < TABLES; i++)
+        unpack_table(&bytes, table_at(i), run, &texts);
+    for (size_t i = 0; i < TABLES && !unpacked_whole(&bytes); i++) {
+        free(record_items(table_at(i), run).at);
+        record_set_items(table_at(i), run, (struct any_vec){0});
     }
     shared_texts_free(&texts);
     return unpacked_whole(&bytes);
@@ -111,8 +118,8 @@ bool image_unpack(struct run *run, struct unpacker bytes)
 void image_keep(struct store *store, const struct run *run)
 {
     size_t rows = 0;
-    for (size_t i = 0; i < fact_record_count; i++)
-        rows += record_items(&fact_records[i], run).n;
+    for (size_t i = 0; i < TABLES; i++)
+        rows += record_items(table_at(i), run).n;
     if (rows < LEAST_ROWS)
         return;
     struct buffer bytes = {0};
@@ -120,10 +127,26 @@ void image_keep(struct store *store, const struct run *run)
     shortcut_keep(store, (struct shortcut){SHORTCUT_IMAGE, &run->info}, &bytes);
 }
 
-bool image_recall(struct store *store, struct run *run)
+static void *unpack_recalled(void *context)
 {
-    struct buffer kept = {0};
-    bool found = image_unpack(run, shortcut_recall(store, (struct shortcut){SHORTCUT_IMAGE, &run->info}, &kept));
-    vec_free(&kept);
-    return found;
+    struct recall *recall = context;
+    recall->found = image_unpack(recall->run, recall->bytes);
+    return NULL;
+}
+
+void image_begin_recall(struct recall *recall, struct store *store, struct run *run)
+{
+    *recall = (struct recall){run};
+    recall->bytes = shortcut_recall(store, (struct shortcut){SHORTCUT_IMAGE, &run->info}, &recall->kept);
+    recall->started = !recall->bytes.damaged && thread_start(&recall->thread, unpack_recalled, recall);
+}
+
+bool image_end_recall(struct recall *recall)
+{
+    if (recall->started)
+        pthread_join(recall->thread, NULL);
+    else
+        unpack_recalled(recall);
+    vec_free(&recall->kept);
+    return recall->found;
 }

@@ -1,7 +1,8 @@
-/* image.h - the rows of a run's fact tables once more, in one string of bytes that loads many times as fast. */
+/* image.h - a run's facts and settings once more, in one string of bytes that loads many times as fast. */
 #pragma once
 
 #include "base/packing.h"
+#include "base/threads.h"
 #include "store/store.h"
 
 void image_pack(const struct run *run, struct buffer *bytes);
@@ -10,4 +11,15 @@ bool image_unpack(struct run *run, struct unpacker bytes);
 
 /* The same, as a shortcut of a stored run. One with few rows needs none. */
 void image_keep(struct store *store, const struct run *run);
-bool image_recall(struct store *store, struct run *run);
+
+struct recall {
+    struct run *run;
+    struct buffer kept;
+    struct unpacker bytes;
+    pthread_t thread;
+    bool started, found;
+};
+
+/* Between these two, another thread fills the run. The caller may use the store, and read the run's info. */
+void image_begin_recall(struct recall *recall, struct store *store, struct run *run);
+bool image_end_recall(struct recall *recall);

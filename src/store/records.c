@@ -100,6 +100,10 @@ static const struct field batch_fields[] = {
     NUM(batch, processing_rate),   NUM(batch, state_rows),   NUM(batch, state_bytes),
     NUM(batch, state_rows_removed)};
 
+static const struct field setting_fields[] = {NUM(setting, set), TEXT(setting, section), TEXT(setting, key),
+                                              TEXT(setting, value)};
+
+const struct record setting_record = RECORD("setting", setting_fields, setting, settings, 0);
 const struct record info_record = RECORD("import", info_fields, run_info, info, 0);
 
 const struct record fact_records[] = {

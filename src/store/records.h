@@ -32,6 +32,7 @@ struct record {
 };
 
 extern const struct record info_record;
+extern const struct record setting_record; /* for images: the tables hold settings in a form that runs share */
 extern const struct record fact_records[];
 extern const size_t fact_record_count;
 
@@ -57,6 +58,10 @@ void bind_field(sqlite3_stmt *statement, int position, const struct field *field
 /* Text is kept by `owner`. False if a value is malformed. */
 bool read_fields(sqlite3_stmt *statement, int first, const field_vec *fields, void *item, struct run *owner,
                  const struct shared_texts *shared);
+
+/* In load.c. Call it inside a transaction, with a run that has only its info. */
+bool load_body(struct store *store, int64_t import, struct run *run, struct pace *pace, bool *has_image,
+               struct error *err);
 
 /* In settings.c. Each is called inside a transaction. */
 bool save_settings(struct store *store, int64_t import, const struct run *run, struct error *err);

@@ -32,7 +32,7 @@ void write_archive(const char *path, const struct entry *entries);
 
 /* Every fact and task is equal. The source and the names that the store gives are not compared. */
 void assert_same_run(const struct run *run, const struct run *expected);
-/* Only what the fact tables hold: not the info, the settings or the tasks. */
+/* Only what an image holds: not the info or the tasks. */
 void assert_same_facts(const struct run *run, const struct run *expected);
 /* Also frees both. */
 void assert_same_and_free(struct run *run, struct run *expected);

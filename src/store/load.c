@@ -1,0 +1,134 @@
+/* Loading all of a run but its info, from its image or else from its rows. */
+#include "store/image.h"
+#include "store/records.h"
+
+#define LOADING "Loading the run"
+
+static bool fail_damaged(struct store *store, const struct run *run, struct error *err)
+{
+    return fail(err, "run %s is damaged in the store %s; forget it and open its log again", ID(run->info.id),
+                store->path);
+}
+
+static bool load_texts(struct store *store, int64_t import, struct run *run, struct shared_texts *shared,
+                       struct error *err)
+{
+    sqlite3_stmt *row = db_prepare(store, err, "SELECT text FROM text WHERE key >= ? AND key < ? ORDER BY key", "ii",
+                                   import, import + KEYS_PER_IMPORT);
+    bool ok = true;
+    while (db_next(store, row, &ok, err))
+        vec_push(&shared->all, run_keep_text(run, db_column_text(row, 0)));
+    return ok;
+}
+
+static bool load_facts(struct store *store, const struct record *record, int64_t import, struct run *run,
+                       const struct shared_texts *shared, struct error *err)
+{
+    field_vec fields = record_fields(record);
+    struct buffer sql = {0};
+    buffer_put(&sql, "SELECT ");
+    add_column_names(&sql, &fields);
+    buffer_printf(&sql, " FROM %s WHERE key >= ? AND key < ? ORDER BY key", record->table);
+    sqlite3_stmt *row = db_prepare(store, err, sql.at, "ii", import, import + KEYS_PER_IMPORT);
+    struct any_vec items = record_items(record, run);
+    bool ok = true;
+    for (size_t i = 0; db_next(store, row, &ok, err); i++) {
+        items.at = grow_array(items.at, &items.room, ++items.n, record->item_size);
+        memset(items.at + i * record->item_size, 0, record->item_size);
+        ok = read_fields(row, 0, &fields, items.at + i * record->item_size, run, shared) ||
+             fail_damaged(store, run, err);
+    }
+    record_set_items(record, run, items);
+    vec_free(&sql);
+    vec_free(&fields);
+    return ok;
+}
+
+static bool load_rows(struct store *store, int64_t import, struct run *run, struct pace *pace, struct error *err)
+{
+    struct shared_texts shared = {0};
+    bool ok = load_texts(store, import, run, &shared, err) && load_settings(store, import, run, err);
+    for (size_t i = 0; ok && i < fact_record_count; i++)
+        ok = (pace_step(pace, LOADING, i, fact_record_count) || fail_cancelled(err)) &&
+             load_facts(store, &fact_records[i], import, run, &shared, err);
+    shared_texts_free(&shared);
+    return ok;
+}
+
+struct stage_tasks {
+    size_t stage;
+    struct tasks tasks;
+};
+
+typedef VEC(struct stage_tasks) stage_tasks_vec;
+
+static bool load_tasks(struct store *store, int64_t import, const struct run *run, stage_tasks_vec *loaded,
+                       struct pace *pace, struct error *err)
+{
+    sqlite3_stmt *row = db_prepare(store, err, "SELECT key, tasks FROM packed_tasks WHERE key >= ? AND key < ?", "ii",
+                                   import, import + KEYS_PER_IMPORT);
+    bool ok = true;
+    for (size_t done = 0; db_next(store, row, &ok, err); done += vec_last(loaded)->tasks.n) {
+        vec_push(loaded, (struct stage_tasks){(size_t)(db_column_number(row, 0) - import)});
+        ok = (pace_step(pace, LOADING, done, (size_t)run->info.task_count) || fail_cancelled(err)) &&
+             (tasks_unpack(&vec_last(loaded)->tasks, db_column_bytes(row, 1)) || fail_damaged(store, run, err));
+    }
+    return ok;
+}
+
+/* Takes over all the tasks. False if some have no stage. */
+static bool attach_tasks(struct run *run, stage_tasks_vec *loaded)
+{
+    bool ok = true;
+    EACH (each, *loaded) {
+        ok &= each->stage < run->stages.n;
+        if (ok)
+            run->stages.at[each->stage].tasks = each->tasks;
+        else
+            tasks_free(&each->tasks);
+    }
+    vec_free(loaded);
+    return ok;
+}
+
+static bool within(int64_t first, int64_t count, size_t total)
+{
+    return first >= 0 && count >= 0 && (uint64_t)first + (uint64_t)count <= total;
+}
+
+/* The rest of the program follows these indices without checking them. */
+static bool is_consistent(const struct run *run)
+{
+    bool ok = true;
+    EACH (query, run->queries)
+        ok &= within(query->plan, query->plan_size, run->nodes.n) &&
+              within(query->first_plan, query->first_plan_size, run->nodes.n);
+    EACH (node, run->nodes) {
+        int64_t index = node - run->nodes.at;
+        ok &= node->name && node->text && node->size > 0 && within(index, node->size, run->nodes.n) &&
+              within(node->metric, node->metric_count, run->metrics.n) &&
+              (!known(node->parent) || within(node->parent, 1, (size_t)index));
+    }
+    EACH (metric, run->metrics)
+        ok &= metric->name && within(metric->node, 1, run->nodes.n);
+    EACH (executor, run->executors)
+        ok &= executor->id && executor->task_cpus > 0;
+    EACH (setting, run->settings)
+        ok &= setting->key && setting->value;
+    return ok;
+}
+
+bool load_body(struct store *store, int64_t import, struct run *run, struct pace *pace, bool *has_image,
+               struct error *err)
+{
+    if (!pace_step(pace, LOADING, 0, run_weight(&run->info)))
+        return fail_cancelled(err);
+    struct recall recall;
+    stage_tasks_vec tasks = {0};
+    image_begin_recall(&recall, store, run);
+    bool ok = load_tasks(store, import, run, &tasks, pace, err);
+    *has_image = image_end_recall(&recall);
+    ok = ok && (*has_image || load_rows(store, import, run, pace, err));
+    bool sound = attach_tasks(run, &tasks) && is_consistent(run);
+    return ok && (sound || fail_damaged(store, run, err));
+}
