@@ -1,7 +1,7 @@
 """Time sparktop beside its rivals: run.py BUILD FOLDER [SHAPE...]
 
-BUILD is the build folder. The logs are made in FOLDER, and all the shapes need 25 GB. DuckDB is timed if it is on the PATH, and Spark's History
-Server if SPARK_HOME is set. Each figure is a median, with the log in the page cache.
+BUILD is the build folder. The logs are made in FOLDER, and all the shapes need 25 GB. DuckDB is timed if it is on the
+PATH, and Spark's History Server if SPARK_HOME is set. Each figure is a median, with the log in the page cache.
 """
 from __future__ import annotations
 
