@@ -176,7 +176,7 @@ void buffer_add_redacted(struct buffer *buffer, const char *text)
     const char *copied = text;
     for (const char *sign = text; *(sign += strcspn(sign, "=:,-("));) {
         struct slice secret = secret_after(text, sign++);
-        if (!secret.n || slice_is(secret, "true") || slice_is(secret, "false"))
+        if (!secret.at || !secret.n || slice_is(secret, "true") || slice_is(secret, "false"))
             continue;
         buffer_add(buffer, copied, (size_t)(secret.at - copied));
         buffer_put(buffer, REDACTED);

@@ -51,6 +51,7 @@ static void add_variant(struct buffer *text, struct slice line, uint64_t *seed)
     static const char *const numbers[] = {
         "0",   "7",    "12345678", "123456789", "999999999999999", "1000000000000000", "-1", "1.5",
         "2e3", "null", "",         "\"4\""};
+    vec_reserve(text, text->n + line.n);
     size_t start = text->n;
     uint64_t choices = random_below(seed, 4) ? 5 : COUNT(numbers);
     for (size_t i = 0; i < line.n;) {
