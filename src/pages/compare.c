@@ -275,7 +275,7 @@ static void build_stage_pair(struct page *page)
     const struct pair *pair = pair_of(comparison, page->target);
     if (!pair || (size_t)page->target.part >= pair->stage_pairs.n)
         return;
-    int_vec durations[BOTH];
+    int_vec durations[BOTH] = {0};
     for (int side = A; side < BOTH; side++) {
         const struct stage_group *group = &pair->stage_pairs.at[page->target.part].side[side];
         const struct study *study = comparison->study[side];
@@ -294,7 +294,8 @@ static void build_stage_pair(struct page *page)
                       BYTES(group->totals.sum[TASK_SHUFFLE_WRITE_BYTES]),
                       BYTES(group->totals.sum[TASK_DISK_SPILL_BYTES]), MS(group->totals.sum[TASK_GC_MS]));
         }
-        durations[side] = task_durations(study, group->stages);
+        if (pace_step(study->pace, SUMMING_UP, 0, (size_t)group->totals.succeeded))
+            durations[side] = task_durations(study, group->stages);
     }
     doc_gap(page->doc);
     add_distributions(page, durations);

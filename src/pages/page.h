@@ -111,6 +111,9 @@ int page_room(const struct page *page);
 /* Text that lasts as long as the page. Needs `page` in scope. */
 #define TEXT(...) arena_printf(page->doc->arena, __VA_ARGS__)
 
+/* For the progress of a pass over tasks. */
+#define SUMMING_UP "Summing up tasks"
+
 enum help_mode { HELP_TOPIC, HELP_SEARCH, HELP_HERE };
 
 /* Replies for handlers. */

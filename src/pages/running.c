@@ -25,6 +25,8 @@ struct table *running_table(const struct context *context, const struct stage *o
         const struct tasks *tasks = &stage->tasks;
         if ((only && stage != only) || stage->status != STAGE_ACTIVE)
             continue;
+        if (!pace_step(context->study->pace, SUMMING_UP, 0, tasks->n))
+            break;
         tasks_sorted(tasks, TASK_DURATION_MS, &durations);
         int64_t median_ms = quantile(&durations, 0.5);
         for (size_t row = tasks->n; row-- && task_get(tasks, row, TASK_OUTCOME) == OUTCOME_RUNNING;) {

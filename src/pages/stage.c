@@ -15,7 +15,7 @@ static enum task_field shown_field(const struct page *page)
 /* Each of the page's passes over the tasks is a step. */
 static bool keeps_on(const struct page *page, const struct stage *stage, size_t step)
 {
-    return pace_step(page->context->study->pace, "Summing up tasks", stage->tasks.n * step / STEPS, stage->tasks.n);
+    return pace_step(page->context->study->pace, SUMMING_UP, stage->tasks.n * step / STEPS, stage->tasks.n);
 }
 
 static void add_header(struct page *page, const struct stage *stage)

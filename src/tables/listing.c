@@ -3,7 +3,8 @@
 #include "stats/order.h"
 #include "tables/filter.h"
 
-enum { ROWS_A_STEP = 4096 };
+/* Listing and laying out a row is as much work as visiting several tasks, which is what progress is gauged by. */
+enum { ROWS_A_STEP = 4096, ROW_WEIGHT = 8 };
 
 struct ordering ordering_by(const struct table *table, int column)
 {
@@ -87,7 +88,7 @@ static bool list_rows(struct listing *listing, const struct filter *filter, cons
     struct sorter sorter = {0};
     struct arena scratch = {0};
     const char *what = filter->terms.n ? "Filtering" : "Sorting";
-    bool ok = table->rows < ROWS_A_STEP || progress_step(progress, what, 0, (int64_t)table->rows);
+    bool ok = table->rows < ROWS_A_STEP || progress_step(progress, what, 0, ROW_WEIGHT * (int64_t)table->rows);
     listing->rows = xcalloc(table->rows + 1, sizeof *listing->rows);
     listing->n = 0;
     for (size_t row = 0; ok && row < table->rows; row++) {
