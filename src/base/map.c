@@ -1,5 +1,7 @@
 #include "base/map.h"
 
+#include "base/packing.h"
+
 /* Most texts are a few bytes long, for which a call into the library costs more than the hash. */
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -78,8 +80,6 @@ uint64_t hash_text(struct slice text)
 uint64_t hash_pair(uint64_t first, uint64_t second)
 {
     /* Bytes in a fixed order, since stores keep these hashes and move between machines. */
-    unsigned char bytes[sizeof second];
-    for (size_t i = 0; i < sizeof bytes; i++)
-        bytes[i] = (unsigned char)(second >> (8 * i));
-    return XXH3_64bits_withSeed(bytes, sizeof bytes, first);
+    uint64_t bytes = little_endian(second);
+    return XXH3_64bits_withSeed(&bytes, sizeof bytes, first);
 }

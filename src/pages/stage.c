@@ -170,12 +170,12 @@ static struct table *executors_of(struct page *page, const struct stage *stage)
     for (size_t row = 0; row < stage->tasks.n && pace_tick(pace, "Summing up executors", row, stage->tasks.n); row++) {
         struct task task = task_at(&stage->tasks, row);
         size_t index = map_get(&at, (uint64_t)task.field[TASK_EXECUTOR]);
-        if ((size_t)task.field[TASK_EXECUTOR] >= run->executors.n)
+        const struct executor *executor = task_executor(run, &stage->tasks, row);
+        if (!executor)
             continue;
         if (index >= shares.n) {
             map_put(&at, (uint64_t)task.field[TASK_EXECUTOR], index = shares.n);
-            vec_push(&shares,
-                     (struct share){task_executor(run, &stage->tasks, row), task.field[TASK_EXECUTOR], totals_blank()});
+            vec_push(&shares, (struct share){executor, task.field[TASK_EXECUTOR], totals_blank()});
         }
         totals_add_task(&shares.at[index].totals, &task);
     }

@@ -2,7 +2,10 @@
 #include "store/image.h"
 #include "store/records.h"
 
-#define LOADING "Loading the run"
+static bool loads_on(const struct progress *progress, size_t done, size_t total, struct error *err)
+{
+    return progress_step(progress, "Loading the run", (int64_t)done, (int64_t)total) || fail_cancelled(err);
+}
 
 static bool fail_damaged(struct store *store, const struct run *run, struct error *err)
 {
@@ -44,12 +47,13 @@ static bool load_facts(struct store *store, const struct record *record, int64_t
     return ok;
 }
 
-static bool load_rows(struct store *store, int64_t import, struct run *run, struct pace *pace, struct error *err)
+static bool load_rows(struct store *store, int64_t import, struct run *run, const struct progress *progress,
+                      struct error *err)
 {
     struct shared_texts shared = {0};
     bool ok = load_texts(store, import, run, &shared, err) && load_settings(store, import, run, err);
     for (size_t i = 0; ok && i < fact_record_count; i++)
-        ok = (pace_step(pace, LOADING, i, fact_record_count) || fail_cancelled(err)) &&
+        ok = loads_on(progress, i, fact_record_count, err) &&
              load_facts(store, &fact_records[i], import, run, &shared, err);
     shared_texts_free(&shared);
     return ok;
@@ -63,14 +67,14 @@ struct stage_tasks {
 typedef VEC(struct stage_tasks) stage_tasks_vec;
 
 static bool load_tasks(struct store *store, int64_t import, const struct run *run, stage_tasks_vec *loaded,
-                       struct pace *pace, struct error *err)
+                       const struct progress *progress, struct error *err)
 {
     sqlite3_stmt *row = db_prepare(store, err, "SELECT key, tasks FROM packed_tasks WHERE key >= ? AND key < ?", "ii",
                                    import, import + KEYS_PER_IMPORT);
     bool ok = true;
     for (size_t done = 0; db_next(store, row, &ok, err); done += vec_last(loaded)->tasks.n) {
         vec_push(loaded, (struct stage_tasks){(size_t)(db_column_number(row, 0) - import)});
-        ok = (pace_step(pace, LOADING, done, (size_t)run->info.task_count) || fail_cancelled(err)) &&
+        ok = loads_on(progress, done, (size_t)run->info.task_count, err) &&
              (tasks_unpack(&vec_last(loaded)->tasks, db_column_bytes(row, 1)) || fail_damaged(store, run, err));
     }
     return ok;
@@ -118,17 +122,17 @@ static bool is_consistent(const struct run *run)
     return ok;
 }
 
-bool load_body(struct store *store, int64_t import, struct run *run, struct pace *pace, bool *has_image,
+bool load_body(struct store *store, int64_t import, struct run *run, const struct progress *progress, bool *has_image,
                struct error *err)
 {
-    if (!pace_step(pace, LOADING, 0, run_weight(&run->info)))
-        return fail_cancelled(err);
+    if (!loads_on(progress, 0, run_weight(&run->info), err))
+        return false;
     struct recall recall;
     stage_tasks_vec tasks = {0};
     image_begin_recall(&recall, store, run);
-    bool ok = load_tasks(store, import, run, &tasks, pace, err);
+    bool ok = load_tasks(store, import, run, &tasks, progress, err);
     *has_image = image_end_recall(&recall);
-    ok = ok && (*has_image || load_rows(store, import, run, pace, err));
+    ok = ok && (*has_image || load_rows(store, import, run, progress, err));
     bool sound = attach_tasks(run, &tasks) && is_consistent(run);
     return ok && (sound || fail_damaged(store, run, err));
 }

@@ -60,7 +60,7 @@ bool read_fields(sqlite3_stmt *statement, int first, const field_vec *fields, vo
                  const struct shared_texts *shared);
 
 /* In load.c. Call it inside a transaction, with a run that has only its info. */
-bool load_body(struct store *store, int64_t import, struct run *run, struct pace *pace, bool *has_image,
+bool load_body(struct store *store, int64_t import, struct run *run, const struct progress *progress, bool *has_image,
                struct error *err);
 
 /* In settings.c. Each is called inside a transaction. */

@@ -67,7 +67,7 @@ struct run *store_load(struct store *store, int64_t id, const struct progress *p
     vec_free(&fields);
     ok = ok && (known(import) || fail(err, "there is no run %s in the store; `sparktop runs` lists them", ID(id)));
     bool has_image = false;
-    if (!db_end(store, ok && load_body(store, import, run, &(struct pace){progress}, &has_image, err), err)) {
+    if (!db_end(store, ok && load_body(store, import, run, progress, &has_image, err), err)) {
         run_free(run);
         return NULL;
     }

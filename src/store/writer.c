@@ -14,9 +14,8 @@ struct earlier {
 
 struct writer {
     struct store *store;
-    const struct progress *progress; /* of publishing */
-    int64_t import;                  /* NONE until the first write */
-    struct task_writer *tasks;       /* NULL until then */
+    int64_t import;            /* NONE until the first write */
+    struct task_writer *tasks; /* NULL until then */
     VEC(struct earlier) earlier;
     bool looked_for_earlier;
     int64_t continued_id; /* the stored run that this one has proved to start with, or NONE */
@@ -101,34 +100,34 @@ bool writer_keep_up(struct writer *writer, const struct run *run, struct error *
 
 /* Takes several transactions if there are many items, so that no other sparktop waits long. */
 static bool write_items(struct writer *writer, struct inserter inserter, const void *items, size_t count,
-                        struct error *err)
+                        const struct progress *progress, struct error *err)
 {
     bool ok = true;
     for (size_t done = 0; ok && done < count; done += ITEMS_PER_TRANSACTION) {
-        ok =
-            (progress_step(writer->progress, "Saving the run", (int64_t)done, (int64_t)count) || fail_cancelled(err)) &&
-            db_begin(writer->store, err) &&
-            insert_items(&inserter, writer->import + (int64_t)done, (const char *)items + done * inserter.item_size,
-                         MIN(count - done, ITEMS_PER_TRANSACTION), err);
+        ok = (progress_step(progress, "Saving the run", (int64_t)done, (int64_t)count) || fail_cancelled(err)) &&
+             db_begin(writer->store, err) &&
+             insert_items(&inserter, writer->import + (int64_t)done, (const char *)items + done * inserter.item_size,
+                          MIN(count - done, ITEMS_PER_TRANSACTION), err);
         ok = db_end(writer->store, ok, err);
     }
     inserter_free(&inserter);
     return ok;
 }
 
-static bool write_facts(struct writer *writer, const struct run *run, struct error *err)
+static bool write_facts(struct writer *writer, const struct run *run, const struct progress *progress,
+                        struct error *err)
 {
     struct shared_texts shared = {0};
     bool ok = true;
     for (const struct record *record = fact_records; ok && record < fact_records + fact_record_count; record++) {
         struct inserter inserter = {writer->store, record->table, record_fields(record), record->item_size, &shared};
         struct any_vec items = record_items(record, run);
-        ok = write_items(writer, inserter, items.at, items.n, err);
+        ok = write_items(writer, inserter, items.at, items.n, progress, err);
     }
     if (ok) {
         struct inserter inserter = {.store = writer->store, .table = "text", .item_size = sizeof *shared.all.at};
         vec_push(&inserter.fields, (struct field){.column = "text", .kind = FIELD_TEXT});
-        ok = write_items(writer, inserter, (const void *)shared.all.at, shared.all.n, err);
+        ok = write_items(writer, inserter, (const void *)shared.all.at, shared.all.n, progress, err);
     }
     shared_texts_free(&shared);
     return ok;
@@ -194,7 +193,6 @@ bool writer_publish(struct writer *writer, struct run *run, bool *is_new, const 
                     struct error *err)
 {
     struct store *store = writer->store;
-    writer->progress = progress;
     if (!wait_for_tasks(writer, err))
         return false;
     run->info.id = run_with_same_text(writer, &run->info, IMPORTER_VERSION);
@@ -202,7 +200,7 @@ bool writer_publish(struct writer *writer, struct run *run, bool *is_new, const 
     if (!*is_new)
         return read_names(store, run, err);
     return claim_import(writer, err) && task_writer_finish(writer->tasks, run, progress, err) &&
-           write_facts(writer, run, err) &&
+           write_facts(writer, run, progress, err) &&
            db_end(store,
                   db_begin(store, err) && save_settings(store, writer->import, run, err) &&
                       attach(writer, &run->info, err),
