@@ -89,10 +89,9 @@ static const char *why_tasks_remain(struct draft *draft, const struct stage *sta
 {
     struct inquiry *inquiry = draft->inquiry;
     if (shuffle.source == BY_REPARTITION) {
-        const char *keys = quoted_columns(inquiry, node_keys(inquiry->arena, shuffle.node), NULL);
         draft->it.advice = "Take the count out of repartition";
         draft_fix(draft, "no-count", FIX_OPERATOR, "Call repartition with columns and no count, and AQE chooses one.")
-            ->code = keys && inquiry->study->language == LANGUAGE_PYTHON ? SAY("df.repartition(%s)", keys) : NULL;
+            ->code = repartition_code(inquiry, NONE, node_keys(inquiry->arena, shuffle.node));
         return SAY("it keeps the %s partitions of an explicit repartition", NUMBER(shuffle.partitions));
     }
     bool merging =

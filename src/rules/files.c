@@ -79,24 +79,33 @@ static const char *partition_columns(struct arena *arena, const struct node *wri
     return plan_columns(arena, take_bracketed(&text));
 }
 
+static const char *rebalance_code(struct inquiry *inquiry, const char *columns)
+{
+    if (!is_plain_columns(columns))
+        return "df.hint(\"rebalance\")";
+    /* Before Spark 4, only the SQL form of the hint takes the names of columns. */
+    return inquiry->study->version >= 400 ? SAY("df.hint(\"rebalance\", %s)", quoted_columns(inquiry, columns))
+                                          : SAY("df.createOrReplaceTempView(\"to_write\")\n"
+                                                "spark.sql(\"SELECT /*+ REBALANCE(%s) */ * FROM to_write\")",
+                                                columns);
+}
+
 static void fix_written_files(struct draft *draft, const struct node *write, int64_t bytes, int64_t folders)
 {
     struct inquiry *inquiry = draft->inquiry;
     const struct study *study = inquiry->study;
-    const char *columns = quoted_columns(inquiry, partition_columns(inquiry->arena, write), NULL);
-    /* The DataFrame form of the hint takes column names from 3.3 on. */
-    bool rebalance = study->version >= (columns ? 303 : 302) &&
-                     setting_on(study, stage_setting_set(study, draft->it.stage), AQE_ENABLED);
+    const char *names = partition_columns(inquiry->arena, write);
+    const char *columns = quoted_columns(inquiry, names);
+    bool rebalance = study->version >= 302 && setting_on(study, stage_setting_set(study, draft->it.stage), AQE_ENABLED);
     draft->it.advice = columns ? SAY("Repartition by %s before writing", columns) : "Repartition before writing";
     if (rebalance)
         draft_fix(draft, "rebalance", FIX_DATA,
                   "Rebalance last before the write, in place of any repartition, so that AQE sizes the files.")
-            ->code = SAY("df.hint(\"rebalance\"%s%s)", columns ? ", " : "", or_else(columns, ""));
+            ->code = rebalance_code(inquiry, names);
     else if (columns)
         draft_fix(draft, "repartition", FIX_DATA, "Send each partition value to one task, last before the write.%s",
                   bytes / MAX(folders, 1) > GIB ? " Add a hash bucket to the key, since a value passes 1 GiB." : "")
-            ->code = study->language == LANGUAGE_PYTHON ? SAY("df.repartition(%s)", columns)
-                                                        : SAY("df.repartition(Seq(%s).map(df(_)): _*)", columns);
+            ->code = repartition_code(inquiry, NONE, names);
     else
         draft_fix(draft, "repartition", FIX_DATA,
                   "Repartition last before the write. Coalesce would also narrow the work before it.")

@@ -75,8 +75,10 @@ bool time_matters(const struct inquiry *inquiry, int64_t ms);
 
 /* A table's name as a variable, or `otherwise`. */
 const char *variable_for(struct inquiry *inquiry, const char *table, const char *otherwise);
-/* "a, b" as "\"a\", \"b\"", or `otherwise` unless they are plain names. */
-const char *quoted_columns(struct inquiry *inquiry, const char *columns, const char *otherwise);
+/* "a, b" as "\"a\", \"b\"", or NULL unless they are plain names. */
+const char *quoted_columns(struct inquiry *inquiry, const char *columns);
+/* The call in the run's language. `count` may be NONE, and then it is NULL unless the columns are plain names. */
+const char *repartition_code(struct inquiry *inquiry, int64_t count, const char *columns);
 /* The count that holds `bytes` in pieces of the target size, and still gives each slot a few. */
 int64_t partitions_for(const struct inquiry *inquiry, const struct stage *stage, int64_t bytes);
 /* A fix that gives the stage that many tasks, by whatever set their number. */

@@ -233,7 +233,7 @@ void check_join_explosion(struct inquiry *inquiry)
             !known(join->side[RIGHT].rows) || factor < inquiry->limit[EXPLOSION_FACTOR])
             continue;
         enum side side = join->side[RIGHT].rows <= join->side[LEFT].rows ? RIGHT : LEFT;
-        const char *keys = quoted_columns(inquiry, join->side[side].keys, NULL);
+        const char *keys = quoted_columns(inquiry, join->side[side].keys);
         struct draft *draft = draft_join(inquiry, join);
         draft->it.figure = SAY("%s rows from %s", NUMBER(join->rows), NUMBER(larger));
         draft->it.summary = SAY("The join on %s gave %s rows, %s its larger input, so the key repeats on both sides.",

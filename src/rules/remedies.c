@@ -1,23 +1,45 @@
 #include "rules/inquiry.h"
 
+/* Of Python and of Scala, and the names that a shell has bound. */
+#define RESERVED_WORDS                                                                                                 \
+    "_|False|None|True|abstract|and|as|assert|async|await|break|case|catch|class|continue|def|del|do|elif|else|"       \
+    "except|extends|false|final|finally|for|forSome|from|global|if|implicit|import|in|is|lambda|lazy|macro|match|"     \
+    "new|nonlocal|not|null|object|or|override|package|pass|private|protected|raise|return|sc|sealed|spark|super|"      \
+    "this|throw|trait|true|try|type|val|var|while|with|yield"
+
 const char *variable_for(struct inquiry *inquiry, const char *table, const char *otherwise)
 {
     const char *dot = table ? strrchr(table, '.') : NULL;
     const char *name = dot ? dot + 1 : table;
     bool usable = name && is_plain_columns(name) && *name && !is_digit(*name) && !strpbrk(name, ", ") &&
-                  !is_any(name, "spark|class|import|type|object|global|return|in|is|from|new|case|match");
+                  !is_any(name, RESERVED_WORDS);
     return usable ? SAY("%s", name) : otherwise;
 }
 
-const char *quoted_columns(struct inquiry *inquiry, const char *columns, const char *otherwise)
+static const char *enclose_columns(struct inquiry *inquiry, const char *columns, const char *before, const char *after)
 {
     if (!is_plain_columns(columns))
-        return otherwise;
+        return NULL;
     struct buffer quoted = {0};
     struct slice list = slice_of(columns);
     for (struct slice column; take_item(&list, &column);)
-        buffer_printf(&quoted, "%s\"%.*s\"", quoted.n ? ", " : "", (int)column.n, column.at);
+        buffer_printf(&quoted, "%s%s%.*s%s", quoted.n ? ", " : "", before, (int)column.n, column.at, after);
     return buffer_finish(&quoted, inquiry->arena);
+}
+
+const char *quoted_columns(struct inquiry *inquiry, const char *columns)
+{
+    return enclose_columns(inquiry, columns, "\"", "\"");
+}
+
+const char *repartition_code(struct inquiry *inquiry, int64_t count, const char *columns)
+{
+    /* Scala's repartition takes columns, and not their names. */
+    const char *keys = inquiry->study->language == LANGUAGE_PYTHON ? quoted_columns(inquiry, columns)
+                                                                   : enclose_columns(inquiry, columns, "df(\"", "\")");
+    if (!known(count))
+        return keys ? SAY("df.repartition(%s)", keys) : NULL;
+    return SAY("df.repartition(%s%s%s)", ID(count), keys ? ", " : "", or_else(keys, ""));
 }
 
 static int64_t partitions_to_hold(const struct inquiry *inquiry, const struct stage *stage, int64_t bytes)
@@ -47,10 +69,9 @@ static void fix_shuffle_count(struct draft *draft, const struct stage *stage, st
     int64_t set = stage_setting_set(study, stage);
     int64_t wanted = count;
     if (shuffle.source == BY_REPARTITION) {
-        const char *keys = quoted_columns(inquiry, node_keys(inquiry->arena, shuffle.node), NULL);
         draft_fix(draft, "repartition", FIX_OPERATOR, "Change the count in the call to repartition from %s to %s.",
                   NUMBER(shuffle.partitions), NUMBER(count))
-            ->code = SAY("df.repartition(%s%s%s)", ID(count), keys ? ", " : "", or_else(keys, ""));
+            ->code = repartition_code(inquiry, count, node_keys(inquiry->arena, shuffle.node));
         return;
     }
     if (shuffle.source == BY_ONE)

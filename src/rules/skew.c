@@ -24,7 +24,7 @@ static void fix_salt(struct draft *draft, const struct shuffle_key *key)
     struct inquiry *inquiry = draft->inquiry;
     struct join join = join_of(inquiry->study, key->user);
     enum side hot = join.side[RIGHT].bytes > join.side[LEFT].bytes ? RIGHT : LEFT;
-    const char *keys = quoted_columns(inquiry, key->columns, NULL);
+    const char *keys = quoted_columns(inquiry, key->columns);
     if (!join.side[hot].can_split)
         return;
     struct fix *fix = draft_fix(draft, "salt", FIX_OPERATOR,

@@ -1,12 +1,10 @@
-"""Hold sparktop's advice to real Spark: spark-submit advice.py BUILD-FOLDER
+"""Hold sparktop's advice to real Spark: spark-submit advice.py BUILD-FOLDER [MORE-LOGS...]
 
 Spark accepts any key in silence, so only its own table of settings can show that one exists.
 """
 from __future__ import annotations
 
-import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -16,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from pyspark.sql import SparkSession
+from snippets import check_snippets
 
 TESTS = Path(__file__).resolve().parent.parent
 BUILD = Path(sys.argv[1]).resolve()
@@ -46,29 +45,6 @@ def check_settings(spark: Any) -> None:
     print(f"{len(lines)} settings exist in Spark {spark.version}, with the defaults that sparktop assumes")
 
 
-def snippets_for(version: str) -> set[str]:
-    """From the test logs whose Spark is no newer, since advice may use what a version added."""
-    found = set()
-    for log in sorted(TESTS.glob("logs/[pr][lu]*/*.zstd")):
-        report = json.loads(output_of(BUILD / "sparktop", "report", log, "--store", ":memory:", "--format", "json"))
-        for finding in report["findings"] if report["run"]["spark_version"] <= version else []:
-            found |= {fix["code"] for fix in finding["fixes"] if fix["code"]}
-            found |= {f'spark.sql("""{it["text"]}""")' for it in finding["evidence"] if it["text"].startswith("SELECT")}
-    return found
-
-
-def run_snippet(spark: Any, code: str, table: str) -> None:
-    """Every name in it stands for a DataFrame, and every word for a column."""
-    words = sorted({word.lower() for word in re.findall(r"[A-Za-z_]\w*", code)} - {"salt"})
-    frame = spark.range(20).selectExpr(*(f"id % 3 AS `{word}`" for word in words))
-    frame.write.mode("overwrite").parquet(table)
-    names = {**dict.fromkeys(words, frame), "spark": spark, "rdd": frame.rdd,
-             "pairs": spark.sparkContext.parallelize([(1, 2), (1, 3)])}
-    result = eval(re.sub(r"FROM \S+", f"FROM parquet.`{table}`", code), names)
-    if hasattr(result, "collect"):
-        assert result.collect(), f"no rows from {code}"
-
-
 def check_fleet(spark: Any, scratch: Path) -> None:
     recipe = (TESTS.parent / "help/fleet.md").read_text().split("```python")[1].split("```")[0]
     (scratch / "fleet.py").write_text(recipe)
@@ -88,11 +64,8 @@ def main() -> None:
     spark = SparkSession.builder.config("spark.sql.shuffle.partitions", "2").getOrCreate()
     spark.sparkContext.setLogLevel("ERROR")
     with tempfile.TemporaryDirectory() as scratch:
-        snippets = sorted(snippets_for(spark.version))
-        for code in snippets:
-            print(code)
-            run_snippet(spark, code, f"{scratch}/table")
-        print(f"{len(snippets)} snippets ran")
+        logs = sorted(TESTS.glob("logs/[pr][lu]*/*.zstd")) + [Path(log) for log in sys.argv[2:]]
+        check_snippets(spark, SPARK_HOME, BUILD / "sparktop", logs, Path(scratch))
         check_settings(spark)
         check_fleet(spark, Path(scratch))
 

@@ -161,6 +161,32 @@ START_TEST(symptoms_go_under_their_cause)
 }
 END_TEST
 
+static const struct {
+    const char *log, *rule;
+    int version;
+    enum language language;
+    const char *code;
+} wordings[] = {
+    {"planted/small-files-write-before", "small-files-write", 400, LANGUAGE_PYTHON, "df.hint(\"rebalance\", \"day\")"},
+    {"planted/small-files-write-before", "small-files-write", 305, LANGUAGE_PYTHON,
+     "df.createOrReplaceTempView(\"to_write\")\nspark.sql(\"SELECT /*+ REBALANCE(day) */ * FROM to_write\")"},
+    {"planted/small-files-write-before", "small-files-write", 301, LANGUAGE_JVM, "df.repartition(df(\"day\"))"},
+    {"rules/aqe-missed-repartition-before", "tiny-tasks", 400, LANGUAGE_PYTHON, "df.repartition(6, \"customer_id\")"},
+    {"rules/aqe-missed-repartition-before", "tiny-tasks", 400, LANGUAGE_JVM, "df.repartition(6, df(\"customer_id\"))"},
+    {"rules/aqe-missed-repartition-before", "aqe-missed", 400, LANGUAGE_JVM, "df.repartition(df(\"customer_id\"))"},
+};
+
+START_TEST(code_is_worded_for_the_version_and_the_language)
+{
+    struct judged judged = judge_log(wordings[_i].log);
+    judged.study->version = wordings[_i].version;
+    judged.study->language = wordings[_i].language;
+    judged.diagnosis = diagnose(judged.study, NULL);
+    ck_assert_pstr_eq(expect_finding(&judged, wordings[_i].rule)->fixes.at[0].code, wordings[_i].code);
+    judged_free(&judged);
+}
+END_TEST
+
 SUITE(rules, {it_fires_and_does_not_on_the_near_miss, COUNT(cases)}, {every_rule_has_a_case},
       {planted_faults_are_found_and_absent_ones_are_not}, {every_finding_is_priced_sanely_and_its_settings_are_new},
-      {symptoms_go_under_their_cause})
+      {symptoms_go_under_their_cause}, {code_is_worded_for_the_version_and_the_language, COUNT(wordings)})
