@@ -11,7 +11,7 @@ enum { MOST_LOAD_STEPS = 50000 };
 
 const struct time_part_info time_parts[TIME_PART_COUNT] = {
     [TIME_START_UP] = {"start-up", "Before the first job or query"},
-    [TIME_SHUTDOWN] = {"shutdown", "After the last job or query, with any driver code that ran then"},
+    [TIME_SHUTDOWN] = {"shutdown", "After the last job or query, with any driver code or a shell's idle time"},
     [TIME_DRIVER] = {"driver gaps", "No job running: planning, listing files, committing, or driver code"},
     [TIME_NO_EXECUTORS] = {"waiting for executors", "A job was ready and there was no executor"},
     [TIME_FAILURES] = {"lost to failures", "Half or more of the running tasks failed, were killed or redid lost work"},

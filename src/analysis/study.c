@@ -33,6 +33,31 @@ static void warn_of(struct study *study, int64_t count, const char *thing, const
                  arena_printf(study->arena, "%s %s%s %s.", NUMBER(count), thing, plural(count), rest));
 }
 
+/* Spark times a task twice, by the driver's clock and on the executor, and dates a batch by the driver's clock too. */
+static void check_clock(struct study *study)
+{
+    const struct run *run = study->run;
+    int64_t by_driver_ms = 0;
+    int64_t by_executor_ms = 0;
+    int64_t stray_batches = 0;
+    EACH (stage, run->stages) {
+        if (known(stage->totals.sum[TASK_DURATION_MS])) {
+            by_driver_ms = add_known(by_driver_ms, stage->totals.sum[TASK_DURATION_MS]);
+            by_executor_ms = add_known(by_executor_ms, stage->totals.sum[TASK_RUN_MS]);
+        }
+    }
+    if (by_executor_ms / 2 - SECOND_MS > by_driver_ms)
+        vec_push(&study->warnings,
+                 arena_printf(study->arena,
+                              "Tasks ran for %s, yet their timestamps allow only %s. The log's clock is wrong or not "
+                              "in milliseconds, so do not trust its durations.",
+                              MS(by_executor_ms), MS(by_driver_ms)));
+    EACH (batch, run->batches)
+        stray_batches += (run->info.has_start && elapsed(batch->start_ms, run->info.start_ms) > MINUTE_MS) ||
+                         (run->info.has_end && elapsed(run->info.end_ms, batch->start_ms) > MINUTE_MS);
+    warn_of(study, stray_batches, "streaming progress report", "dated outside the run, as if from another log");
+}
+
 static void add_warnings(struct study *study)
 {
     const struct run_info *info = &study->run->info;
@@ -86,6 +111,7 @@ struct study *study_without_account(const struct run *run, const struct scope *s
     study->replay = replay_new();
     stages_link(study);
     add_warnings(study);
+    check_clock(study);
     return study;
 }
 

@@ -4,14 +4,24 @@
 
 static void judge(struct trend *trend, const struct trend *earlier, int64_t duration_ms)
 {
+    if (earlier->count < 3)
+        return;
     int64_t sorted[TREND_LENGTH];
     memcpy(sorted, earlier->durations, sizeof sorted);
     sort_values(sorted, NULL, (size_t)earlier->count);
-    if (earlier->count < 3)
-        return;
     trend->usual_ms = sorted[earlier->count / 2];
-    trend->unusual = duration_ms > MAX(sorted[earlier->count - 1], scale(trend->usual_ms, 1.25)) ||
-                     duration_ms < MIN(sorted[0], scale(trend->usual_ms, 0.75));
+    struct span usual = {scale(trend->usual_ms, 0.75), scale(trend->usual_ms, 1.25)};
+    /* A one-off must not hide the next fault. The last run counts anyway, so that a lasting change is marked once. */
+    for (int i = 0; i < earlier->count; i++)
+        if (!earlier->strayed[i] || i + 1 == earlier->count)
+            usual = (struct span){MIN(usual.from, earlier->durations[i]), MAX(usual.to, earlier->durations[i])};
+    trend->unusual = duration_ms < usual.from || duration_ms > usual.to;
+}
+
+static void add_run(struct trend *trend, int64_t duration_ms, bool strayed)
+{
+    trend->durations[trend->count] = duration_ms;
+    trend->strayed[trend->count++] = strayed;
 }
 
 struct trend *trends_of(const struct run_list *list, struct arena *arena)
@@ -29,11 +39,10 @@ struct trend *trends_of(const struct run_list *list, struct arena *arena)
         if (before != NOT_FOUND) {
             const struct trend *earlier = &trends[before];
             judge(trend, earlier, run_duration_ms(run));
-            trend->count = MIN(earlier->count, TREND_LENGTH - 1);
-            memcpy(trend->durations, earlier->durations + earlier->count - trend->count,
-                   (size_t)trend->count * sizeof(int64_t));
+            for (int kept = earlier->count == TREND_LENGTH; kept < earlier->count; kept++)
+                add_run(trend, earlier->durations[kept], earlier->strayed[kept]);
         }
-        trend->durations[trend->count++] = run_duration_ms(run);
+        add_run(trend, run_duration_ms(run), trend->unusual);
         map_put(&latest, job, i);
     }
     map_free(&latest);

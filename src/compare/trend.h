@@ -7,9 +7,10 @@ enum { TREND_LENGTH = 12 };
 
 struct trend {
     int64_t durations[TREND_LENGTH]; /* of the finished runs up to this one, oldest first */
+    bool strayed[TREND_LENGTH];      /* which of them were unusual */
     int count;
     int64_t usual_ms; /* the median of the earlier ones; NONE with fewer than three */
-    bool unusual;     /* outside their range, and a quarter or more from that median */
+    bool unusual;     /* outside their usual range, and over a quarter from that median */
 };
 
 /* One for each run of the list, in its order. Runs are of one job if their names differ only in numbers. Linear. */

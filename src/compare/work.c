@@ -178,6 +178,28 @@ static void gather_stages(struct gatherer *gatherer)
     }
 }
 
+/* One description often covers several pieces of work, which then need their ids to be told apart. A lone query keeps
+ * its plain name beside the jobs that list its files. */
+static void number_namesakes(const struct run *run, struct works works, struct arena *arena)
+{
+    struct map shared = {0};
+    for (size_t i = 0; i < works.n; i++) {
+        uint64_t name = hash_string(works.at[i].name);
+        map_put(&shared, name, map_get(&shared, name) != NOT_FOUND);
+        /* Queries come first. */
+        if (works.at[i].queries.n)
+            map_put(&shared, ~name, map_get(&shared, name));
+    }
+    EACH (work, works) {
+        uint64_t name = hash_string(work->name);
+        if (work->queries.n && map_get(&shared, ~name))
+            work->name = arena_printf(arena, "query %s: %s", ID(run->queries.at[work->queries.at[0]].id), work->name);
+        else if (!work->queries.n && map_get(&shared, name))
+            work->name = arena_printf(arena, "job %s: %s", ID(run->stages.at[work->stages.at[0]].job_id), work->name);
+    }
+    map_free(&shared);
+}
+
 struct works list_work(const struct study *study, struct arena *arena)
 {
     struct gatherer gatherer = {study, arena};
@@ -200,6 +222,7 @@ struct works list_work(const struct study *study, struct arena *arena)
         vec_finish(&gathering->stages, arena, &gathering->work.stages);
         works.at[works.n++] = gathering->work;
     }
+    number_namesakes(study->run, works, arena);
     vec_free(&gatherer.all);
     vec_free(&gatherer.features);
     map_free(&gatherer.by_features);

@@ -104,10 +104,11 @@ const char *session_history(const struct session *session, struct arena *arena)
     return buffer_finish(&history, arena);
 }
 
-static void add_history(struct doc *doc, const struct session *session)
+/* A run's id means nothing to a reader who lacks this store. */
+static void add_history(struct doc *doc, const struct session *session, bool with_ids)
 {
     static const struct column columns[] = {{NULL, "Round", UNIT_ID},
-                                            {NULL, "Run", UNIT_ID},
+                                            {NULL, "Run", UNIT_ID, .sparse = true},
                                             {NULL, "Duration", UNIT_MS},
                                             {NULL, "Change", UNIT_CHANGE_MS},
                                             {NULL, "After", .grow = true, .wrap = true}};
@@ -115,13 +116,14 @@ static void add_history(struct doc *doc, const struct session *session)
     for (size_t i = 0; i < session->rounds.n; i++) {
         const struct round *round = &session->rounds.at[i];
         const struct answer *change = i ? round_answer(round - 1, ASKED_CHANGE) : NULL;
-        table_add_row(table,
-                      known(round->run_id)
-                          ? TARGET(PLACE_GUIDE, round->run_id, i ? SCREEN_VERIFY : 1, .item = session->id)
-                          : NOWHERE,
-                      CELL((int64_t)i + 1), CELL(round->run_id, .text = known(round->run_id) ? NULL : "forgotten"),
-                      CELL(round->duration_ms), CELL(i ? round->duration_ms - round[-1].duration_ms : NONE),
-                      TEXT_CELL(!i ? "the start" : or_else(change ? change->value : NULL, "no planned change")));
+        table_add_row(
+            table,
+            known(round->run_id) ? TARGET(PLACE_GUIDE, round->run_id, i ? SCREEN_VERIFY : 1, .item = session->id)
+                                 : NOWHERE,
+            CELL((int64_t)i + 1),
+            with_ids ? CELL(round->run_id, .text = known(round->run_id) ? NULL : "forgotten") : TEXT_CELL(NULL),
+            CELL(round->duration_ms), CELL(i ? round->duration_ms - round[-1].duration_ms : NONE),
+            TEXT_CELL(!i ? "the start" : or_else(change ? change->value : NULL, "no planned change")));
     }
     doc_table(doc, table, 0);
 }
@@ -192,7 +194,7 @@ void add_verification(struct doc *doc, struct context *context, const struct tun
         add_link(doc, TARGET(PLACE_ACTION, .mode = ACTION_ATTACH), "Attach the next run's log");
     if (tuning->session) {
         doc_heading(doc, "%s: %s", tuning->session->name, session_history(tuning->session, doc->arena));
-        add_history(doc, tuning->session);
+        add_history(doc, tuning->session, true);
     }
 }
 
@@ -212,7 +214,7 @@ static void add_other_choices(struct doc *doc, const struct context *context, co
 void add_write_up(struct doc *doc, struct host *host, const struct session *session)
 {
     doc_heading(doc, "Tuning %s: %s", session->name, session_history(session, doc->arena));
-    add_history(doc, session);
+    add_history(doc, session, false);
     EACH (round, session->rounds) {
         struct error err = {0};
         struct tuning tuning;

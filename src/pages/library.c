@@ -12,8 +12,8 @@ static void draw_trend(const struct spot *spot, struct line *line, int cells)
         top = MAX(top, trend->durations[i]);
     if (trend->count > 1) {
         line_pad(line, cells - trend->count);
-        line_spark(line, ROLE_BAR, trend->durations, trend->count - 1, top);
-        line_spark(line, trend->unusual ? ROLE_CRITICAL : ROLE_BAR, trend->durations + trend->count - 1, 1, top);
+        for (int i = 0; i < trend->count; i++)
+            line_spark(line, trend->strayed[i] ? ROLE_CRITICAL : ROLE_BAR, &trend->durations[i], 1, top);
     }
 }
 
@@ -55,9 +55,9 @@ static void add_run(struct page *page, const struct run_info *run, const struct 
         CELL(run->id), TEXT_CELL(run->label, .role = ROLE_CODE), TEXT_CELL(run->name), CELL(run->start_ms),
         CELL(duration_ms),
         TEXT_CELL(trend->unusual ? TEXT("%+.0f%%", 100 * ratio(duration_ms - trend->usual_ms, trend->usual_ms)) : NULL,
-                  .role = !trend->unusual                 ? ROLE_DIM
-                          : duration_ms > trend->usual_ms ? ROLE_CRITICAL
-                                                          : ROLE_GOOD),
+                  .role = !trend->unusual                            ? ROLE_DIM
+                          : duration_ms > trend->usual_ms || trouble ? ROLE_CRITICAL
+                                                                     : ROLE_GOOD),
         TEXT_CELL(trouble, .role = trouble ? ROLE_WARNING : ROLE_DIM), TEXT_CELL(trend->count > 1 ? " " : ""),
         TEXT_CELL(run->spark_version), CELL(run->task_count), TEXT_CELL(run->app_id), TEXT_CELL(run->note),
         TEXT_CELL(run->source));
@@ -102,6 +102,8 @@ static void preview(const struct page *page, struct target selected, size_t row,
         const struct trend *trend = &((const struct trend *)page->table->data)[row];
         struct line *line = doc_line(doc);
         draw_trend(&(struct spot){.data = page->table->data, .row = row}, line, trend->count);
+        if (known(trend->usual_ms))
+            line_printf(line, ROLE_TEXT, " usually %s", MS(trend->usual_ms));
         line_put(line, ROLE_DIM, line->n ? "  " : "");
         line_put(line, ROLE_DIM,
                  text_shorten(doc->arena, slice_of(or_else(cell_of(page, row, SOURCE_COLUMN).text, "")),

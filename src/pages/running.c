@@ -66,7 +66,7 @@ void add_live_state(struct doc *doc, const struct context *context, const struct
 {
     if (context->given_up)
         doc_text(doc, ROLE_WARNING,
-                 "Following stopped (%s), so this is the log only as far as it was read. :open it to go on.",
+                 "Following stopped (%s), so this is the log only as far as it was read. To read it afresh, :open it.",
                  context->why_given_up);
     if (!context->follower)
         return;

@@ -87,7 +87,7 @@ static void drop_reader(struct follower *follower)
 static bool refuse_next_run(void *context, struct run *run, struct error *err)
 {
     (void)context, (void)run; /* which stays the follower's */
-    return fail(err, "another application's log has been added to it; open it again");
+    return fail(err, "another application's log has been added to it");
 }
 
 struct rereading {
@@ -109,8 +109,7 @@ static bool read_from_start(struct follower *follower, const struct progress *pr
     struct reader_hooks hooks = {.context = &rereading, .after_line = look_for_run_so_far, .progress = progress};
     drop_reader(follower);
     struct reader *reader = reader_new(follower->input->logs.at);
-    if (!reader_read(reader, &hooks, err) ||
-        !(rereading.passed || fail(err, "it has been replaced by another log; open it again"))) {
+    if (!reader_read(reader, &hooks, err) || !(rereading.passed || fail(err, "it has been replaced by another log"))) {
         reader_free(reader);
         return false;
     }
@@ -172,7 +171,7 @@ enum follow_news follow_poll(struct follower *follower, const struct progress *p
     }
     follower->stopped = has_ended(follower);
     if (follower->stopped)
-        return follow_save(follower, NULL, err) ? FOLLOW_ENDED : FOLLOW_FAILED;
+        return follow_save(follower, progress, err) ? FOLLOW_ENDED : FOLLOW_FAILED;
     bool same = follower->readings == readings && follower->run->info.line_count == info.line_count &&
                 follower->run->info.cut_off == info.cut_off;
     return same ? FOLLOW_SAME : FOLLOW_CHANGED;

@@ -264,9 +264,34 @@ START_TEST(a_partition_count_in_code_is_a_change)
 }
 END_TEST
 
+START_TEST(different_queries_with_one_name_show_their_ids)
+{
+    static const char *const plans[] = {"Scan parquet a|FileScan parquet a[x#1]",
+                                        "Scan parquet b|FileScan parquet b[y#2]"};
+    struct script script = script_begin(NULL);
+    for (int64_t id = 0; id < 2; id++) {
+        script_query(&script, id, plans[id], 1000 * id);
+        script_query_end(&script, NULL, 1000 * id + 500);
+    }
+    script_end(&script, 2000);
+    struct judged judged = judge(script_run(&script));
+    judged.run->queries.at[0].description = "nightly";
+    judged.run->queries.at[1].description = _i ? "nightly" : "weekly";
+    struct comparison *comparison = compare_judged(&judged, &judged);
+    ck_assert_uint_eq(comparison->pairs.n, 2);
+    EACH (pair, comparison->pairs) {
+        const struct query *query = &judged.run->queries.at[pair->side[A]->queries.at[0]];
+        ck_assert_str_eq(pair->side[A]->name, _i ? text_of("query %s: nightly", ID(query->id)) : query->description);
+    }
+    comparison_free(comparison);
+    judged_free(&judged);
+}
+END_TEST
+
 SUITE(compare, {a_run_against_itself_is_all_zeros}, {any_two_runs_add_up_and_swapping_negates, 60},
       {queries_pair_by_what_they_do}, {each_step_of_the_tour_names_its_change, COUNT(tour_changes)},
       {a_plain_rerun_is_no_change_and_cannot_decide_a_gate}, {the_verdict_respects_noise, COUNT(samples)},
       {real_fixes_are_faster_over_three_runs_a_side}, {unrelated_runs_get_a_warning_and_pins_overrule_matching},
       {repeated_queries_match_as_one_group}, {streams_compare_by_batch_time}, {other_work_or_none_decides_no_gate, 2},
-      {a_limit_beyond_any_noise_passes_a_single_rerun}, {a_partition_count_in_code_is_a_change})
+      {a_limit_beyond_any_noise_passes_a_single_rerun}, {a_partition_count_in_code_is_a_change},
+      {different_queries_with_one_name_show_their_ids, 2})

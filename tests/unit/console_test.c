@@ -55,23 +55,6 @@ START_TEST(the_prompt_completes_recalls_and_explains)
 }
 END_TEST
 
-START_TEST(the_library_labels_compares_and_forgets)
-{
-    write_file("logs/a", read_file(LOGS "planted/tour-0.zstd"));
-    write_file("logs/b", read_file(LOGS "planted/tour-1.zstd"));
-    struct console *console = user_opens(NULL, 100, 24);
-    user_presses("i logs Enter Home l fixed Enter n with_hint Enter");
-    ck_assert_str_eq(sql_rows(console->host->store, "SELECT note FROM runs WHERE label = 'fixed'"), "with hint");
-    user_presses("Home Space End Space");
-    ck_assert_int_eq(console->view.page->target.place, PLACE_COMPARE);
-    user_presses("Esc Home d n");
-    ck_assert_uint_eq(console->view.listing.n, 2);
-    user_presses("d y");
-    ck_assert_str_eq(sql_rows(console->host->store, "SELECT count(*), max(label) FROM runs"), "1|-");
-    user_quits();
-}
-END_TEST
-
 START_TEST(a_broken_pair_is_remembered)
 {
     write_file("b", read_file(LOGS "planted/tour-1.zstd"));
@@ -172,6 +155,6 @@ START_TEST(a_live_log_says_how_far_it_may_lag)
 END_TEST
 
 SUITE(console, {tables_sort_filter_and_export}, {a_bar_opens_its_tasks_and_esc_returns_to_it},
-      {the_prompt_completes_recalls_and_explains}, {the_library_labels_compares_and_forgets},
-      {a_broken_pair_is_remembered}, {every_view_of_every_log_opens, 4}, {random_keys_at_random_sizes_do_no_harm, 20},
-      {themes_load_cleanly_and_a_bad_line_is_named}, {a_live_log_says_how_far_it_may_lag, 2})
+      {the_prompt_completes_recalls_and_explains}, {a_broken_pair_is_remembered}, {every_view_of_every_log_opens, 4},
+      {random_keys_at_random_sizes_do_no_harm, 20}, {themes_load_cleanly_and_a_bad_line_is_named},
+      {a_live_log_says_how_far_it_may_lag, 2})

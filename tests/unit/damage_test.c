@@ -157,7 +157,23 @@ START_TEST(absurd_numbers_give_no_nonsense)
 }
 END_TEST
 
+START_TEST(a_clock_that_cannot_be_right_is_said)
+{
+    struct script script = script_begin(NULL);
+    script_executor(&script, "1", 1, 0);
+    script_job(&script, .stages = "0");
+    script_stage(&script, .tasks = 1);
+    script_task(&script, .ms = 30, .metric[TASK_RUN_MS] = _i ? 30 : 30000);
+    if (_i)
+        script_line(&script, "{'Event':'org.apache.spark.sql.streaming.StreamingQueryListener$QueryProgressEvent',"
+                             "'progress':{'id':'a','batchId':7,'timestamp':'2031-01-01T00:00:00.000Z'}}");
+    script_end(&script, 40);
+    assert_warns(script_run(&script), _i ? "1 streaming progress report dated outside" : "timestamps allow only 30ms");
+}
+END_TEST
+
 SUITE(damage, {a_cut_log_is_a_prefix_of_the_run_or_is_refused, CODEC_COUNT},
       {a_damaged_line_or_an_unknown_event_costs_only_itself}, {reading_goes_on_after_a_damaged_lz4_block},
       {missing_events_are_counted_and_said, 2}, {what_is_no_event_log_is_named}, {each_limit_is_named},
-      {a_20_mb_string_and_a_plan_1000_deep_still_open}, {absurd_numbers_give_no_nonsense})
+      {a_20_mb_string_and_a_plan_1000_deep_still_open}, {absurd_numbers_give_no_nonsense},
+      {a_clock_that_cannot_be_right_is_said, 2})

@@ -59,7 +59,9 @@ START_TEST(a_plan_exports_its_settings_and_a_session_guards_its_runs)
     ck_assert_str_eq(read_file("spark-defaults.conf").at, "spark.sql.autoBroadcastJoinThreshold 10m\n");
     ck_assert_str_eq(read_file("flags").at, "--conf spark.sql.autoBroadcastJoinThreshold=10m\n");
     output_of("--store", "store", "sessions", "rename", "store-revenue", "ticket");
-    assert_contains(output_of("--store", "store", "sessions", "export", "ticket"), "asked the owner");
+    const char *write_up = output_of("--store", "store", "sessions", "export", "ticket");
+    assert_contains(write_up, "asked the owner");
+    assert_contains(write_up, "| Round | Duration |");
     assert_contains(user_runs("--store", "store", "forget", "1").err, "--force");
     output_of("--store", "store", "sessions", "delete", "ticket", "--force");
     output_of("--store", "store", "forget", "1");

@@ -12,6 +12,7 @@ unit_sources = \
 	tests/unit/guide_test.c \
 	tests/unit/judged.c \
 	tests/unit/judged.h \
+	tests/unit/library_test.c \
 	tests/unit/logs.c \
 	tests/unit/logs.h \
 	tests/unit/main.c \
