@@ -101,9 +101,12 @@ static void fix_outside_heap(struct draft *draft, enum fault fault)
 {
     const struct usage *usage = &draft->inquiry->usage;
     if (fault == FAULT_DIRECT_MEMORY) {
-        draft->it.advice = "Fetch less at once";
-        draft_fix(draft, "in-flight", FIX_LOW_LEVEL, "Fetch less shuffle data at once.");
-        draft_set(draft, "spark.reducer.maxSizeInFlight", "24m");
+        bool fetches_much = setting_number(draft->inquiry->study, 0, "spark.reducer.maxSizeInFlight") > 24 * MIB;
+        draft->it.advice = fetches_much ? "Fetch less at once" : "Allow more direct memory";
+        if (fetches_much) {
+            draft_fix(draft, "in-flight", FIX_LOW_LEVEL, "Fetch less shuffle data at once.");
+            draft_set(draft, "spark.reducer.maxSizeInFlight", "24m");
+        }
         draft_fix(draft, "direct", FIX_LOW_LEVEL,
                   "Raise -XX:MaxDirectMemorySize in spark.executor.extraJavaOptions, and the overhead by as much.");
         return;

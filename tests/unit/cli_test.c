@@ -13,6 +13,8 @@ static const struct {
     const char *says; /* on standard error if the status is 2 */
 } lines[] = {
     {{"--version"}, 0, "sparktop "},
+    {{"--help"}, 0, "sparktop "},
+    {{"import", "@text"}, 2, "holds no event log"},
     {{"report", "--help"}, 0, "--fail-on"},
     {{SLOW}, 0, "missed-broadcast"},
     {{SLOW, FAST}, 0, "faster"},
@@ -80,7 +82,8 @@ END_TEST
 
 START_TEST(a_piped_run_outlives_its_log_until_it_is_forgotten)
 {
-    write_file("input", read_file(SAMPLE_LOG ".lz4"));
+    write_archive("logs.zip", (struct entry[]){{"app", read_file(SAMPLE_LOG)}, {0}});
+    write_file("input", read_file(_i ? "logs.zip" : SAMPLE_LOG ".lz4"));
     output_of("import", "-", "--label", "nightly");
     ck_assert_int_eq(unlink("input"), 0);
     assert_contains(output_of("runs"), "nightly");
@@ -140,6 +143,6 @@ START_TEST(scan_counts_lines_and_ignores_launch_options)
 END_TEST
 
 SUITE(cli, {each_line_has_its_status_and_its_answer, COUNT(lines)}, {json_keeps_its_keys, COUNT(documents)},
-      {a_piped_run_outlives_its_log_until_it_is_forgotten}, {a_home_that_cannot_be_written_still_shows_a_log},
+      {a_piped_run_outlives_its_log_until_it_is_forgotten, 2}, {a_home_that_cannot_be_written_still_shows_a_log},
       {the_config_file_sets_thresholds_and_a_bad_line_is_named},
       {scan_names_the_fault_in_a_real_text_log, COUNT(text_logs)}, {scan_counts_lines_and_ignores_launch_options})

@@ -154,7 +154,57 @@ START_TEST(a_live_log_says_how_far_it_may_lag)
 }
 END_TEST
 
+START_TEST(the_timeline_zooms_pans_and_focuses)
+{
+    struct console *console = user_opens(SKEW, 80, 24);
+    int64_t quarter_ms = run_duration_ms(&console_context(console)->run->info) / 4;
+    user_presses("6 + + Left Left Left Left Left Left");
+    ck_assert_int_eq(console->view.page->target.from, 0);
+    user_presses("Right Right Right Right F");
+    struct span focus = console_context(console)->scope.time;
+    ck_assert(llabs(focus.from - quarter_ms) < 10 && span_length(focus) == quarter_ms);
+    ck_assert_int_eq(console_context(console)->study->account.duration_ms, quarter_ms);
+    user_quits();
+}
+END_TEST
+
+START_TEST(a_page_asks_and_then_answers)
+{
+    user_opens(SKEW, 80, 24);
+    user_presses("w n 0 Enter");
+    assert_sees("whole number from 1");
+    user_presses("n 7 Enter");
+    assert_sees("On 7 slots");
+    user_presses(":sql_select_6000 Enter i *7 Enter");
+    assert_sees("42000");
+    user_presses(":theme_sparkly Enter");
+    assert_sees("no theme sparkly");
+    user_quits();
+}
+END_TEST
+
+START_TEST(repeats_of_a_query_fold_into_one_row)
+{
+    struct script script = script_begin(NULL);
+    for (int64_t id = 0; id < 5; id++) {
+        script_query(&script, id, text_of("Filter|Filter (day#1 = %s)\n  Scan parquet orders", ID(id)), 1000 * id);
+        script_query_end(&script, NULL, 1000 * id + 100 * (id + 1));
+    }
+    script_end(&script, 5000);
+    write_file("log", script_text(&script));
+    struct console *console = user_opens("log", 80, 24);
+    user_presses("4");
+    ck_assert_uint_eq(console->view.listing.n, 1);
+    assert_sees("1.5s");
+    user_presses("Space");
+    ck_assert_uint_eq(console->view.listing.n, 1 + 5);
+    assert_sees("400ms");
+    user_quits();
+}
+END_TEST
+
 SUITE(console, {tables_sort_filter_and_export}, {a_bar_opens_its_tasks_and_esc_returns_to_it},
       {the_prompt_completes_recalls_and_explains}, {a_broken_pair_is_remembered}, {every_view_of_every_log_opens, 4},
       {random_keys_at_random_sizes_do_no_harm, 20}, {themes_load_cleanly_and_a_bad_line_is_named},
-      {a_live_log_says_how_far_it_may_lag, 2})
+      {a_live_log_says_how_far_it_may_lag, 2}, {the_timeline_zooms_pans_and_focuses}, {a_page_asks_and_then_answers},
+      {repeats_of_a_query_fold_into_one_row})

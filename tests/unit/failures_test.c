@@ -119,7 +119,58 @@ START_TEST(files_that_are_already_many_are_not_to_be_split)
 }
 END_TEST
 
+#define DIRECT_MEMORY "java.lang.OutOfMemoryError: Direct buffer memory"
+#define CONTAINER_KILLED "Container killed by YARN for exceeding physical memory limits"
+
+static const struct {
+    const char *error, *settings, *advised;
+} outside_the_heap[] = {
+    {DIRECT_MEMORY, "", "spark.reducer.maxSizeInFlight=24m "},
+    {DIRECT_MEMORY, "spark.reducer.maxSizeInFlight=8m", ""},
+    {CONTAINER_KILLED, "", "spark.executor.memoryOverhead=4g "},
+    {CONTAINER_KILLED, "spark.executor.memoryOverhead=3g", "spark.executor.memoryOverhead=6g "},
+};
+
+START_TEST(memory_outside_the_heap_is_not_mended_with_more_heap)
+{
+    struct script script =
+        script_begin(text_of("spark.master=yarn\nspark.executor.memory=16g\n%s", outside_the_heap[_i].settings));
+    script_executor(&script, "1", 4, 0);
+    script_job(&script, .stages = "0");
+    script_stage(&script, .tasks = 1);
+    script_task(&script, .ms = 2000,
+                .reason = text_of("'Reason':'ExceptionFailure','Full Stack Trace':'%s'", outside_the_heap[_i].error));
+    script_stage_end(&script, outside_the_heap[_i].error);
+    script_job_end(&script, "Job aborted due to stage failure", 2000);
+    struct judged judged = judge_script(&script);
+    const struct finding *finding = expect_finding(&judged, "executor-oom");
+    const char *advised = "";
+    for (size_t i = 0; i < finding->fixes.n; i++)
+        for (size_t j = 0; j < finding->fixes.at[i].settings.n; j++)
+            advised = text_of("%s%s=%s ", advised, finding->fixes.at[i].settings.at[j].key,
+                              finding->fixes.at[i].settings.at[j].value);
+    ck_assert_str_eq(advised, outside_the_heap[_i].advised);
+    judged_free(&judged);
+}
+END_TEST
+
+START_TEST(a_driver_that_failed_outside_any_job_says_what_is_known)
+{
+    struct script script = script_begin(NULL);
+    script_query(&script, 0, "Scan parquet orders", 0);
+    script_query_end(&script, _i ? "java.io.FileNotFoundException: /orders" : NULL, 100);
+    script_line(&script, "{'Event':'SparkListenerApplicationEnd','Timestamp':%s,'ExitCode':13}",
+                ID(SCRIPT_EPOCH_MS + 200));
+    struct judged judged = judge(script_run(&script));
+    assert_contains(judged.diagnosis->failures.cause,
+                    _i ? "on the driver: java.io.FileNotFound" : "exited with code 13");
+    judged_free(&judged);
+}
+END_TEST
+
 SUITE(failures, {a_failed_run_names_its_first_cause, COUNT(failed)}, {a_run_that_recovered_did_not_fail, 2},
       {the_chain_runs_from_the_lost_executor_to_the_abort, COUNT(losses)}, {the_root_exception_is_the_innermost},
       {the_users_own_frame_is_picked_from_a_stack}, {a_job_that_failed_is_traced_although_the_run_went_on},
-      {files_that_are_already_many_are_not_to_be_split})
+      {files_that_are_already_many_are_not_to_be_split},
+      {memory_outside_the_heap_is_not_mended_with_more_heap, COUNT(outside_the_heap)},
+      {a_driver_that_failed_outside_any_job_says_what_is_known, 2})

@@ -58,6 +58,7 @@ START_TEST(a_plan_exports_its_settings_and_a_session_guards_its_runs)
     user_quits();
     ck_assert_str_eq(read_file("spark-defaults.conf").at, "spark.sql.autoBroadcastJoinThreshold 10m\n");
     ck_assert_str_eq(read_file("flags").at, "--conf spark.sql.autoBroadcastJoinThreshold=10m\n");
+    ck_assert_str_eq(output_of("--store", "store", "sessions", "flags", "store-revenue"), read_file("flags").at);
     output_of("--store", "store", "sessions", "rename", "store-revenue", "ticket");
     const char *write_up = output_of("--store", "store", "sessions", "export", "ticket");
     assert_contains(write_up, "asked the owner");
@@ -111,6 +112,22 @@ START_TEST(sizing_does_not_buy_speed_at_any_price)
 }
 END_TEST
 
+START_TEST(sessions_are_renamed_and_deleted_from_their_list)
+{
+    user_opens("planted/tour-0.zstd", 100, 40);
+    user_presses("8 n");
+    user_quits();
+    struct console *console = user_opens(NULL, 100, 24);
+    user_presses("T r Ctrl-U ticket Enter d n");
+    ck_assert_str_eq(sql_rows(console->host->store, "SELECT name FROM session"), "ticket");
+    user_presses("d y");
+    assert_sees("There is no tuning session");
+    ck_assert_str_eq(sql_rows(console->host->store, "SELECT count(*) FROM runs"), "1");
+    user_quits();
+}
+END_TEST
+
 SUITE(guide, {each_step_ends_in_a_verdict_with_a_reason, COUNT(kinds)}, {a_log_with_no_jobs_passes_nothing},
       {a_change_that_was_not_made_is_not_confirmed, 2}, {a_plan_exports_its_settings_and_a_session_guards_its_runs},
-      {sizing_follows_the_method, 2}, {what_is_proposed_always_fits}, {sizing_does_not_buy_speed_at_any_price})
+      {sizing_follows_the_method, 2}, {what_is_proposed_always_fits}, {sizing_does_not_buy_speed_at_any_price},
+      {sessions_are_renamed_and_deleted_from_their_list})

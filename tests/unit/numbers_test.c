@@ -187,4 +187,27 @@ START_TEST(where_the_server_is_wrong_the_true_value_shows)
 }
 END_TEST
 
-SUITE(numbers, {every_planted_log_has_the_history_servers_figures}, {where_the_server_is_wrong_the_true_value_shows})
+START_TEST(a_stages_peak_is_that_of_its_executors_and_not_the_drivers)
+{
+    const char *sample = "'Stage ID':0,'Stage Attempt ID':0,'Executor Metrics':{'JVMHeapMemory'";
+    struct script script = script_begin(NULL);
+    script_executor(&script, "1", 1, 0);
+    script_job(&script, .stages = "0");
+    script_stage(&script, .tasks = 1);
+    script_line(&script, "{'Event':'SparkListenerStageExecutorMetrics','Executor ID':'1',%s:700}}", sample);
+    script_line(&script, "{'Event':'SparkListenerStageExecutorMetrics','Executor ID':'1',%s:500}}", sample);
+    script_line(&script,
+                "{'Event':'SparkListenerExecutorMetricsUpdate','Executor ID':'driver',"
+                "'Executor Metrics Updated':[{%s:900}}]}",
+                sample);
+    struct run *run = script_run(&script);
+    ck_assert_int_eq(run_executor(run, slice_of("1"))->totals.peak[PEAK_HEAP], 700);
+    ck_assert_int_eq(run_executor(run, slice_of("driver"))->totals.peak[PEAK_HEAP], 900);
+    ck_assert_int_eq(run->stages.at[0].totals.peak[PEAK_HEAP], 700);
+    ck_assert_int_eq(run->stages.at[0].totals.peak[PEAK_DIRECT], NONE);
+    run_free(run);
+}
+END_TEST
+
+SUITE(numbers, {every_planted_log_has_the_history_servers_figures}, {where_the_server_is_wrong_the_true_value_shows},
+      {a_stages_peak_is_that_of_its_executors_and_not_the_drivers})

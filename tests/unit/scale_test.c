@@ -260,10 +260,48 @@ START_TEST(tasks_that_never_ended_are_not_saved_by_merging_the_tiny_ones)
 }
 END_TEST
 
+START_TEST(fetch_wait_fires_just_over_its_threshold)
+{
+    double share = thresholds_default().of[FETCH_WAIT_SHARE] + (_i ? 0.01 : -0.01);
+    struct script script = one_stage(1, 4);
+    script_task(&script, .count = 4, .ms = HOUR_MS, .metric[TASK_FETCH_WAIT_MS] = scale(HOUR_MS, share));
+    struct judged judged = judge_script(&script);
+    ck_assert_int_eq(finding_of(&judged, "io-wait") != NULL, _i);
+    ck_assert(!_i || expect_finding(&judged, "io-wait")->cost_ms == scale(HOUR_MS, share));
+    judged_free(&judged);
+}
+END_TEST
+
+START_TEST(collecting_lists_is_grouping_and_summing_is_not)
+{
+    const char *function = _i ? "collect_list" : "sum";
+    struct script script = script_begin(CLUSTER);
+    script_executor(&script, "1", 4, 0);
+    script_query(
+        &script, 0,
+        text_of(
+            "HashAggregate|HashAggregate(keys=[id#1], functions=[%s(x#2)])|1:sum:number of output rows\n"
+            "  Exchange|Exchange hashpartitioning(id#1, 200)|2:size:shuffle bytes written\n"
+            "    HashAggregate|HashAggregate(keys=[id#1], functions=[partial_%s(x#2)])|3:sum:number of output rows\n"
+            "      Scan parquet sales.orders|FileScan|4:sum:number of output rows",
+            function, function),
+        0);
+    script_job(&script, .stages = "0,1");
+    add_wave(&script, 0, NULL,
+             (struct scripted_task){.ms = HOUR_MS, .updates = {{2, GIB}, {3, 1000}, {4, 1000000000}}});
+    add_wave(&script, 1, "0", (struct scripted_task){.ms = HOUR_MS, .updates = {{1, 250}}});
+    struct judged judged = judge_script(&script);
+    ck_assert_int_eq(finding_of(&judged, "group-by-key") != NULL, _i);
+    ck_assert(!_i || text_is(expect_finding(&judged, "group-by-key")->figure, "shuffles 4.0 GiB"));
+    judged_free(&judged);
+}
+END_TEST
+
 SUITE(scale, {tasks_that_never_ended_are_not_saved_by_merging_the_tiny_ones},
       {a_slow_task_is_skew_only_with_more_data, COUNT(scales)}, {gc_fires_just_over_its_threshold, COUNT(scales)},
       {a_gap_matters_by_its_share_of_the_run, 2},
       {a_broadcast_is_advised_only_where_it_is_legal_and_small, COUNT(joins)},
       {a_threshold_from_the_config_moves_a_rule}, {a_text_scan_is_found_without_a_plan, 2},
       {short_narrow_stages_count_once_they_add_up, 2}, {a_nearly_empty_heap_is_not_made_larger, 2},
-      {fewer_partitions_still_suit_the_largest_shuffle})
+      {fewer_partitions_still_suit_the_largest_shuffle}, {fetch_wait_fires_just_over_its_threshold, 2},
+      {collecting_lists_is_grouping_and_summing_is_not, 2})

@@ -30,6 +30,8 @@ static const struct {
     {"storage", "planted/cache-unused-blocks.zstd", "0"},
     {"compare", "planted/missed-broadcast-before.zstd", ":compare_rerun Enter"},
     {"compare-changes", "planted/missed-broadcast-before.zstd", ":compare_rerun Enter Right"},
+    {"compare-pair", "planted/missed-broadcast-before.zstd", ":compare_rerun Enter Enter"},
+    {"compare-stages", "planted/missed-broadcast-before.zstd", ":compare_rerun Enter Enter Enter"},
     {"guide-data", TOUR, "8 n"},
     {"guide-joins", TOUR, "8 n n a a"},
     {"guide-size", TOUR, "8 n n n n"},

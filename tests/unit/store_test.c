@@ -3,6 +3,7 @@
 #include "store/db.h"
 #include "store/import.h"
 #include "store/pins.h"
+#include "store/resolve.h"
 #include "store/sessions.h"
 
 #include <signal.h>
@@ -295,9 +296,26 @@ START_TEST(a_store_of_each_format_opens_whole)
 }
 END_TEST
 
+START_TEST(a_run_from_an_older_reader_is_read_again_if_its_log_is_still_there)
+{
+    write_file("log", read_file(SAMPLE_LOG));
+    struct store *store = open_store("store");
+    assert_ok(store_note(store, import_path(store, "log"), "months of work", &err), err);
+    sql_directly("store", "UPDATE import SET importer = 0, name = 'misread'");
+    ck_assert(!_i || unlink("log") == 0);
+    struct imported found;
+    assert_ok(store_resolve(store, "1", NULL, &found, &err), err);
+    ck_assert_str_eq(sql_rows(store, "SELECT id, name, note FROM runs"),
+                     _i ? "1|misread|months of work" : "1|orders-daily|months of work");
+    imported_free(&found);
+    store_close(store);
+}
+END_TEST
+
 SUITE(store, {every_planted_log_loads_as_it_was_read}, {tasks_saved_during_the_reading_are_all_there},
       {a_known_log_is_not_read_again_and_a_copy_is_the_same_run}, {a_bad_log_does_not_stop_a_folder},
       {cancelling_leaves_the_store_as_it_was}, {a_kill_at_any_point_of_an_import_leaves_no_trace},
       {a_kill_in_a_session_keeps_every_answer_given, 8}, {a_full_disk_is_named_and_loses_nothing, 3},
       {several_sparktops_share_a_store_even_a_new_one, 2}, {a_store_that_is_not_ours_to_use_is_left_untouched},
-      {forgetting_gives_the_space_back}, {a_store_of_each_format_opens_whole})
+      {forgetting_gives_the_space_back}, {a_store_of_each_format_opens_whole},
+      {a_run_from_an_older_reader_is_read_again_if_its_log_is_still_there, 2})
