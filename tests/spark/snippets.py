@@ -1,6 +1,7 @@
 """Run the code in sparktop's advice, in Python and in Scala."""
 from __future__ import annotations
 
+import ast
 import json
 import re
 import subprocess
@@ -64,7 +65,7 @@ def run_python(spark: Any, snippets: list[str], scratch: Path) -> None:
         frame = spark.read.parquet(str(table))
         names = {**dict.fromkeys(frames, frame), "spark": spark, "rdd": frame.rdd,
                  "pairs": spark.sparkContext.parallelize([(1, 2), (1, 3)])}
-        *statements, last = re.split(r"\n(?=\S)", code)
+        *statements, last = map(ast.unparse, ast.parse(code).body)
         exec("\n".join(statements), names)
         result = eval(last, names)
         assert not hasattr(result, "collect") or result.collect(), f"no rows from {code}"
