@@ -97,10 +97,12 @@ static void fix_written_files(struct draft *draft, const struct node *write, int
     const char *names = partition_columns(inquiry->arena, write);
     const char *columns = quoted_columns(inquiry, names);
     bool rebalance = study->version >= 302 && setting_on(study, stage_setting_set(study, draft->it.stage), AQE_ENABLED);
-    draft->it.advice = columns ? SAY("Repartition by %s before writing", columns) : "Repartition before writing";
+    draft->it.advice = SAY("%s%s%s before writing", rebalance ? "Rebalance" : "Repartition", columns ? " by " : "",
+                           or_else(columns, ""));
     if (rebalance)
         draft_fix(draft, "rebalance", FIX_DATA,
-                  "Rebalance last before the write, in place of any repartition, so that AQE sizes the files.")
+                  "Rebalance last before the write, in place of any repartition, so that AQE sizes the files. Write "
+                  "what this gives:")
             ->code = rebalance_code(inquiry, names);
     else if (columns)
         draft_fix(draft, "repartition", FIX_DATA, "Send each partition value to one task, last before the write.%s",
