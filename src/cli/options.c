@@ -61,6 +61,11 @@ static bool take(struct arguments *arguments, int found, const char *word, struc
     enum option_id option = option_found(misused ? optopt : found);
     if (option == OPTION_COUNT && optopt)
         return fail(err, "there is no option -%c; `sparktop --help` lists them", optopt);
+    /* SQL that starts with a comment. */
+    if (option == OPTION_COUNT && strchr(word, '\n')) {
+        vec_push(&arguments->operands, word);
+        return true;
+    }
     if (option == OPTION_COUNT)
         return fail(err, "there is no option %s; `sparktop --help` lists them", word);
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #define CLEAR_CHANGE 0.1
+#define CLEAR_DRIFT 0.25
 #define UNKNOWN_NOISE 1.5
 enum { FEW_RUNS = 3, RUNS_FOR_RANK_TEST = 5 };
 
@@ -55,6 +56,16 @@ static void decide_by_reruns(struct comparison *comparison, double size)
     }
 }
 
+/* No change to a job's queries touches its start-up, so that shows a busier or a quieter machine. */
+static const char *sign_of_drift(struct comparison *comparison)
+{
+    int64_t a_ms = comparison->study[A]->account.ms[TIME_START_UP];
+    int64_t b_ms = comparison->study[B]->account.ms[TIME_START_UP];
+    bool drifted = (b_ms > a_ms) == (comparison->delta_ms > 0) && llabs(b_ms - a_ms) >= SECOND_MS &&
+                   distance(a_ms, b_ms) >= CLEAR_DRIFT;
+    return drifted ? SAY(" Start-up went from %s to %s too, so some may be the machine.", MS(a_ms), MS(b_ms)) : "";
+}
+
 static void decide_by_causes(struct comparison *comparison, double size)
 {
     int64_t explained_ms = 0;
@@ -67,10 +78,12 @@ static void decide_by_causes(struct comparison *comparison, double size)
                                       : "The durations are equal.");
     else if (size > 1)
         conclude(comparison, true, false,
-                 "With so few runs the noise is unknown, but the difference is beyond twofold.");
+                 SAY("With so few runs the noise is unknown, but the difference is beyond twofold.%s",
+                     sign_of_drift(comparison)));
     else if (explained && size >= CLEAR_CHANGE)
         conclude(comparison, true, false,
-                 "With so few runs the noise is unknown, but most of the difference is in work that changed.");
+                 SAY("With so few runs the noise is unknown, but most of the difference is in work that changed.%s",
+                     sign_of_drift(comparison)));
     else
         conclude(comparison, false, false,
                  SAY("With so few runs the noise is unknown, and %s. Trust rows, bytes and plans, or give three runs a "

@@ -189,6 +189,11 @@ static struct context *follow(struct host *host, const char *path, struct error 
     return context;
 }
 
+static bool is_still_written(const struct host *host, const struct run *run)
+{
+    return run && host->follows && !run->info.has_end && run->info.source && is_worth_following(run->info.source);
+}
+
 struct context *host_context(struct host *host, int64_t run_id, struct error *err)
 {
     if (!run_id)
@@ -196,7 +201,7 @@ struct context *host_context(struct host *host, int64_t run_id, struct error *er
     struct context *open = find_context(host, run_id);
     struct run *run = open ? NULL : store_load(host->store, run_id, host->progress, err);
     host->pace.stopped |= host->pace.progress && !open && !run && err->cancelled;
-    if (run && host->follows && !run->info.has_end && run->info.source && is_worth_following(run->info.source)) {
+    if (is_still_written(host, run)) {
         open = follow(host, run->info.source, err);
         if (open && open->run->info.id == run_id) {
             run_free(run);
@@ -212,17 +217,19 @@ struct context *host_open(struct host *host, const char *word, struct error *err
         return follow(host, word, err);
     struct imported found = {0};
     struct context *context = NULL;
-    if (store_resolve(host->store, word, host->progress, &found, err)) {
+    bool ok = store_resolve(host->store, word, host->progress, &found, err);
+    if (ok && is_still_written(host, found.newest))
+        context = follow(host, found.newest->info.source, err);
+    else if (ok)
         context = found.newest ? host_adopt(host, store_load_newest(host->store, &found, err))
                                : host_context(host, found.newest_id, err);
-        if (host->follows)
-            imported_add_problems_in_brief(&found, &host->notes);
-        else
-            buffer_put(&host->notes, buffer_text(&found.problems));
-    }
     if (context && found.run_ids.n > 1)
-        buffer_printf(&host->notes, "%s holds %s runs; this is the newest, run %s, and the library has all\n", word,
-                      NUMBER(found.run_ids.n), ID(found.newest_id));
+        buffer_printf(&host->notes, "%s holds %s runs; this is the newest, run %s, and %s lists all\n", word,
+                      NUMBER(found.run_ids.n), ID(found.newest_id), host->follows ? "L" : "`sparktop runs`");
+    if (ok && host->follows)
+        imported_add_problems_in_brief(&found, &host->notes);
+    else if (ok)
+        buffer_put(&host->notes, buffer_text(&found.problems));
     imported_free(&found);
     return context;
 }

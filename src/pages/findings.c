@@ -56,6 +56,25 @@ void add_settings(struct doc *doc, struct confs settings)
     vec_free(&flags);
 }
 
+static void add_override(struct doc *doc, const struct run *run, const char *key)
+{
+    int64_t latest_set = NONE;
+    EACH (setting, run->settings)
+        if (text_is(setting->key, key))
+            latest_set = MAX(latest_set, setting->set);
+    if (latest_set > 0)
+        doc_text(doc, ROLE_INFO, "The job sets %s as it runs, which overrides --conf. Change it there.", key);
+    else if (known(latest_set))
+        doc_text(doc, ROLE_INFO, "This run sets %s. If its code does, change it there: code overrides --conf.", key);
+}
+
+void add_settings_to_try(struct doc *doc, const struct run *run, struct confs settings)
+{
+    add_settings(doc, settings);
+    EACH (conf, settings)
+        add_override(doc, run, conf->key);
+}
+
 void add_fix_details(struct doc *doc, const struct context *context, const struct fix *fix)
 {
     if (fix->code)
@@ -183,7 +202,7 @@ static void build_settings(struct page *page)
              "These agree with each other and cannot change the output. Some stand in for a change to the code, which "
              "the finding lists first. Change one thing a run, or you will not know which helped.");
     doc_gap(page->doc);
-    add_settings(page->doc, settings);
+    add_settings_to_try(page->doc, context->run, settings);
     doc_gap(page->doc);
     static const struct column now[] = {
         {"key", "Setting", UNIT_TEXT, "Spark's key", .grow = true},

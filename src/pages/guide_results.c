@@ -69,7 +69,7 @@ static void add_planned(struct doc *doc, const struct context *context, const st
     }
     if (plan.settings.n) {
         doc_gap(doc);
-        add_settings(doc, plan.settings);
+        add_settings_to_try(doc, context->run, plan.settings);
     }
 }
 

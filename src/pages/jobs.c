@@ -6,6 +6,7 @@ enum field { ID_FIELD, STATUS, OFFSET, DURATION, STAGES, TASKS, FAILED, QUERY, G
 struct rows {
     const struct study *study;
     struct ids jobs;
+    int64_t live_now_ms; /* NONE unless the log is being followed */
 };
 
 static const struct job *job_at(const void *data, size_t row)
@@ -27,6 +28,14 @@ static int64_t count_in(const struct run *run, const struct job *job, enum field
     return count;
 }
 
+static struct cell duration_cell(const struct spot *spot, const struct job *job)
+{
+    int64_t age_ms = elapsed(job->submit_ms, ((const struct rows *)spot->data)->live_now_ms);
+    return CELL(elapsed(job->submit_ms, job->end_ms), .text = job->status == JOB_RUNNING && known(age_ms)
+                                                                  ? arena_printf(spot->scratch, "%s+", MS(age_ms))
+                                                                  : NULL);
+}
+
 static struct cell get(const struct spot *spot)
 {
     const struct study *study = ((const struct rows *)spot->data)->study;
@@ -39,7 +48,7 @@ static struct cell get(const struct spot *spot)
     case OFFSET:
         return CELL(offset_ms(study->run, job->submit_ms));
     case DURATION:
-        return CELL(elapsed(job->submit_ms, job->end_ms));
+        return duration_cell(spot, job);
     case QUERY:
         return CELL(job->query_id);
     case GROUP:
@@ -56,7 +65,7 @@ static const struct column columns[] = {
     {"name", "Name", UNIT_TEXT, "Your description, or else what its last stage does", get, NAME, .grow = true},
     {"status", "Status", UNIT_TEXT, "succeeded, failed or running", get, STATUS},
     {"offset_ms", "Start", UNIT_MS, "From the run's start", get, OFFSET, .shed = 1},
-    {"duration_ms", "Duration", UNIT_MS, "From submission to end", get, DURATION},
+    {"duration_ms", "Duration", UNIT_MS, "From submission to end; a + marks a live job's time so far", get, DURATION},
     {"stages", "Stages", UNIT_COUNT, "Those that it ran, and not those that it skipped", get, STAGES, .shed = 3},
     {"tasks_succeeded", "Tasks", UNIT_COUNT, "Task attempts that succeeded", get, TASKS},
     {"tasks_failed", "Failed", UNIT_COUNT, "Attempts that failed", get, FAILED, .shed = 1, .sparse = true},
@@ -72,7 +81,9 @@ static struct target link_job(const void *data, size_t row)
 struct table *jobs_table(const struct context *context, struct ids jobs, struct arena *arena)
 {
     struct table *table = TABLE_OF(arena, columns);
-    table->data = arena_copy(arena, &(struct rows){context->study, jobs}, 1, sizeof(struct rows));
+    table->data =
+        arena_copy(arena, &(struct rows){context->study, jobs, context->follower ? context_now_ms(context) : NONE}, 1,
+                   sizeof(struct rows));
     table->rows = jobs.n;
     table->link = link_job;
     table->empty = "No job ran. Spark starts one only for an action, such as count or write.";

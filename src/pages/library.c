@@ -24,8 +24,8 @@ static const struct column columns[] = {
     {"name", "Name", UNIT_TEXT, "The application's name", .grow = true, .width = 16},
     {"start_ms", "Started", UNIT_DATE, "In local time"},
     {"duration_ms", "Duration", UNIT_MS, "To the end, or to the last event"},
-    {"unusual", "Unusual", UNIT_TEXT, "Against the median of the same job's earlier runs, if it left their range",
-     .sparse = true},
+    {"unusual_percent", "Unusual", UNIT_PERCENT,
+     "Against the median of the same job's earlier runs, if it left their range", .sparse = true},
     {"trouble", "Trouble", UNIT_TEXT, "Failed jobs, or a log with no end", .sparse = true, .shed = 1},
     {NULL, "Trend", UNIT_TEXT, "Durations of this job's runs, up to this one", .draw = draw_trend,
      .width = TREND_LENGTH, .shed = 2, .sparse = true},
@@ -50,17 +50,18 @@ static void add_run(struct page *page, const struct run_info *run, const struct 
     const char *trouble = run->failed_jobs ? TEXT("%s job%s failed", NUMBER(run->failed_jobs), plural(run->failed_jobs))
                           : run->has_end   ? NULL
                                            : "no end";
-    table_add_row(
-        page->table, target, TEXT_CELL(run->id == page->target.id || run == other ? "*" : "", .role = ROLE_STRONG),
-        CELL(run->id), TEXT_CELL(run->label, .role = ROLE_CODE), TEXT_CELL(run->name), CELL(run->start_ms),
-        CELL(duration_ms),
-        TEXT_CELL(trend->unusual ? TEXT("%+.0f%%", 100 * ratio(duration_ms - trend->usual_ms, trend->usual_ms)) : NULL,
-                  .role = !trend->unusual                            ? ROLE_DIM
-                          : duration_ms > trend->usual_ms || trouble ? ROLE_CRITICAL
-                                                                     : ROLE_GOOD),
-        TEXT_CELL(trouble, .role = trouble ? ROLE_WARNING : ROLE_DIM), TEXT_CELL(trend->count > 1 ? " " : ""),
-        TEXT_CELL(run->spark_version), CELL(run->task_count), TEXT_CELL(run->app_id), TEXT_CELL(run->note),
-        TEXT_CELL(run->source));
+    int64_t change = trend->unusual ? scale(100, ratio(duration_ms, MAX(trend->usual_ms, 1))) - 100 : NONE;
+    table_add_row(page->table, target,
+                  TEXT_CELL(run->id == page->target.id || run == other ? "*" : "", .role = ROLE_STRONG), CELL(run->id),
+                  TEXT_CELL(run->label, .role = ROLE_CODE), TEXT_CELL(run->name), CELL(run->start_ms),
+                  CELL(duration_ms),
+                  CELL(change, .text = known(change) ? TEXT("%s%s%%", change > 0 ? "+" : "", NUMBER(change)) : NULL,
+                       .role = !trend->unusual                            ? ROLE_DIM
+                               : duration_ms > trend->usual_ms || trouble ? ROLE_CRITICAL
+                                                                          : ROLE_GOOD),
+                  TEXT_CELL(trouble, .role = trouble ? ROLE_WARNING : ROLE_DIM), TEXT_CELL(trend->count > 1 ? " " : ""),
+                  TEXT_CELL(run->spark_version), CELL(run->task_count), TEXT_CELL(run->app_id), TEXT_CELL(run->note),
+                  TEXT_CELL(run->source));
 }
 
 static void build(struct page *page)

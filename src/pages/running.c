@@ -88,5 +88,7 @@ void add_live_state(struct doc *doc, const struct context *context, const struct
                  surplus > 1 ? "have" : "has");
     else
         doc_more(doc, ROLE_TEXT, "more may have started or finished.");
+    if (silence_ms >= MINUTE_MS)
+        doc_more(doc, ROLE_TEXT, " A driver that has died looks the same.");
     doc_more(doc, ROLE_DIM, " To see more: :help input");
 }

@@ -51,6 +51,8 @@ struct table *findings_table(const struct context *context, struct arena *arena)
 void add_finding(struct doc *doc, const struct context *context, const struct finding *finding);
 void add_fix_details(struct doc *doc, const struct context *context, const struct fix *fix);
 void add_settings(struct doc *doc, struct confs settings);
+/* The same, and a line for each that the job's own code may override. */
+void add_settings_to_try(struct doc *doc, const struct run *run, struct confs settings);
 /* Of one step of the guide, or of all for 0. */
 void add_blind_spots(struct doc *doc, const struct diagnosis *diagnosis, int step);
 

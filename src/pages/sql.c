@@ -1,6 +1,7 @@
 #include "pages/sql.h"
 
 #include "pages/sections.h"
+#include "tables/layout.h"
 
 static struct cell get(const struct spot *spot)
 {
@@ -38,7 +39,7 @@ struct table *sql_table(const struct sql_result *result, struct arena *arena)
     for (size_t i = 0; i < result->columns.n; i++) {
         enum unit unit = unit_of(result, i);
         table_add_column(table, (struct column){result->columns.at[i], result->columns.at[i], unit, NULL, get, (int)i,
-                                                .shed = (int)i, .grow = unit == UNIT_TEXT});
+                                                .grow = unit == UNIT_TEXT});
     }
     table->data = result;
     table->rows = result->rows;
@@ -48,8 +49,8 @@ struct table *sql_table(const struct sql_result *result, struct arena *arena)
 
 /* Kept so that resizing or going back does not run the statement again. */
 struct kept_result {
+    struct sql_result result; /* first, so that a table's data is both */
     const char *sql;
-    struct sql_result result;
     struct error err;
     bool ok;
 };
@@ -63,7 +64,7 @@ static void answer_free(void *state)
 static const struct kept_result *answer_for(struct context *context, const char *sql)
 {
     struct kept_result *answer = context->sql.state;
-    if (answer && answer->sql == sql)
+    if (answer && text_is(answer->sql, sql))
         return answer;
     attachment_clear(&context->sql);
     answer = xcalloc(1, sizeof *answer);
@@ -77,6 +78,62 @@ static const struct kept_result *answer_for(struct context *context, const char 
     return answer;
 }
 
+struct target sql_target(struct context *context, const char *sql)
+{
+    if (context->sql.state)
+        ((struct kept_result *)context->sql.state)->sql = NULL;
+    return TARGET(PLACE_SQL, .text = sql);
+}
+
+static struct target link_row(const void *data, size_t row)
+{
+    return TARGET(PLACE_SQL, .id = (int64_t)row + 1, .text = ((const struct kept_result *)data)->sql);
+}
+
+static void show_row(struct page *page, const struct table *rows, size_t row)
+{
+    page->title = TEXT("Row %s", NUMBER(row + 1));
+    for (size_t i = 0; row < rows->rows && i < rows->column_count; i++)
+        doc_field(page->doc, text_shorten(&page->arena, slice_of(rows->columns[i].title), page->width / 2), ROLE_TEXT,
+                  "%.20000s", cell_text(table_cell(rows, row, i, &page->arena), &page->arena));
+}
+
+/* Of the columns from `first` on, how many the width takes. Those before it are left for the export. */
+static size_t show_columns_from(struct page *page, size_t first)
+{
+    struct table *table = page->table;
+    for (size_t i = 0; i < table->column_count; i++) {
+        table->columns[i].hidden = i < first;
+        table->columns[i].shed = (int)(i - MIN(i, first));
+    }
+    struct layout layout = layout_of(table, (struct ordering){UNSORTED}, page->width, &page->arena);
+    size_t shown = 0;
+    for (size_t i = first; i < table->column_count; i++)
+        shown += layout.widths[i] > 0;
+    return shown;
+}
+
+struct window {
+    size_t first, shown;
+};
+
+static void show_rows(struct page *page, const struct kept_result *answer)
+{
+    struct window *window = arena_alloc(&page->arena, 1, sizeof *window);
+    page->table = sql_table(&answer->result, &page->arena);
+    page->table->link = link_row;
+    window->first = (size_t)page->target.from;
+    window->shown = show_columns_from(page, window->first);
+    if (answer->result.cut)
+        doc_text(page->doc, ROLE_WARNING, "Only the first %s rows are shown.", NUMBER(answer->result.rows));
+    if (window->shown == page->table->column_count || !page->table->rows)
+        return;
+    page->data = window;
+    doc_text(page->doc, ROLE_WARNING, "Columns %s to %s of %s.", NUMBER(window->first + 1),
+             NUMBER(window->first + window->shown), NUMBER(page->table->column_count));
+    doc_more(page->doc, ROLE_DIM, " Left and Right show the others, and Enter a whole row.");
+}
+
 static void build(struct page *page)
 {
     if (!page->target.text) {
@@ -85,26 +142,54 @@ static void build(struct page *page)
         return;
     }
     const struct kept_result *answer = answer_for(page->context, page->target.text);
+    if (answer->ok && page->target.id) {
+        show_row(page, sql_table(&answer->result, &page->arena), (size_t)page->target.id - 1);
+        return;
+    }
     doc_text(page->doc, ROLE_CODE, "%s", page->target.text);
     doc_limit(page->doc, 3);
-    if (!answer->ok)
-        doc_text(page->doc, ROLE_CRITICAL, "%s", answer->err.text);
-    else if (answer->result.cut)
-        doc_text(page->doc, ROLE_WARNING, "Only the first %s rows are shown.", NUMBER(answer->result.rows));
-    doc_gap(page->doc);
     if (answer->ok)
-        page->table = sql_table(&answer->result, &page->arena);
+        show_rows(page, answer);
+    else
+        doc_text(page->doc, ROLE_CRITICAL, "%s", answer->err.text);
+    doc_gap(page->doc);
 }
 
 static void edit(struct request *request)
 {
     if (request->answer)
         reply_go(request, EFFECT_REPLACE,
-                 TARGET(PLACE_SQL, .text = context_keep(request->page->context, request->answer)));
+                 sql_target(request->page->context, context_keep(request->page->context, request->answer)));
     else
         reply_ask(request, request->page->target.text, SQL_PROMPT);
 }
 
-static const struct page_key keys[] = {{"i", "edit", "Change the query and run it again", edit}};
+static void later_columns(struct request *request)
+{
+    const struct window *window = request->page->data;
+    if (window->first + window->shown < request->page->table->column_count)
+        reply_rebuild(request)->from += (int64_t)window->shown;
+}
+
+/* As far back as leaves none out. */
+static void earlier_columns(struct request *request)
+{
+    const struct window *window = request->page->data;
+    size_t first = window->first;
+    while (first && first - 1 + show_columns_from(request->page, first - 1) >= window->first)
+        first--;
+    reply_rebuild(request)->from = (int64_t)first;
+}
+
+static bool is_too_wide(const struct page *page)
+{
+    return page->data != NULL;
+}
+
+static const struct page_key keys[] = {
+    {"i", "edit", "Change the query and run it again", edit},
+    {"Right|l", "columns", "Show the next columns", later_columns, is_too_wide},
+    {"Left|h", NULL, "Show the earlier columns", earlier_columns, is_too_wide},
+};
 
 const struct page_kind sql_page = {"rows", "SQL result", "store", PLACE_NONE, false, build, PAGE_KEYS(keys)};

@@ -1,11 +1,13 @@
 /* sql.h - the result of the user's own SQL, as a table. */
 #pragma once
 
+#include "pages/context.h"
 #include "store/query.h"
-#include "tables/table.h"
 
 /* The console completes views and columns at this prompt. */
 #define SQL_PROMPT "sql> "
 
 /* Borrows the result. Whole numbers in columns named like "run_ms" and "input_bytes" are shown with their units. */
 NEVER_NULL struct table *sql_table(const struct sql_result *result, struct arena *arena);
+/* The page that runs the statement, afresh even if it was the last to run. `sql` may be NULL. */
+struct target sql_target(struct context *context, const char *sql);

@@ -17,7 +17,7 @@ static void add_findings(struct doc *doc, const struct context *context)
             add_finding(doc, context, finding);
     if (diagnosis->settings.n) {
         doc_heading(doc, "Settings to try, one at a time");
-        add_settings(doc, diagnosis->settings);
+        add_settings_to_try(doc, context->run, diagnosis->settings);
     }
 }
 

@@ -30,7 +30,7 @@ void write_doc(const struct output *output, const struct doc *doc)
         markdown_doc(output, doc);
         return;
     }
-    struct lines lines = doc_lines(doc);
+    struct lines lines = doc_printed_lines(doc);
     EACH (line, lines)
         write_line(output, line_text(line));
 }

@@ -125,16 +125,38 @@ static bool appraise(struct inquiry *inquiry, struct draft *draft)
     return true;
 }
 
-static struct entry *cause_of(const entry_vec *entries, const struct finding *finding)
+/* A broadcast does away with the join and its sorts, and not with what else spills in their stage. */
+static bool goes_with_join(const struct run *run, const struct node *node)
+{
+    const struct node *owner = node->kind == NODE_SORT ? node_consumer(run, node) : node;
+    return owner && owner->kind == NODE_JOIN;
+}
+
+static bool is_spill_beside_join(const struct run *run, const struct finding *symptom, const struct finding *cause)
+{
+    return text_is(symptom->rule->name, "spill") && text_is(cause->rule->name, "missed-broadcast") && symptom->node &&
+           !goes_with_join(run, symptom->node);
+}
+
+static bool can_explain(const struct inquiry *inquiry, const struct finding *cause, const struct finding *symptom)
+{
+    const struct run *run = inquiry->run;
+    bool has_a_part = !is_spill_beside_join(run, symptom, cause);
+    EACH (index, facts_of(inquiry->study, symptom->stage)->nodes)
+        has_a_part =
+            has_a_part || (goes_with_join(run, &run->nodes.at[*index]) && node_spill(run, &run->nodes.at[*index]) > 0);
+    return has_a_part && ids_have(cause->stage_ids, symptom->stage->id) &&
+           (cause->severity > SEVERITY_INFO || symptom->severity == SEVERITY_INFO);
+}
+
+static struct entry *cause_of(const struct inquiry *inquiry, const entry_vec *entries, const struct finding *finding)
 {
     EACH_OF (row, symptoms) {
         struct slice name;
         for (struct slice rest = slice_of(row->causes);
              text_is(row->symptom, finding->rule->name) && finding->stage && slice_next(&rest, '|', &name);)
             EACH (entry, *entries)
-                if (slice_is(name, entry->draft->it.rule->name) &&
-                    ids_have(entry->draft->it.stage_ids, finding->stage->id) &&
-                    (entry->draft->it.severity > SEVERITY_INFO || finding->severity == SEVERITY_INFO))
+                if (slice_is(name, entry->draft->it.rule->name) && can_explain(inquiry, &entry->draft->it, finding))
                     return entry;
     }
     return NULL;
@@ -196,7 +218,7 @@ void rank_findings(struct inquiry *inquiry, struct diagnosis *diagnosis)
     entry_vec entries = worthwhile_entries(inquiry);
     VEC(struct entry *) order = {0};
     EACH (entry, entries) {
-        entry->cause = cause_of(&entries, &entry->draft->it);
+        entry->cause = cause_of(inquiry, &entries, &entry->draft->it);
         entry->family_value = entry->value;
         vec_push(&order, entry);
     }
@@ -206,6 +228,9 @@ void rank_findings(struct inquiry *inquiry, struct diagnosis *diagnosis)
         struct finding *it = &entry->draft->it;
         if (entry->cause && entry->cause->draft->it.severity > SEVERITY_INFO && time_matters(inquiry, it->cost_ms))
             it->severity = MAX(it->severity, MIN(SEVERITY_WARNING, entry->draft->most));
+        if (entry->cause && is_spill_beside_join(inquiry->run, it, &entry->cause->draft->it))
+            it->summary = SAY("%s Most came from %s, and may remain after the broadcast.", it->summary,
+                              node_label(inquiry->arena, it->node));
         /* Curing a cause also cures its symptoms, in ways that a replay of the cause alone does not see. */
         double relief = MAX(entry->value, (double)it->cost_ms / 2);
         if (entry->cause && entry->cause->draft->it.severity > SEVERITY_INFO)

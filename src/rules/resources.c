@@ -67,6 +67,16 @@ void check_gc(struct inquiry *inquiry)
               roomy ? " No sample shows the heap near full, so more memory is unlikely to help." : "");
 }
 
+/* The operator behind half the stage's spill or more; NULL if the log names none. */
+static const struct node *main_spiller(const struct inquiry *inquiry, const struct stage *stage)
+{
+    EACH (index, facts_of(inquiry->study, stage)->nodes)
+        if (ratio(node_spill(inquiry->run, &inquiry->run->nodes.at[*index]),
+                  stage->totals.sum[TASK_MEMORY_SPILL_BYTES]) >= 0.5)
+            return &inquiry->run->nodes.at[*index];
+    return NULL;
+}
+
 static void report_spill(struct inquiry *inquiry, const struct stage *stage, int64_t spillers, int64_t spiller_ms)
 {
     const struct spread *spread = spread_of(inquiry, stage);
@@ -75,6 +85,7 @@ static void report_spill(struct inquiry *inquiry, const struct stage *stage, int
     draft->if_cheap = INFO_IF_IT_SCALES;
     draft->most = SEVERITY_WARNING;
     draft->it.cost_ms = scale(draft->it.cost_ms, MIN(ratio(spiller_ms, sum[TASK_DURATION_MS]), 1));
+    draft->it.node = main_spiller(inquiry, stage);
     draft->it.figure = SAY("%s to disk", BYTES(sum[TASK_DISK_SPILL_BYTES]));
     draft->it.summary =
         SAY("Stage %s spilled %s to disk, from %s of %s task%s.", ID(stage->id), BYTES(sum[TASK_DISK_SPILL_BYTES]),

@@ -82,5 +82,7 @@ void doc_limit(struct doc *doc, int most_lines);
 
 /* Lays the doc out afresh, in its arena. No line is wider than the doc. */
 struct lines doc_lines(const struct doc *doc);
+/* The same but for lines of code, which must stay whole to be pasted. A terminal folds them without harm. */
+struct lines doc_printed_lines(const struct doc *doc);
 /* How many lines it has so far: for a page that fills what height is left. */
 int doc_height(const struct doc *doc);

@@ -19,7 +19,7 @@ static int column_starting(const struct table *table, const char *name)
     return found;
 }
 
-static bool parse_value(enum unit unit, const char *text, int64_t *number)
+static bool parse_value(struct arena *arena, enum unit unit, const char *text, int64_t *number)
 {
     if (unit == UNIT_FLAG) {
         *number = text_is(text, "yes");
@@ -27,6 +27,8 @@ static bool parse_value(enum unit unit, const char *text, int64_t *number)
     }
     if (unit == UNIT_BYTES)
         return parse_bytes(text, 1, number);
+    if (unit == UNIT_PERCENT)
+        text = arena_text(arena, text + (*text == '+'), strcspn(text + (*text == '+'), "%"));
     if (unit != UNIT_MS && unit != UNIT_NS && unit != UNIT_CHANGE_MS)
         return parse_integer(text, number);
     bool ok = parse_duration(text, 1, number);
@@ -53,7 +55,7 @@ static bool add_term(struct filter *filter, const struct table *table, char *wor
     if (*sign == '!')
         term.relations = LESS | GREATER;
     const struct column *it = &table->columns[column];
-    if (it->unit != UNIT_TEXT && !parse_value(it->unit, term.text, &term.number))
+    if (it->unit != UNIT_TEXT && !parse_value(&filter->arena, it->unit, term.text, &term.number))
         return fail(err, "%s is not a value of %s; try one like %s", or_else(term.text, "nothing"),
                     or_else(it->title, it->key),
                     it->unit == UNIT_BYTES                       ? "64m"
@@ -73,6 +75,18 @@ bool filter_parse(struct filter *filter, const struct table *table, const char *
     return true;
 }
 
+/* Fractions do not sort as text does: 0.25 is less than 0.5. */
+static int compare_with(struct cell cell, const char *text, const char *value)
+{
+    char *end = NULL;
+    double number = strtod(value, &end);
+    if (!*end && end > value && (cell.raw || cell.unit == UNIT_ID)) {
+        double own = strtod(text, NULL);
+        return (own > number) - (own < number);
+    }
+    return strcasecmp(text, value) == 0 ? 0 : compare_naturally(text, value);
+}
+
 static bool holds(const struct term *term, const struct table *table, size_t row, struct arena *scratch)
 {
     if (term->column >= 0) {
@@ -81,8 +95,7 @@ static bool holds(const struct term *term, const struct table *table, size_t row
             return known(cell.number) && term->relations & (cell.number < term->number   ? LESS
                                                             : cell.number > term->number ? GREATER
                                                                                          : EQUAL);
-        const char *text = cell_text(cell, scratch);
-        int order = strcasecmp(text, term->text) == 0 ? 0 : compare_naturally(text, term->text);
+        int order = compare_with(cell, cell_text(cell, scratch), term->text);
         return term->relations & (order < 0 ? LESS : order > 0 ? GREATER : EQUAL);
     }
     bool found = false;

@@ -37,7 +37,7 @@ enum place {
     PLACE_BATCH,  /* index into run.batches */
     PLACE_STORAGE,
     PLACE_LIBRARY,    /* `item` is the run to compare with, or 0 */
-    PLACE_SQL,        /* `text` is the statement */
+    PLACE_SQL,        /* `text` is the statement; a row, from 1, or 0 for all; `from` is the first column shown */
     PLACE_HELP,       /* `text` is the topic; `mode` is an enum help_mode */
     PLACE_COMPARE,    /* `item` is the id of run B, here and in the next two; `mode` is the pane */
     PLACE_PAIR,       /* index of the pair */

@@ -4,6 +4,7 @@
 
 struct setter {
     const struct doc *doc;
+    bool whole_code;
     VEC(struct line) lines;
     int label_width; /* of the fields being set; 0 between runs of them */
 };
@@ -64,7 +65,7 @@ static void set_code(struct setter *setter, const struct doc_block *block)
     for (struct slice code = slice_of(block->code); slice_next(&code, '\n', &source);) {
         do {
             struct line *line = new_line(setter, block->indent + 2);
-            struct slice part = text_fit(source, setter->doc->width - line->width);
+            struct slice part = setter->whole_code ? source : text_fit(source, setter->doc->width - line->width);
             line_add(line, ROLE_CODE, part);
             source = (struct slice){source.at + part.n, part.n ? source.n - part.n : 0};
         } while (source.n);
@@ -143,12 +144,22 @@ static void set_block(struct setter *setter, const struct doc_block *block)
                     block->kind == BLOCK_ITEM ? text_width(slice_of(block->label)) + 1 : setter->label_width);
 }
 
-struct lines doc_lines(const struct doc *doc)
+static struct lines set_doc(const struct doc *doc, bool whole_code)
 {
-    struct setter setter = {doc};
+    struct setter setter = {doc, whole_code};
     for (const struct doc_block *block = doc->first; block; block = block->next)
         set_block(&setter, block);
     struct lines lines = {0};
     vec_finish(&setter.lines, doc->arena, &lines);
     return lines;
+}
+
+struct lines doc_lines(const struct doc *doc)
+{
+    return set_doc(doc, false);
+}
+
+struct lines doc_printed_lines(const struct doc *doc)
+{
+    return set_doc(doc, true);
 }

@@ -1,6 +1,7 @@
 /* What the console does on any page. */
 #include "base/files.h"
 #include "pages/manual.h"
+#include "pages/sql.h"
 #include "tui/console.h"
 #include "tui/prompt.h"
 
@@ -150,7 +151,8 @@ ACTION(compare_with)
 
 ACTION(run_sql)
 {
-    console_go(console, EFFECT_OPEN, TARGET(PLACE_SQL, .text = or_else(operand, NULL)));
+    console_go(console, console->view.page->target.place == PLACE_SQL ? EFFECT_REPLACE : EFFECT_OPEN,
+               sql_target(console_context(console), or_else(operand, NULL)));
 }
 
 static void sort_as(struct console *console, struct ordering ordering)

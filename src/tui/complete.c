@@ -4,6 +4,8 @@
 #include "tui/console.h"
 #include "tui/prompt.h"
 
+#include <strings.h>
+
 static void offer_columns(const struct console *console, struct offers *offers)
 {
     const struct table *table = console->view.page->table;
@@ -18,10 +20,14 @@ static void offer_sql(const struct console *console, struct offers *offers, stru
     struct error ignored;
     for (offers->start = typed.n; offers->start && is_word_char(typed.at[offers->start - 1]);)
         offers->start--;
+    struct slice before = slice_trim((struct slice){typed.at, offers->start});
+    bool wants_view = before.n > 4 && (strncasecmp(before.at + before.n - 5, " from", 5) == 0 ||
+                                       strncasecmp(before.at + before.n - 5, " join", 5) == 0);
     store_view_columns(console->host->store, &result, &ignored);
-    EACH (value, result.values)
-        buffer_printf(&offers->words, "%s\n", value->text);
-    buffer_put(&offers->words, "percentile\nmedian\n");
+    for (size_t row = 0; row < result.rows; row++)
+        for (size_t column = 0; column < (wants_view ? 1 : result.columns.n); column++)
+            buffer_printf(&offers->words, "%s\n", sql_value_at(&result, row, column)->text);
+    buffer_put(&offers->words, wants_view ? "" : "percentile\nmedian\n");
     sql_result_free(&result);
 }
 

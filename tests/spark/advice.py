@@ -50,12 +50,14 @@ def check_fleet(spark: Any, scratch: Path) -> None:
     (scratch / "fleet.py").write_text(recipe)
     shutil.copytree(next(TESTS.glob("logs/codecs/eventlog_v2_*")), scratch / "history/eventlog_v2_app")
     shutil.copy(TESTS / "logs/planted/skew-join-before.zstd", scratch / "history")
+    shutil.copy(TESTS / "logs/planted/healthy-plain.zstd", scratch / "history")
     (scratch / "history/notes.txt").write_text("not a log")
     subprocess.run([SPARK_HOME / "bin/spark-submit", "--master", "local[2]", scratch / "fleet.py", scratch / "history",
                     scratch / "findings"], check=True, capture_output=True,
                    env={**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"})
     rows = {(Path(row.log).name, row.rule) for row in spark.read.parquet(str(scratch / "findings")).collect()}
     assert ("skew-join-before.zstd", "skew") in rows, rows
+    assert ("healthy-plain.zstd", "none") in rows, rows
     assert {log for log, rule in rows if rule == "unreadable"} == {"notes.txt"}, rows
     print("the fleet recipe wrote its table")
 

@@ -288,8 +288,22 @@ START_TEST(different_queries_with_one_name_show_their_ids)
 }
 END_TEST
 
-SUITE(compare, {a_run_against_itself_is_all_zeros}, {any_two_runs_add_up_and_swapping_negates, 60},
-      {queries_pair_by_what_they_do}, {each_step_of_the_tour_names_its_change, COUNT(tour_changes)},
+START_TEST(a_start_up_that_moved_too_puts_a_single_rerun_in_doubt)
+{
+    struct run *slow = planted_run("missed-broadcast-before");
+    slow->info.start_ms -= _i ? 1500 : 0;
+    struct judged a = judge(slow);
+    struct judged b = judge_log("planted/missed-broadcast-after");
+    struct comparison *comparison = compare_judged(&a, &b);
+    ck_assert_int_eq(comparison->verdict, FASTER);
+    ck_assert_int_eq(contains(comparison->reason, "may be the machine"), _i);
+    free_all(comparison, &a, &b);
+}
+END_TEST
+
+SUITE(compare, {a_start_up_that_moved_too_puts_a_single_rerun_in_doubt, 2}, {a_run_against_itself_is_all_zeros},
+      {any_two_runs_add_up_and_swapping_negates, 60}, {queries_pair_by_what_they_do},
+      {each_step_of_the_tour_names_its_change, COUNT(tour_changes)},
       {a_plain_rerun_is_no_change_and_cannot_decide_a_gate}, {the_verdict_respects_noise, COUNT(samples)},
       {real_fixes_are_faster_over_three_runs_a_side}, {unrelated_runs_get_a_warning_and_pins_overrule_matching},
       {repeated_queries_match_as_one_group}, {streams_compare_by_batch_time}, {other_work_or_none_decides_no_gate, 2},

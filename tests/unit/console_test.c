@@ -150,6 +150,9 @@ START_TEST(a_live_log_says_how_far_it_may_lag)
     write_file(LIVE_LOG, script_text(&script));
     user_opens(LIVE_LOG, 200, 40);
     assert_sees(_i ? "The driver has died, or the job is stuck" : "at least 2 of those listed have finished");
+    assert_sees(_i ? "live" : "died looks the same");
+    user_presses("2");
+    assert_sees(_i ? "1h00m+" : "s+");
     user_quits();
 }
 END_TEST
@@ -203,8 +206,38 @@ START_TEST(repeats_of_a_query_fold_into_one_row)
 }
 END_TEST
 
+START_TEST(a_wide_sql_result_keeps_every_column_in_reach)
+{
+    struct console *console = user_opens(SKEW, 80, 24);
+    user_presses(":sql_select_*_from_ta Tab Enter");
+    assert_sees("Columns 1 to 7 of 40");
+    user_presses("Right Right Right Right Right Right Right Right Right Right Right Right");
+    assert_sees("to 40 of 40");
+    user_presses("Left Left Left Left Left Left Left Left Left Left Left Left");
+    assert_sees("Columns 1 to 7 of 40");
+    user_presses(":sql_select_id,host_from_tasks_order_by_id Enter Down Enter");
+    assert_sees("id    1\n host  localhost");
+    ck_assert_uint_eq(console->stack.n, 3);
+    user_quits();
+}
+END_TEST
+
+START_TEST(fractions_are_filtered_by_value_and_a_repeated_query_runs_again)
+{
+    struct console *console = user_opens(SKEW, 80, 24);
+    user_presses(":sql_select_0.25_x_union_select_0.7_union_select_3 Enter /x>0.5 Enter");
+    ck_assert_uint_eq(console->view.listing.n, 2);
+    user_presses(":sql_select_note_from_runs Enter");
+    ck_assert(store_note(console->host->store, 1, "since then", &console->message));
+    user_presses(":sql_select_note_from_runs Enter");
+    assert_sees("since then");
+    user_quits();
+}
+END_TEST
+
 SUITE(console, {tables_sort_filter_and_export}, {a_bar_opens_its_tasks_and_esc_returns_to_it},
       {the_prompt_completes_recalls_and_explains}, {a_broken_pair_is_remembered}, {every_view_of_every_log_opens, 4},
       {random_keys_at_random_sizes_do_no_harm, 20}, {themes_load_cleanly_and_a_bad_line_is_named},
       {a_live_log_says_how_far_it_may_lag, 2}, {the_timeline_zooms_pans_and_focuses}, {a_page_asks_and_then_answers},
-      {repeats_of_a_query_fold_into_one_row})
+      {repeats_of_a_query_fold_into_one_row}, {a_wide_sql_result_keeps_every_column_in_reach},
+      {fractions_are_filtered_by_value_and_a_repeated_query_runs_again})

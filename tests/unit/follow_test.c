@@ -1,5 +1,6 @@
 #include "logs.h"
 
+#include "pages/context.h"
 #include "store/follow.h"
 
 #include <stdio.h>
@@ -228,7 +229,24 @@ START_TEST(a_log_that_was_just_created_is_waited_for)
 }
 END_TEST
 
-SUITE(follow, {every_codec_equals_a_fresh_import_at_every_step, CODEC_COUNT},
+START_TEST(a_rolling_log_is_followed_from_the_folder_that_holds_it)
+{
+    struct slice text = read_file(SAMPLE_LOG);
+    write_file("history/eventlog_v2_app/appstatus_app.inprogress", slice_of(""));
+    write_file("history/eventlog_v2_app/events_1_app", first_lines(text, 20));
+    struct error why;
+    struct host host = {open_store("store"), .follows = true};
+    struct context *context = host_open(&host, "history", &why);
+    assert_ok(context && context->follower, why);
+    write_file("history/eventlog_v2_app/events_2_app", after(text, first_lines(text, 20)));
+    ck_assert(host_poll(&host) && context->run->info.has_end);
+    host_free(&host);
+    store_close(host.store);
+}
+END_TEST
+
+SUITE(follow, {a_rolling_log_is_followed_from_the_folder_that_holds_it},
+      {every_codec_equals_a_fresh_import_at_every_step, CODEC_COUNT},
       {retries_and_replanning_equal_a_fresh_import, COUNT(eventful)}, {a_rolling_log_is_followed_through_every_roll},
       {running_tasks_show_and_are_saved}, {only_new_bytes_are_read_even_from_a_longer_copy},
       {a_known_log_is_read_once_it_grows}, {losing_the_log_keeps_the_run, 3}, {what_is_worth_following},

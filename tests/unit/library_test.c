@@ -40,7 +40,8 @@ static const char *marks(void)
     struct buffer all = {0};
     for (int i = cJSON_GetArraySize(json_at(runs, "runs")); i--;) {
         buffer_separate(&all, " ");
-        buffer_put(&all, or_else(json_text(cJSON_GetArrayItem(json_at(runs, "runs"), i), "unusual"), "."));
+        const cJSON *change = json_at(cJSON_GetArrayItem(json_at(runs, "runs"), i), "unusual_percent");
+        buffer_put(&all, cJSON_IsNull(change) ? "." : text_of("%+.0f%%", cJSON_GetNumberValue(change)));
     }
     cJSON_Delete(runs);
     return buffer_finish(&all, &test_arena);
@@ -81,8 +82,10 @@ START_TEST(each_job_has_a_trend_of_its_own)
     for (int day = 0; day < 8; day++)
         write_run(day, day % 2 ? "billing" : "clicks", day == 7 ? 30 : day % 2 ? 10 : 30);
     ck_assert_str_eq(marks(), ". . . . . . . +200%");
-    user_opens(NULL, 80, 24);
+    struct console *console = user_opens(NULL, 80, 24);
     assert_sees("▃▃▃█ usually 10.0s");
+    user_presses("/unusual>150% Enter");
+    ck_assert_uint_eq(console->view.listing.n, 1);
     user_quits();
 }
 END_TEST

@@ -155,8 +155,22 @@ START_TEST(symptoms_go_under_their_cause)
     int64_t broadcast = expect_finding(&judged, "missed-broadcast") - judged.diagnosis->findings.at;
     ck_assert_int_eq(expect_finding(&judged, "skew")->cause, broadcast);
     ck_assert_int_eq(expect_finding(&judged, "spill")->cause, broadcast);
+    /* It does remain: tour-1 is the same job with the broadcast. */
+    assert_contains(expect_finding(&judged, "spill")->summary, "HashAggregate(receipt, region), and may remain");
     assert_contains(expect_finding(&judged, "missed-broadcast")->summary, "store_id");
     assert_contains(expect_finding(&judged, "group-by-key")->call_site, "store_revenue.py:");
+    judged_free(&judged);
+}
+END_TEST
+
+START_TEST(spill_in_which_the_join_has_no_part_is_not_its_symptom)
+{
+    struct run *run = planted_run("tour-0");
+    EACH (node, run->nodes)
+        for (int64_t i = 0; node->kind == NODE_SORT && i < node->metric_count; i++)
+            run->metrics.at[node->metric + i].total = 0;
+    struct judged judged = judge(run);
+    ck_assert_int_eq(expect_finding(&judged, "spill")->cause, NONE);
     judged_free(&judged);
 }
 END_TEST
@@ -189,4 +203,5 @@ END_TEST
 
 SUITE(rules, {it_fires_and_does_not_on_the_near_miss, COUNT(cases)}, {every_rule_has_a_case},
       {planted_faults_are_found_and_absent_ones_are_not}, {every_finding_is_priced_sanely_and_its_settings_are_new},
-      {symptoms_go_under_their_cause}, {code_is_worded_for_the_version_and_the_language, COUNT(wordings)})
+      {symptoms_go_under_their_cause}, {spill_in_which_the_join_has_no_part_is_not_its_symptom},
+      {code_is_worded_for_the_version_and_the_language, COUNT(wordings)})
