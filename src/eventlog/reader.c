@@ -68,6 +68,8 @@ static bool refuse(const struct reader *reader, struct error *err)
     if (reader->lines.state.damaged_blocks)
         return fail(err, "no event could be read from it: %s",
                     or_else(reader->lines.state.error.text, "its compression is damaged"));
+    if (contains(buffer_text(&reader->lines.rest), "}\r{"))
+        return fail(err, "its lines end in a lone carriage return: convert it with `tr '\\r' '\\n'`");
     if (reader_run(reader)->info.line_count == 0) {
         fail(err, reader->lines.state.decoded_bytes == 0
                       ? "it is empty; a running job writes its first events within seconds"

@@ -63,9 +63,10 @@ static void add_override(struct doc *doc, const struct run *run, const char *key
         if (text_is(setting->key, key))
             latest_set = MAX(latest_set, setting->set);
     if (latest_set > 0)
-        doc_text(doc, ROLE_INFO, "The job sets %s as it runs, which overrides --conf. Change it there.", key);
+        doc_item(doc, "!", ROLE_TEXT, "The job sets %s as it runs, which overrides --conf. Change it there.", key);
     else if (known(latest_set))
-        doc_text(doc, ROLE_INFO, "This run sets %s. If its code does, change it there: code overrides --conf.", key);
+        doc_item(doc, "!", ROLE_TEXT, "This run sets %s. If its code does, change it there: code overrides --conf.",
+                 key);
 }
 
 void add_settings_to_try(struct doc *doc, const struct run *run, struct confs settings)

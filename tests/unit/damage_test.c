@@ -88,6 +88,8 @@ END_TEST
 
 START_TEST(what_is_no_event_log_is_named)
 {
+    assert_refused(slice_of("{\"Event\":\"SparkListenerLogStart\"}\r{\"Event\":\"SparkListenerLogStart\"}\r"),
+                   "carriage return");
     assert_refused(slice_of(""), "it is empty");
     assert_refused(slice_of("id,name\n1,a\n"), "not a Spark event log");
     assert_refused(slice_of("{\"Event\":\"click\"}\n"), "not a Spark event log");
