@@ -4,6 +4,8 @@
 #include "analysis/settings.h"
 #include "analysis/stages.h"
 
+#define YEAR_2000_MS INT64_C(946684800000)
+
 const char *const job_kind_names[KIND_COUNT] = {"batch", "interactive", "streaming"};
 
 static enum job_kind detect_kind(const struct run *run)
@@ -46,7 +48,10 @@ static void check_clock(struct study *study)
             by_executor_ms = add_known(by_executor_ms, stage->totals.sum[TASK_RUN_MS]);
         }
     }
-    if (by_executor_ms / 2 - SECOND_MS > by_driver_ms)
+    if (known(run->info.start_ms) && run->info.start_ms < YEAR_2000_MS)
+        vec_push(&study->warnings, "The log is dated before Spark existed. If its timestamps were turned into seconds, "
+                                   "its durations are wrong.");
+    else if (by_executor_ms / 2 - SECOND_MS > by_driver_ms)
         vec_push(&study->warnings,
                  arena_printf(study->arena,
                               "Tasks ran for %s, yet their timestamps allow only %s. The log's clock is wrong or not "
