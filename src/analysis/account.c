@@ -11,7 +11,7 @@ enum { MOST_LOAD_STEPS = 50000 };
 
 const struct time_part_info time_parts[TIME_PART_COUNT] = {
     [TIME_START_UP] = {"start-up", "Before the first job or query"},
-    [TIME_SHUTDOWN] = {"shutdown", "After the last job or query, with any driver code or a shell's idle time"},
+    [TIME_SHUTDOWN] = {"shutdown", "After the last job or query, with any driver code that ran then"},
     [TIME_DRIVER] = {"driver gaps", "No job running: planning, listing files, committing, or driver code"},
     [TIME_NO_EXECUTORS] = {"waiting for executors", "A job was ready and there was no executor"},
     [TIME_FAILURES] = {"lost to failures", "Half or more of the running tasks failed, were killed or redid lost work"},
@@ -156,7 +156,8 @@ static void add_events(struct sweep *sweep)
                      span_within((struct span){executor->added_ms, min_known(executor->removed_ms, whole.to)}, whole),
                      EXECUTOR, (size_t)(executor - run->executors.at));
     add_span(sweep, (struct span){whole.from, work.from}, START_UP, 0);
-    if (run->info.has_end)
+    /* A shell waits for its user after the last job, as it does between jobs. */
+    if (run->info.has_end && study->kind != KIND_INTERACTIVE)
         add_span(sweep, (struct span){work.to, whole.to}, SHUTDOWN, 0);
 }
 

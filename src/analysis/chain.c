@@ -95,7 +95,10 @@ static void advise(struct failures *failures, const struct error_group *group)
     enum fault fault = failures->fault;
     bool follows_data = fault == FAULT_UNKNOWN && group && group->attempts >= 2 * group->partitions;
     bool transient = group && contains_any(group->title, "Timeout|timed out|Connection|Unavailable|SlowDown|Throttl");
-    if (signatures[fault].repeats || (follows_data && !transient)) {
+    bool bad_value = group && contains_any(group->title,
+                                           "[DIVIDE_BY_ZERO]|[ARITHMETIC_OVERFLOW|[CAST_INVALID_INPUT|[CAST_OVERFLOW|"
+                                           "[INVALID_ARRAY_INDEX|[NUMERIC_VALUE_OUT_OF_RANGE|[CANNOT_PARSE_TIMESTAMP]");
+    if (signatures[fault].repeats || bad_value || (follows_data && !transient)) {
         failures->rerun = RERUN_FAILS_AGAIN;
         failures->rerun_advice = "A plain rerun will probably fail the same way.";
     } else if (fault == FAULT_PREEMPTED || fault == FAULT_FETCH || transient) {

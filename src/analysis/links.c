@@ -25,15 +25,21 @@ static struct ids keep_found(struct linker *linker)
     return ids;
 }
 
-static struct ids own_stages(struct linker *linker, const struct node *node)
+/* The stages that updated its metrics of those names, or with NULL any. */
+static void find_updaters(struct linker *linker, const struct node *node, const char *names)
 {
-    bool shuffle = node->kind == NODE_SHUFFLE;
     for (int64_t i = 0; i < node->metric_count; i++) {
         const struct metric *metric = &linker->run->metrics.at[node->metric + i];
-        if (!shuffle || starts_with_any(metric->name, "shuffle records written|shuffle bytes written|data size"))
+        if (!names || starts_with_any(metric->name, names))
             EACH (id, metric->stage_ids)
                 add_once(&linker->found, map_get(&linker->main_attempt, (uint64_t)*id));
     }
+}
+
+static struct ids own_stages(struct linker *linker, const struct node *node)
+{
+    bool shuffle = node->kind == NODE_SHUFFLE;
+    find_updaters(linker, node, shuffle ? "shuffle records written|shuffle bytes written|data size" : NULL);
     if (shuffle)
         linker->found.n = MIN(linker->found.n, 1);
     return keep_found(linker);
@@ -82,6 +88,9 @@ static void link_plan(struct linker *linker, const struct query *query, struct n
             add_once(&linker->found, (size_t)stages[i].at[0]);
             EACH (reader, above)
                 add_once(&linker->found, (size_t)*reader);
+            /* A sink with no metrics, straight after the shuffle. */
+            if (!above.n)
+                find_updaters(linker, &plan.at[i], "records read");
             stages[i] = keep_found(linker);
         } else if (!stages[i].n && (!ends_a_stage(plan.at[i].kind) || plan.at[i].kind == NODE_REUSED)) {
             stages[i] = above;

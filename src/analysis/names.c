@@ -1,4 +1,5 @@
 /* Names that say what a stage, job or query does. Spark's own are often "... at NativeMethodAccessorImpl.java:0". */
+#include "analysis/operators.h"
 #include "analysis/plan.h"
 #include "analysis/stages.h"
 #include "base/glyph.h"
@@ -89,7 +90,8 @@ static void add_operator_steps(const struct study *study, const struct stage *st
     EACH (index, nodes)
         if (says_much(&study->run->nodes.at[*index]))
             add_step(steps, node_label(study->arena, &study->run->nodes.at[*index]));
-    if (steps->n)
+    /* The shuffle that it reads says less than the action that it runs. */
+    if (steps->n || (nodes.n == 1 && stage_input_shuffle(study, stage)))
         return;
     EACH (index, nodes) {
         const struct node *node = &study->run->nodes.at[*index];

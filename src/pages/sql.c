@@ -92,10 +92,15 @@ static struct target link_row(const void *data, size_t row)
 
 static void show_row(struct page *page, const struct table *rows, size_t row)
 {
-    page->title = TEXT("Row %s", NUMBER(row + 1));
-    for (size_t i = 0; row < rows->rows && i < rows->column_count; i++)
+    enum { LONGEST_VALUE = 20000 };
+    page->title = "Row";
+    for (size_t i = 0; row < rows->rows && i < rows->column_count; i++) {
+        struct cell cell = table_cell(rows, row, i, &page->arena);
         doc_field(page->doc, text_shorten(&page->arena, slice_of(rows->columns[i].title), page->width / 2), ROLE_TEXT,
-                  "%.20000s", cell_text(table_cell(rows, row, i, &page->arena), &page->arena));
+                  "%s", text_shorten(&page->arena, slice_of(cell_text(cell, &page->arena)), LONGEST_VALUE));
+        if (cell.unit != UNIT_ID && or_zero(cell.number))
+            doc_more(page->doc, ROLE_DIM, "  = %s", ID(cell.number));
+    }
 }
 
 /* Of the columns from `first` on, how many the width takes. Those before it are left for the export. */
@@ -113,6 +118,14 @@ static size_t show_columns_from(struct page *page, size_t first)
     return shown;
 }
 
+/* The earliest column from which the width still reaches `end`. */
+static size_t first_reaching(struct page *page, size_t first, size_t end)
+{
+    while (first && first - 1 + show_columns_from(page, first - 1) >= end)
+        first--;
+    return first;
+}
+
 struct window {
     size_t first, shown;
 };
@@ -122,7 +135,7 @@ static void show_rows(struct page *page, const struct kept_result *answer)
     struct window *window = arena_alloc(&page->arena, 1, sizeof *window);
     page->table = sql_table(&answer->result, &page->arena);
     page->table->link = link_row;
-    window->first = (size_t)page->target.from;
+    window->first = first_reaching(page, (size_t)page->target.from, page->table->column_count);
     window->shown = show_columns_from(page, window->first);
     if (answer->result.cut)
         doc_text(page->doc, ROLE_WARNING, "Only the first %s rows are shown.", NUMBER(answer->result.rows));
@@ -168,17 +181,13 @@ static void later_columns(struct request *request)
 {
     const struct window *window = request->page->data;
     if (window->first + window->shown < request->page->table->column_count)
-        reply_rebuild(request)->from += (int64_t)window->shown;
+        reply_rebuild(request)->from = (int64_t)(window->first + window->shown);
 }
 
-/* As far back as leaves none out. */
 static void earlier_columns(struct request *request)
 {
     const struct window *window = request->page->data;
-    size_t first = window->first;
-    while (first && first - 1 + show_columns_from(request->page, first - 1) >= window->first)
-        first--;
-    reply_rebuild(request)->from = (int64_t)first;
+    reply_rebuild(request)->from = (int64_t)first_reaching(request->page, window->first, window->first);
 }
 
 static bool is_too_wide(const struct page *page)

@@ -141,6 +141,7 @@ void fix_partition_count(struct draft *draft, const struct stage *stage, int64_t
     const struct study *study = inquiry->study;
     const struct node *shuffle = stage_input_shuffle(study, stage);
     const struct node *scan = stage_node(study, stage, NODE_SCAN);
+    const char *data = facts_of(study, stage)->nodes.n || known(facts_of(study, stage)->query_id) ? "df" : "rdd";
     if (count > width_of(stage) && stage_rdd(study, stage, "Coalesce|coalesce") &&
         !stage_rdd(study, stage, "repartition")) {
         draft_fix(draft, "coalesce", FIX_OPERATOR,
@@ -157,17 +158,17 @@ void fix_partition_count(struct draft *draft, const struct stage *stage, int64_t
         fix_scan_count(draft, stage, scan, count);
     } else if (stage_reads_cache(study, stage)) {
         draft_fix(draft, "partitions", FIX_OPERATOR, "Repartition the data into %s before it is cached.", NUMBER(count))
-            ->code = SAY("%s.repartition(%s)", facts_of(study, stage)->nodes.n ? "df" : "rdd", ID(count));
+            ->code = SAY("%s.repartition(%s)", data, ID(count));
     } else if (stage_rdd(study, stage, "ShuffledRowRDD") && !facts_of(study, stage)->nodes.n &&
                width_of(stage) == setting_number(study, stage_setting_set(study, stage), SHUFFLE_PARTITIONS)) {
         draft_fix(draft, "partitions", FIX_RESOURCES, "Shuffle into %s partitions instead of %s.", NUMBER(count),
                   NUMBER(width_of(stage)));
         draft_set(draft, SHUFFLE_PARTITIONS, ID(count));
     } else {
-        draft_fix(draft, "partitions", FIX_OPERATOR,
-                  "Ask for %s partitions in the call that %s, or repartition after it.", NUMBER(count),
-                  facts_of(study, stage)->parents.n ? "shuffles" : "creates the data")
-            ->code = SAY("%s.repartition(%s)", facts_of(study, stage)->nodes.n ? "df" : "rdd", ID(count));
+        draft_fix(draft, "partitions", FIX_OPERATOR, "Ask for %s partitions in the call that %s%s.", NUMBER(count),
+                  facts_of(study, stage)->parents.n ? "shuffles" : "creates the data",
+                  count > width_of(stage) ? ", or repartition after it" : "")
+            ->code = SAY("%s.repartition(%s)", data, ID(count));
     }
 }
 

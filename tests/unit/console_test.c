@@ -213,10 +213,15 @@ START_TEST(a_wide_sql_result_keeps_every_column_in_reach)
     assert_sees("Columns 1 to 7 of 40");
     user_presses("Right Right Right Right Right Right Right Right Right Right Right Right");
     assert_sees("to 40 of 40");
+    console_resize(console, 1000, 24);
+    assert_sees("run_id");
+    console_resize(console, 80, 24);
     user_presses("Left Left Left Left Left Left Left Left Left Left Left Left");
     assert_sees("Columns 1 to 7 of 40");
-    user_presses(":sql_select_id,host_from_tasks_order_by_id Enter Down Enter");
-    assert_sees("id    1\n host  localhost");
+    user_presses(":sql_select_id,durat Tab _from_tasks_order_by_id_desc Enter :sort_id Enter");
+    ck_assert_uint_eq(console->view.mark->cursor, console->view.first_row);
+    user_presses("Down Enter");
+    assert_sees("id           1\n duration_ms  46ms  = 46");
     ck_assert_uint_eq(console->stack.n, 3);
     user_quits();
 }

@@ -168,7 +168,23 @@ START_TEST(a_driver_that_failed_outside_any_job_says_what_is_known)
 }
 END_TEST
 
-SUITE(failures, {a_failed_run_names_its_first_cause, COUNT(failed)}, {a_run_that_recovered_did_not_fail, 2},
+START_TEST(a_bad_value_fails_again_even_after_one_attempt)
+{
+    const char *error = _i ? "SparkArithmeticException: [DIVIDE_BY_ZERO] Division by zero" : "java.io.IOException: no";
+    struct script script = script_begin(NULL);
+    script_job(&script, .stages = "0");
+    script_stage(&script, .tasks = 1);
+    script_task(&script, .ms = 100, .reason = text_of("'Reason':'ExceptionFailure','Full Stack Trace':'%s'", error));
+    script_stage_end(&script, error);
+    script_job_end(&script, "Job aborted due to stage failure", 100);
+    struct judged judged = judge_script(&script);
+    ck_assert_int_eq(judged.diagnosis->failures.rerun == RERUN_FAILS_AGAIN, _i);
+    judged_free(&judged);
+}
+END_TEST
+
+SUITE(failures, {a_bad_value_fails_again_even_after_one_attempt, 2},
+      {a_failed_run_names_its_first_cause, COUNT(failed)}, {a_run_that_recovered_did_not_fail, 2},
       {the_chain_runs_from_the_lost_executor_to_the_abort, COUNT(losses)}, {the_root_exception_is_the_innermost},
       {the_users_own_frame_is_picked_from_a_stack}, {a_job_that_failed_is_traced_although_the_run_went_on},
       {files_that_are_already_many_are_not_to_be_split},

@@ -1,4 +1,5 @@
 /* Rules on scripted runs of cluster size, which two cores cannot produce, and at the edges of their thresholds. */
+#include "analysis/stages.h"
 #include "judged.h"
 
 #define CLUSTER "spark.master=yarn\nspark.executor.memory=16g\nspark.executor.cores=4\n"
@@ -297,7 +298,45 @@ START_TEST(collecting_lists_is_grouping_and_summing_is_not)
 }
 END_TEST
 
-SUITE(scale, {tasks_that_never_ended_are_not_saved_by_merging_the_tiny_ones},
+START_TEST(a_repartition_is_found_under_a_sink_with_no_metrics)
+{
+    struct script script = script_begin(CLUSTER);
+    script_executor(&script, "1", 4, 0);
+    script_query(
+        &script, 0,
+        "OverwriteByExpression\n"
+        "  Exchange|Exchange RoundRobinPartitioning(3000), REPARTITION_BY_NUM|1:size:data size|2:sum:records read\n"
+        "    Range",
+        0);
+    script_job(&script, .stages = "0,1");
+    add_wave(&script, 0, NULL, (struct scripted_task){.ms = 100, .updates = {{1, MIB}}});
+    script_stage(&script, .id = 1, .at_ms = 100, .tasks = 3000, .parents = "0");
+    for (int64_t wave = 0; wave < 750; wave++)
+        script_task(&script, .count = 4, .at_ms = 100 + 20 * wave, .ms = 20, .metric[TASK_RUN_MS] = 2,
+                    .metric[TASK_SHUFFLE_READ_BYTES] = KIB, .updates = {{2, 10}});
+    struct judged judged = judge_script(&script);
+    assert_contains(expect_finding(&judged, "tiny-tasks")->fixes.at[0].text, "repartition from 3,000 to 12");
+    ck_assert_str_ne(stage_name(judged.study, run_stage(judged.study->run, 1, NONE)), "Exchange");
+    judged_free(&judged);
+}
+END_TEST
+
+START_TEST(a_shell_that_waits_at_its_end_is_not_shutting_down)
+{
+    struct script script = script_begin(_i ? "spark.repl.class.uri=spark://driver" : NULL);
+    script_job(&script, .stages = "0");
+    script_job_end(&script, NULL, 100);
+    script_end(&script, 100 + MINUTE_MS);
+    struct judged judged = judge(script_run(&script));
+    ck_assert_int_eq(judged.study->account.ms[_i ? TIME_DRIVER : TIME_SHUTDOWN], MINUTE_MS);
+    ck_assert(!finding_of(&judged, "driver-gap"));
+    judged_free(&judged);
+}
+END_TEST
+
+SUITE(scale, {a_repartition_is_found_under_a_sink_with_no_metrics},
+      {a_shell_that_waits_at_its_end_is_not_shutting_down, 2},
+      {tasks_that_never_ended_are_not_saved_by_merging_the_tiny_ones},
       {a_slow_task_is_skew_only_with_more_data, COUNT(scales)}, {gc_fires_just_over_its_threshold, COUNT(scales)},
       {a_gap_matters_by_its_share_of_the_run, 2},
       {a_broadcast_is_advised_only_where_it_is_legal_and_small, COUNT(joins)},
