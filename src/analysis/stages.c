@@ -4,8 +4,8 @@
 #include "stats/order.h"
 
 const char *const bottleneck_names[BOTTLENECK_COUNT] = {
-    "unknown",    "CPU",       "Python or native", "memory", "I/O",      "shuffle",
-    "scheduling", "long tail", "few tasks",        "driver", "failures",
+    "unknown", "CPU",        "Python or native", "memory",    "I/O",    "waiting",
+    "shuffle", "scheduling", "long tail",        "few tasks", "driver", "failures",
 };
 
 struct tally {
@@ -72,7 +72,11 @@ static enum bottleneck judge(const struct study *study, const struct stage *stag
         return VERDICT(BOTTLENECK_OUTSIDE_JVM, "the work is outside the JVM, where the log cannot see");
     if (!known(sum[TASK_CPU_NS]))
         return VERDICT(BOTTLENECK_UNKNOWN, "this Spark did not record CPU time");
-    return VERDICT(cpu + ratio(sum[TASK_GC_MS], sum[TASK_RUN_MS]) < 0.4 ? BOTTLENECK_IO : BOTTLENECK_CPU,
+    bool busy = cpu + ratio(sum[TASK_GC_MS], sum[TASK_RUN_MS]) >= 0.4;
+    bool moves_data = add_known(sum[TASK_INPUT_BYTES], sum[TASK_OUTPUT_BYTES]) > 0;
+    return VERDICT(busy         ? BOTTLENECK_CPU
+                   : moves_data ? BOTTLENECK_IO
+                                : BOTTLENECK_WAITING,
                    "on the CPU for %s of run time", SHARE(MIN(cpu, 1)));
 #undef VERDICT
 }

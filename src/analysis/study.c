@@ -165,6 +165,10 @@ bool run_failed(const struct run *run)
         if (job->status == JOB_SUCCEEDED || job_failed(job))
             last = !last || job->end_ms >= last->end_ms ? job : last;
     bool failed = last && job_failed(last);
+    /* Until its log ends, a run that has gone on to another job has not failed. */
+    EACH (job, run->jobs)
+        if (failed && !run->info.has_end && job->status == JOB_RUNNING && job->submit_ms > last->end_ms)
+            failed = false;
     EACH (stream, run->streams)
         failed |= stream->failure != NULL;
     const struct query *query = run->queries.n ? vec_last(&run->queries) : NULL;

@@ -36,7 +36,7 @@ static const struct column columns[] = {
     {"source", "Source", UNIT_TEXT, "Where the log was read from", .hidden = true},
 };
 
-enum { ID_COLUMN = 1, LABEL_COLUMN = 2, NOTE_COLUMN = 12, SOURCE_COLUMN = 13 };
+enum { ID_COLUMN = 1, LABEL_COLUMN = 2, NAME_COLUMN = 3, NOTE_COLUMN = 12, SOURCE_COLUMN = 13 };
 
 static void add_run(struct page *page, const struct run_info *run, const struct run_info *other,
                     const struct trend *trend)
@@ -109,7 +109,8 @@ static void preview(const struct page *page, struct target selected, size_t row,
         line_put(line, ROLE_DIM,
                  text_shorten(doc->arena, slice_of(or_else(cell_of(page, row, SOURCE_COLUMN).text, "")),
                               doc->width - line->width));
-        doc_text(doc, ROLE_TEXT, "%s", or_else(cell_of(page, row, NOTE_COLUMN).text, ""));
+        const char *note = cell_of(page, row, NOTE_COLUMN).text;
+        doc_text(doc, ROLE_TEXT, "%s", or_else(note, or_else(cell_of(page, row, NAME_COLUMN).text, "")));
     }
 }
 

@@ -49,6 +49,11 @@ struct table *running_table(const struct context *context, const struct stage *o
     return table;
 }
 
+static int64_t silence_of(const struct context *context)
+{
+    return context_now_ms(context) - run_span(context->run).to;
+}
+
 static const char *activity(const struct context *context, const struct job *job, struct arena *arena)
 {
     EACH (stage, context->run->stages)
@@ -62,6 +67,15 @@ static const char *activity(const struct context *context, const struct job *job
     return context->run->jobs.n ? "No job is running" : "No job has started yet";
 }
 
+/* The clock runs on between events, unless the silence is so long that the driver may have died. */
+const char *duration_so_far(const struct context *context, struct arena *arena)
+{
+    int64_t logged_ms = run_duration_ms(&context->run->info);
+    bool ticking = context->follower && running_job(context->run) && silence_of(context) < LONG_SILENCE_MS;
+    return ticking ? arena_printf(arena, "%s+", MS(add_known(logged_ms, silence_of(context))))
+                   : arena_printf(arena, "%s", MS(logged_ms));
+}
+
 void add_live_state(struct doc *doc, const struct context *context, const struct table *running)
 {
     if (context->given_up)
@@ -70,7 +84,7 @@ void add_live_state(struct doc *doc, const struct context *context, const struct
                  context->why_given_up);
     if (!context->follower)
         return;
-    int64_t silence_ms = context_now_ms(context) - run_span(context->run).to;
+    int64_t silence_ms = silence_of(context);
     const struct job *job = running_job(context->run);
     if (silence_ms >= LONG_SILENCE_MS) {
         doc_text(doc, ROLE_WARNING, "Nothing has been logged for %s. The driver has died, or %s.", MS(silence_ms),

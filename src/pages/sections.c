@@ -89,7 +89,7 @@ struct line run_title(const struct context *context, int width, struct arena *ar
                     NUMBER(account->most_slots / account->most_executors));
     else if (account->most_slots)
         line_printf(&rest, ROLE_TEXT, "  %s slot%s", NUMBER(account->most_slots), plural(account->most_slots));
-    line_printf(&rest, ROLE_TEXT, "  %s  ", MS(run_duration_ms(info)));
+    line_printf(&rest, ROLE_TEXT, "  %s  ", duration_so_far(context, arena));
     line_put(&rest, status_role(outcome), outcome);
     if (context->scope.kind != SCOPE_RUN)
         line_printf(&rest, ROLE_WARNING, "  only %s", scope_label(&context->scope, arena));

@@ -42,6 +42,7 @@ struct ids scope_stages(const struct study *study, struct arena *arena);
 /* running.c */
 /* What a live run is doing, and how far its log may lag. Nothing for any other run. `running` is its running_table. */
 void add_live_state(struct doc *doc, const struct context *context, const struct table *running);
+const char *duration_so_far(const struct context *context, struct arena *arena);
 /* Unfinished tasks, oldest first; `only` may be NULL for all stages. */
 struct table *running_table(const struct context *context, const struct stage *only, struct arena *arena);
 

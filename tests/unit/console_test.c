@@ -150,7 +150,8 @@ START_TEST(a_live_log_says_how_far_it_may_lag)
     write_file(LIVE_LOG, script_text(&script));
     user_opens(LIVE_LOG, 200, 40);
     assert_sees(_i ? "The driver has died, or the job is stuck" : "at least 2 of those listed have finished");
-    assert_sees(_i ? "live" : "died looks the same");
+    assert_sees(_i ? "h  live" : "+  live");
+    assert_sees(_i ? "Nothing has been logged for 1h00m" : "died looks the same");
     user_presses("2");
     assert_sees(_i ? "1h00m+" : "s+");
     user_quits();

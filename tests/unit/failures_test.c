@@ -183,10 +183,22 @@ START_TEST(a_bad_value_fails_again_even_after_one_attempt)
 }
 END_TEST
 
-SUITE(failures, {a_bad_value_fails_again_even_after_one_attempt, 2},
-      {a_failed_run_names_its_first_cause, COUNT(failed)}, {a_run_that_recovered_did_not_fail, 2},
-      {the_chain_runs_from_the_lost_executor_to_the_abort, COUNT(losses)}, {the_root_exception_is_the_innermost},
-      {the_users_own_frame_is_picked_from_a_stack}, {a_job_that_failed_is_traced_although_the_run_went_on},
-      {files_that_are_already_many_are_not_to_be_split},
+START_TEST(a_run_that_went_on_after_a_failed_job_is_only_incomplete)
+{
+    struct script script = script_begin(NULL);
+    script_job(&script, .stages = "0");
+    script_job_end(&script, "Job aborted due to stage failure", 100);
+    script_job(&script, .id = 1, .at_ms = _i ? 50 : 200, .stages = "1");
+    struct judged judged = judge(script_run(&script));
+    ck_assert_str_eq(run_outcome(judged.run), _i ? "failed" : "incomplete");
+    judged_free(&judged);
+}
+END_TEST
+
+SUITE(failures, {a_run_that_went_on_after_a_failed_job_is_only_incomplete, 2},
+      {a_bad_value_fails_again_even_after_one_attempt, 2}, {a_failed_run_names_its_first_cause, COUNT(failed)},
+      {a_run_that_recovered_did_not_fail, 2}, {the_chain_runs_from_the_lost_executor_to_the_abort, COUNT(losses)},
+      {the_root_exception_is_the_innermost}, {the_users_own_frame_is_picked_from_a_stack},
+      {a_job_that_failed_is_traced_although_the_run_went_on}, {files_that_are_already_many_are_not_to_be_split},
       {memory_outside_the_heap_is_not_mended_with_more_heap, COUNT(outside_the_heap)},
       {a_driver_that_failed_outside_any_job_says_what_is_known, 2})

@@ -334,8 +334,27 @@ START_TEST(a_shell_that_waits_at_its_end_is_not_shutting_down)
 }
 END_TEST
 
-SUITE(scale, {a_repartition_is_found_under_a_sink_with_no_metrics},
-      {a_shell_that_waits_at_its_end_is_not_shutting_down, 2},
+static const struct {
+    int64_t cpu_ms, input_bytes;
+    const char *held_by;
+} holds[] = {{400, 0, "CPU"}, {399, MIB, "I/O"}, {399, 0, "waiting"}};
+
+START_TEST(a_stage_off_the_cpu_is_held_by_io_only_if_it_has_any)
+{
+    struct script script = script_begin(CLUSTER);
+    script_executor(&script, "1", 4, 0);
+    script_job(&script, .stages = "0");
+    script_stage(&script, .tasks = 4);
+    script_task(&script, .count = 4, .ms = 1000, .metric[TASK_RUN_MS] = 1000,
+                .metric[TASK_CPU_NS] = holds[_i].cpu_ms * NS_PER_MS, .metric[TASK_INPUT_BYTES] = holds[_i].input_bytes);
+    struct judged judged = judge_script(&script);
+    ck_assert_str_eq(bottleneck_names[stage_bottleneck(judged.study, judged.run->stages.at, NULL)], holds[_i].held_by);
+    judged_free(&judged);
+}
+END_TEST
+
+SUITE(scale, {a_stage_off_the_cpu_is_held_by_io_only_if_it_has_any, COUNT(holds)},
+      {a_repartition_is_found_under_a_sink_with_no_metrics}, {a_shell_that_waits_at_its_end_is_not_shutting_down, 2},
       {tasks_that_never_ended_are_not_saved_by_merging_the_tiny_ones},
       {a_slow_task_is_skew_only_with_more_data, COUNT(scales)}, {gc_fires_just_over_its_threshold, COUNT(scales)},
       {a_gap_matters_by_its_share_of_the_run, 2},
