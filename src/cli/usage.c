@@ -61,12 +61,14 @@ static void print_entry(FILE *out, const char *term, const char *meaning)
     print_wrapped(out, meaning, TERM_CELLS, used);
 }
 
-static void print_options(FILE *out, uint64_t options)
+static void print_options(FILE *out, const struct command *command)
 {
     struct arena scratch = {0};
     fputs("\nOptions, which may come anywhere on the line:\n", out);
     for (enum option_id option = 0; option < OPTION_COUNT; option++)
-        if (options_have(options | TAKEN_BY_ALL, option))
+        if (option == OPTION_FORMAT && command->formats)
+            print_entry(out, arena_printf(&scratch, "--format %s", command->formats), option_table[option].help);
+        else if (options_have(command->options | TAKEN_BY_ALL, option))
             print_entry(out, option_synopsis(&scratch, option), option_table[option].help);
     arena_free(&scratch);
 }
@@ -80,7 +82,7 @@ void print_overview(FILE *out)
         print_entry(out, *command->name ? synopsis + strlen("sparktop ") : synopsis, command->summary);
     }
     print_paragraph(out, about_runs);
-    print_options(out, commands.at[0].options);
+    print_options(out, commands.at);
     print_paragraph(out, about_statuses);
     print_paragraph(out, "`sparktop COMMAND --help` describes a command, and `sparktop help` opens the manual.");
     arena_free(&scratch);
@@ -93,6 +95,6 @@ void print_usage(FILE *out, const struct command *command)
     print_paragraph(out, command->details);
     if (contains(command->operands, "RUN") && command->completion == COMPLETE_FILES)
         print_paragraph(out, about_runs);
-    print_options(out, command->options);
+    print_options(out, command);
     arena_free(&scratch);
 }

@@ -7,7 +7,8 @@
 static void draw_trend(const struct spot *spot, struct line *line, int cells)
 {
     const struct trend *trend = &((const struct trend *)spot->data)[spot->row];
-    int64_t top = 0;
+    /* A steady job stands at half height, so that a full bar means a slow run. */
+    int64_t top = 2 * or_zero(trend->usual_ms);
     for (int i = 0; i < trend->count; i++)
         top = MAX(top, trend->durations[i]);
     if (trend->count > 1) {
@@ -26,7 +27,7 @@ static const struct column columns[] = {
     {"duration_ms", "Duration", UNIT_MS, "To the end, or to the last event"},
     {"unusual_percent", "Unusual", UNIT_PERCENT,
      "Against the median of the same job's earlier runs, if it left their range", .sparse = true},
-    {"trouble", "Trouble", UNIT_TEXT, "Failed jobs, or a log with no end", .sparse = true, .shed = 1},
+    {"trouble", "Trouble", UNIT_TEXT, "Failed jobs, or a log with no end", .sparse = true},
     {NULL, "Trend", UNIT_TEXT, "Durations of this job's runs, up to this one", .draw = draw_trend,
      .width = TREND_LENGTH, .shed = 2, .sparse = true},
     {"spark_version", "Spark", UNIT_TEXT, "Its version", .shed = 5},

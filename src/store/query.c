@@ -101,12 +101,23 @@ static struct sql_value value_of(struct reading *reading, sqlite3_stmt *row, int
     return (struct sql_value){.type = SQL_TEXT, .text = keep_text(reading, bytes, type == SQLITE_BLOB)};
 }
 
+/* Names become JSON keys, so a repeat takes its position: id, id:2. */
+static void add_column(struct reading *reading, const char *name)
+{
+    struct sql_result *result = reading->result;
+    const char *kept = keep_text(reading, slice_of(name), false);
+    EACH (earlier, result->columns)
+        if (text_is(*earlier, kept))
+            kept = arena_printf(&result->arena, "%s:%zu", kept, result->columns.n + 1);
+    vec_push(&result->columns, kept);
+}
+
 static bool collect(struct reading *reading, sqlite3_stmt *statement, struct error *err)
 {
     struct sql_result *result = reading->result;
     int columns = sqlite3_column_count(statement);
     for (int i = 0; i < columns; i++)
-        vec_push(&result->columns, keep_text(reading, slice_of(sqlite3_column_name(statement, i)), false));
+        add_column(reading, sqlite3_column_name(statement, i));
     int status = SQLITE_OK;
     while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
         result->cut = result->rows == SQL_MOST_ROWS || reading->bytes > SQL_MOST_BYTES;

@@ -17,14 +17,27 @@ bool column_is_showable(const struct table *table, size_t column)
     return filled;
 }
 
+static int text_cells(const struct table *table, size_t row, size_t column, struct arena *scratch)
+{
+    return text_width(text_fit(slice_of(cell_text(table_cell(table, row, column, scratch), scratch)), 1000));
+}
+
 static int natural_width(const struct table *table, size_t column, struct arena *scratch)
 {
     const struct column *it = &table->columns[column];
     int width = 0;
     for (size_t i = 0, count = MIN(table->rows, SAMPLED_ROWS); i < count && !(it->draw && it->width); i++) {
         size_t row = count > 1 ? i * (table->rows - 1) / (count - 1) : 0;
-        struct slice text = slice_of(cell_text(table_cell(table, row, column, scratch), scratch));
-        width = MAX(width, text_width(text_fit(text, 1000)));
+        int cells = text_cells(table, row, column, scratch);
+        width = MAX(width, cells);
+    }
+    /* The sample may miss the few rows that fill a sparse column. */
+    for (size_t row = 0, filled = 0; it->sparse && it->unit == UNIT_TEXT && !it->draw && filled < SAMPLED_ROWS &&
+                                     row < MIN(table->rows, MOST_SCANNED_ROWS);
+         row++) {
+        int cells = text_cells(table, row, column, scratch);
+        filled += cells > 1;
+        width = MAX(width, cells);
     }
     /* A number must never be cut, so where the sample may have missed the widest there is room to spare. */
     if (table->rows > SAMPLED_ROWS && it->unit != UNIT_TEXT && !it->draw) {

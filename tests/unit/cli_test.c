@@ -96,6 +96,19 @@ START_TEST(a_piped_run_outlives_its_log_until_it_is_forgotten)
 }
 END_TEST
 
+START_TEST(help_offers_only_the_formats_that_a_command_prints)
+{
+    assert_contains(output_of("import", "--help"), "--format text  ");
+    assert_contains(output_of("report", "--help"), "--format text|markdown|json|csv");
+}
+END_TEST
+
+START_TEST(repeated_column_names_make_distinct_keys)
+{
+    assert_contains(output_of("sql", "SELECT 1 a, 2 a, 3 'a:2'", "--format", "csv"), "a,a:2,a:2:3");
+}
+END_TEST
+
 START_TEST(a_home_that_cannot_be_written_still_shows_a_log)
 {
     write_file(".local", slice_of("a file where the folder should be"));
@@ -147,5 +160,6 @@ END_TEST
 
 SUITE(cli, {each_line_has_its_status_and_its_answer, COUNT(lines)}, {json_keeps_its_keys, COUNT(documents)},
       {a_piped_run_outlives_its_log_until_it_is_forgotten, 2}, {a_home_that_cannot_be_written_still_shows_a_log},
+      {help_offers_only_the_formats_that_a_command_prints}, {repeated_column_names_make_distinct_keys},
       {the_config_file_sets_thresholds_and_a_bad_line_is_named},
       {scan_names_the_fault_in_a_real_text_log, COUNT(text_logs)}, {scan_counts_lines_and_ignores_launch_options})

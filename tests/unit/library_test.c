@@ -84,11 +84,37 @@ START_TEST(each_job_has_a_trend_of_its_own)
     ck_assert_str_eq(marks(), ". . . . . . . +200%");
     struct console *console = user_opens(NULL, 80, 24);
     assert_sees("▃▃▃█ usually 10.0s");
+    user_presses("Down");
+    assert_sees("▄▄▄▄ usually 30.0s");
     user_presses("/unusual>150% Enter");
     ck_assert_uint_eq(console->view.listing.n, 1);
     user_quits();
 }
 END_TEST
 
-SUITE(library, {the_library_labels_compares_and_forgets},
-      {the_run_that_left_its_usual_range_is_marked, COUNT(histories)}, {each_job_has_a_trend_of_its_own})
+START_TEST(a_label_among_many_runs_shows_whole_and_hides_no_trouble)
+{
+    for (int day = 0; day < 700; day++)
+        write_run(day, "a nightly job with a long name", day == 350 ? 900 : day == 698 ? 0 : 100);
+    output_of("--store", "store", "import", "logs/697", "--label", "before-the-fix");
+    struct console *console = user_opens("logs", 80, 24);
+    user_presses("L");
+    assert_sees("no end");
+    console_resize(console, 200, 24);
+    assert_sees("before-the-fix");
+    user_quits();
+}
+END_TEST
+
+START_TEST(a_runs_source_is_where_it_was_last_found)
+{
+    write_file("first", read_file(LOGS "planted/tour-0.zstd"));
+    write_file("copy", read_file("first"));
+    output_of("import", "first", "copy", "first");
+    assert_contains(output_of("sql", "SELECT source FROM runs", "--format", "csv"), "/first");
+}
+END_TEST
+
+SUITE(library, {a_label_among_many_runs_shows_whole_and_hides_no_trouble}, {a_runs_source_is_where_it_was_last_found},
+      {the_library_labels_compares_and_forgets}, {the_run_that_left_its_usual_range_is_marked, COUNT(histories)},
+      {each_job_has_a_trend_of_its_own})

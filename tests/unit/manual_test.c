@@ -51,7 +51,7 @@ END_TEST
 START_TEST(the_sql_examples_give_rows_and_every_view_is_listed)
 {
     struct store *store = open_store(MEMORY_STORE);
-    import_path(store, LOGS "planted/tour-0.zstd");
+    import_path(store, LOGS "planted/skew-join-after.zstd");
     int examples = 0;
     for (struct slice sql = {manual_find("store")->text}; (sql = slice_between(sql.at, "```sql\n", "```")).at;
          examples++)
