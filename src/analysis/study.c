@@ -158,17 +158,22 @@ const struct job *running_job(const struct run *run)
     return NULL;
 }
 
+static bool went_on_after(const struct run *run, const struct job *ended)
+{
+    EACH (job, run->jobs)
+        if (job->status == JOB_RUNNING && job->submit_ms > ended->end_ms)
+            return true;
+    return false;
+}
+
 bool run_failed(const struct run *run)
 {
     const struct job *last = NULL;
     EACH (job, run->jobs)
         if (job->status == JOB_SUCCEEDED || job_failed(job))
             last = !last || job->end_ms >= last->end_ms ? job : last;
-    bool failed = last && job_failed(last);
     /* Until its log ends, a run that has gone on to another job has not failed. */
-    EACH (job, run->jobs)
-        if (failed && !run->info.has_end && job->status == JOB_RUNNING && job->submit_ms > last->end_ms)
-            failed = false;
+    bool failed = last && job_failed(last) && (run->info.has_end || !went_on_after(run, last));
     EACH (stream, run->streams)
         failed |= stream->failure != NULL;
     const struct query *query = run->queries.n ? vec_last(&run->queries) : NULL;

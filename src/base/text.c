@@ -138,6 +138,12 @@ bool contains_caseless(const char *text, const char *part)
     return length == 0;
 }
 
+bool slice_ends_caseless(struct slice slice, const char *suffix)
+{
+    size_t length = strlen(suffix);
+    return slice.n >= length && strncasecmp(slice.at + slice.n - length, suffix, length) == 0;
+}
+
 /* Rules ask these of every operator of every stage, so they copy nothing. */
 static bool begins_as_any(const char *text, const char *choices, bool whole)
 {

@@ -70,6 +70,8 @@ static inline bool is_word_char(char c)
     return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
+bool slice_ends_caseless(struct slice slice, const char *suffix);
+
 /* Inline, so that the length of a literal is known and each task event does not cost a dozen calls. */
 static inline bool slice_is(struct slice slice, const char *text)
 {

@@ -1,15 +1,7 @@
 #include "eventlog/redact.h"
 
-#include <strings.h>
-
 /* Looking no further than these keeps the time linear. */
 enum { LONGEST_NAME = 160, LONGEST_LOGIN = 512 };
-
-static bool ends_in(struct slice name, const char *word)
-{
-    size_t length = strlen(word);
-    return name.n >= length && strncasecmp(name.at + name.n - length, word, length) == 0;
-}
 
 bool is_secret_name(struct slice name)
 {
@@ -27,8 +19,8 @@ bool is_secret_name(struct slice name)
     EACH_OF (word, words)
         if (count >= strlen(*word) && strstr(letters, *word))
             return true;
-    return text_is(letters, "sig") || text_is(letters, "pass") || ends_in(name, "pwd") || ends_in(name, "_pass") ||
-           ends_in(name, ".pass");
+    return text_is(letters, "sig") || text_is(letters, "pass") || slice_ends_caseless(name, "pwd") ||
+           slice_ends_caseless(name, "_pass") || slice_ends_caseless(name, ".pass");
 }
 
 static bool is_name_char(char c)
@@ -121,8 +113,9 @@ static struct slice secret_after_colon(const char *text, const char *colon)
     if (slice_is(name, "thin"))
         return oracle_password(colon + 1);
     /* In prose, as in "InvalidToken: it has expired", a colon assigns nothing. */
-    bool assigns = colon > text && is_quote(colon[-1]) ? is_secret_name(name)
-                                                       : ends_in(name, "password") || ends_in(name, "authorization");
+    bool assigns = colon > text && is_quote(colon[-1])
+                       ? is_secret_name(name)
+                       : slice_ends_caseless(name, "password") || slice_ends_caseless(name, "authorization");
     return assigns ? value_at(colon + 1) : (struct slice){0};
 }
 
@@ -143,7 +136,8 @@ static struct slice assigned_value(const char *text, const char *sign)
     if (!is_secret_name(name))
         return (struct slice){0};
     struct slice value = value_at(sign + 1);
-    if (value.n && !is_quote(value.at[-1]) && ends_in((struct slice){text, (size_t)(name.at - text)}, "set "))
+    if (value.n && !is_quote(value.at[-1]) &&
+        slice_ends_caseless((struct slice){text, (size_t)(name.at - text)}, "set "))
         value.n += strcspn(value.at + value.n, "\r\n");
     return value;
 }

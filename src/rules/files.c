@@ -111,7 +111,7 @@ static void fix_written_files(struct draft *draft, const struct node *write, int
     else
         draft_fix(draft, "repartition", FIX_DATA,
                   "Repartition last before the write. Coalesce would also narrow the work before it.")
-            ->code = SAY("df.repartition(%s)", ID(files_for(inquiry, bytes)));
+            ->code = repartition_code(inquiry, files_for(inquiry, bytes), NULL);
 }
 
 void check_small_files_write(struct inquiry *inquiry)

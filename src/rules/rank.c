@@ -138,15 +138,20 @@ static bool is_spill_beside_join(const struct run *run, const struct finding *sy
            !goes_with_join(run, symptom->node);
 }
 
-static bool can_explain(const struct inquiry *inquiry, const struct finding *cause, const struct finding *symptom)
+static bool join_spills(const struct inquiry *inquiry, const struct stage *stage)
 {
     const struct run *run = inquiry->run;
-    bool has_a_part = !is_spill_beside_join(run, symptom, cause);
-    EACH (index, facts_of(inquiry->study, symptom->stage)->nodes)
-        has_a_part =
-            has_a_part || (goes_with_join(run, &run->nodes.at[*index]) && node_spill(run, &run->nodes.at[*index]) > 0);
-    return has_a_part && ids_have(cause->stage_ids, symptom->stage->id) &&
-           (cause->severity > SEVERITY_INFO || symptom->severity == SEVERITY_INFO);
+    EACH (index, facts_of(inquiry->study, stage)->nodes)
+        if (goes_with_join(run, &run->nodes.at[*index]) && node_spill(run, &run->nodes.at[*index]) > 0)
+            return true;
+    return false;
+}
+
+static bool can_explain(const struct inquiry *inquiry, const struct finding *cause, const struct finding *symptom)
+{
+    return ids_have(cause->stage_ids, symptom->stage->id) &&
+           (cause->severity > SEVERITY_INFO || symptom->severity == SEVERITY_INFO) &&
+           (!is_spill_beside_join(inquiry->run, symptom, cause) || join_spills(inquiry, symptom->stage));
 }
 
 static struct entry *cause_of(const struct inquiry *inquiry, const entry_vec *entries, const struct finding *finding)

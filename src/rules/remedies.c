@@ -146,7 +146,7 @@ void fix_partition_count(struct draft *draft, const struct stage *stage, int64_t
         !stage_rdd(study, stage, "repartition")) {
         draft_fix(draft, "coalesce", FIX_OPERATOR,
                   "Replace coalesce with repartition. Coalesce also narrows all the work before it in the stage.")
-            ->code = SAY("df.repartition(%s)", ID(width_of(stage)));
+            ->code = repartition_code(inquiry, width_of(stage), NULL);
     } else if (shuffle) {
         fix_shuffle_count(draft, stage, shuffle_of(inquiry->run, shuffle), count);
     } else if (scan && text_is(node_format(scan), "jdbc")) {

@@ -88,11 +88,15 @@ static int64_t recall(struct store *store, const struct log *log)
                      "ii", (int64_t)log_stamp(log), IMPORTER_VERSION);
 }
 
+static bool has_source(struct store *store, int64_t run_id, const struct log *log)
+{
+    return db_number(store, "SELECT source = ? FROM runs WHERE id = ?", "ti", log->path, run_id) == 1;
+}
+
 bool store_remember(struct store *store, const struct log *log, int64_t run_id, struct error *err)
 {
     int64_t stamp = (int64_t)log_stamp(log);
-    if (!stamp || (recall(store, log) == run_id &&
-                   db_number(store, "SELECT source = ? FROM runs WHERE id = ?", "ti", log->path, run_id) == 1))
+    if (!stamp || (recall(store, log) == run_id && has_source(store, run_id, log)))
         return true;
     bool ok =
         db_begin(store, err) &&
@@ -148,7 +152,8 @@ static bool import_log(struct importer *importer, struct log *log, struct error 
     int64_t id = recall(importer->store, log);
     if (known(id)) {
         /* A copy may have been read since. A store that cannot be written still opens the run. */
-        store_remember(importer->store, log, id, &(struct error){0});
+        if (!has_source(importer->store, id, log))
+            store_remember(importer->store, log, id, &(struct error){0});
         note_run(importer, id);
         return true;
     }

@@ -22,6 +22,18 @@ static int text_cells(const struct table *table, size_t row, size_t column, stru
     return text_width(text_fit(slice_of(cell_text(table_cell(table, row, column, scratch), scratch)), 1000));
 }
 
+/* An even sample may miss the few rows that fill a sparse column. */
+static int widest_filled(const struct table *table, size_t column, struct arena *scratch)
+{
+    int width = 0;
+    for (size_t row = 0, filled = 0; filled < SAMPLED_ROWS && row < MIN(table->rows, MOST_SCANNED_ROWS); row++) {
+        int cells = text_cells(table, row, column, scratch);
+        filled += cells > 1;
+        width = MAX(width, cells);
+    }
+    return width;
+}
+
 static int natural_width(const struct table *table, size_t column, struct arena *scratch)
 {
     const struct column *it = &table->columns[column];
@@ -31,12 +43,8 @@ static int natural_width(const struct table *table, size_t column, struct arena 
         int cells = text_cells(table, row, column, scratch);
         width = MAX(width, cells);
     }
-    /* The sample may miss the few rows that fill a sparse column. */
-    for (size_t row = 0, filled = 0; it->sparse && it->unit == UNIT_TEXT && !it->draw && filled < SAMPLED_ROWS &&
-                                     row < MIN(table->rows, MOST_SCANNED_ROWS);
-         row++) {
-        int cells = text_cells(table, row, column, scratch);
-        filled += cells > 1;
+    if (table->rows > SAMPLED_ROWS && it->sparse && it->unit == UNIT_TEXT && !it->draw) {
+        int cells = widest_filled(table, column, scratch);
         width = MAX(width, cells);
     }
     /* A number must never be cut, so where the sample may have missed the widest there is room to spare. */

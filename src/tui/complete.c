@@ -4,8 +4,6 @@
 #include "tui/console.h"
 #include "tui/prompt.h"
 
-#include <strings.h>
-
 static void offer_columns(const struct console *console, struct offers *offers)
 {
     const struct table *table = console->view.page->table;
@@ -21,8 +19,7 @@ static void offer_sql(const struct console *console, struct offers *offers, stru
     for (offers->start = typed.n; offers->start && is_word_char(typed.at[offers->start - 1]);)
         offers->start--;
     struct slice before = slice_trim((struct slice){typed.at, offers->start});
-    bool wants_view = before.n > 4 && (strncasecmp(before.at + before.n - 5, " from", 5) == 0 ||
-                                       strncasecmp(before.at + before.n - 5, " join", 5) == 0);
+    bool wants_view = slice_ends_caseless(before, " from") || slice_ends_caseless(before, " join");
     store_view_columns(console->host->store, &result, &ignored);
     for (size_t row = 0; row < result.rows; row++)
         for (size_t column = 0; column < (wants_view ? 1 : result.columns.n); column++)

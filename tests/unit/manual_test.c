@@ -51,7 +51,7 @@ END_TEST
 START_TEST(the_sql_examples_give_rows_and_every_view_is_listed)
 {
     struct store *store = open_store(MEMORY_STORE);
-    import_path(store, LOGS "planted/skew-join-after.zstd");
+    import_path(store, _i ? LOGS "planted/skew-join-after.zstd" : LOGS "planted/tour-0.zstd");
     int examples = 0;
     for (struct slice sql = {manual_find("store")->text}; (sql = slice_between(sql.at, "```sql\n", "```")).at;
          examples++)
@@ -90,4 +90,5 @@ START_TEST(search_finds_a_section)
 END_TEST
 
 SUITE(manual, {every_link_rule_and_screen_has_its_topic}, {every_page_is_compiled_in_and_indexed},
-      {the_sql_examples_give_rows_and_every_view_is_listed}, {the_tutorial_can_be_followed}, {search_finds_a_section})
+      {the_sql_examples_give_rows_and_every_view_is_listed, 2}, {the_tutorial_can_be_followed},
+      {search_finds_a_section})
