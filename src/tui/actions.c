@@ -157,8 +157,11 @@ ACTION(run_sql)
 
 static void sort_as(struct console *console, struct ordering ordering)
 {
-    console->view.mark->ordering = ordering;
-    console_check(console, view_relist(&console->view, &console->message));
+    struct view *view = &console->view;
+    /* From the top, the user wants the new top. */
+    size_t row = view->mark->cursor == view->first_row ? NOT_FOUND : view_row(view);
+    view->mark->ordering = ordering;
+    console_check(console, view_relist(view, row, &console->message));
 }
 
 ACTION(sort)
@@ -186,7 +189,7 @@ ACTION(reverse)
 void apply_filter(struct console *console, const char *filter)
 {
     console->view.mark->filter = *filter ? arena_printf(&console->arena, "%s", filter) : NULL;
-    console_check(console, view_relist(&console->view, &console->message));
+    console_check(console, view_relist(&console->view, view_row(&console->view), &console->message));
 }
 
 ACTION(filter)

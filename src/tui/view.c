@@ -134,10 +134,8 @@ static bool list_rows(struct view *view, struct error *err)
     return ok;
 }
 
-bool view_relist(struct view *view, struct error *err)
+bool view_relist(struct view *view, size_t row, struct error *err)
 {
-    /* From the top, the user wants the new top. */
-    size_t row = view->mark->cursor == view->first_row ? NOT_FOUND : view_row(view);
     bool ok = list_rows(view, err);
     size_t position = row == NOT_FOUND ? NOT_FOUND : listing_find_row(&view->listing, row);
     place_cursor(view, view->listing.n ? view->first_row + (position == NOT_FOUND ? 0 : position) : NOT_FOUND);

@@ -30,8 +30,8 @@ struct view {
 /* Builds the bookmark's page, and puts the cursor back on what it was on. False if the filter or the sort failed. */
 bool view_open(struct view *view, struct bookmark *mark, int width, int height, struct error *err);
 void view_close(struct view *view);
-/* After a change of ordering or filter; the cursor stays with its row. */
-bool view_relist(struct view *view, struct error *err);
+/* After a change of ordering or filter. The cursor goes to that row of the table, or to the top if it is not listed. */
+bool view_relist(struct view *view, size_t row, struct error *err);
 
 /* By stops: linked lines and rows. It scrolls instead where the next stop is out of sight. */
 void view_step(struct view *view, int direction);

@@ -22,6 +22,18 @@ START_TEST(tables_sort_filter_and_export)
 }
 END_TEST
 
+START_TEST(clearing_a_filter_stays_on_the_row_that_it_found)
+{
+    struct console *console = user_opens(SKEW, 80, 24);
+    user_presses(":stage_6 Enter a /duration<600ms Enter");
+    size_t found = view_row(&console->view);
+    user_presses("Esc");
+    ck_assert_uint_eq(view_row(&console->view), found);
+    ck_assert_uint_gt(console->view.mark->cursor, console->view.first_row);
+    user_quits();
+}
+END_TEST
+
 START_TEST(a_bar_opens_its_tasks_and_esc_returns_to_it)
 {
     struct console *console = user_opens(SKEW, 120, 50);
@@ -241,9 +253,10 @@ START_TEST(fractions_are_filtered_by_value_and_a_repeated_query_runs_again)
 }
 END_TEST
 
-SUITE(console, {tables_sort_filter_and_export}, {a_bar_opens_its_tasks_and_esc_returns_to_it},
-      {the_prompt_completes_recalls_and_explains}, {a_broken_pair_is_remembered}, {every_view_of_every_log_opens, 4},
-      {random_keys_at_random_sizes_do_no_harm, 20}, {themes_load_cleanly_and_a_bad_line_is_named},
-      {a_live_log_says_how_far_it_may_lag, 2}, {the_timeline_zooms_pans_and_focuses}, {a_page_asks_and_then_answers},
-      {repeats_of_a_query_fold_into_one_row}, {a_wide_sql_result_keeps_every_column_in_reach},
+SUITE(console, {tables_sort_filter_and_export}, {clearing_a_filter_stays_on_the_row_that_it_found},
+      {a_bar_opens_its_tasks_and_esc_returns_to_it}, {the_prompt_completes_recalls_and_explains},
+      {a_broken_pair_is_remembered}, {every_view_of_every_log_opens, 4}, {random_keys_at_random_sizes_do_no_harm, 20},
+      {themes_load_cleanly_and_a_bad_line_is_named}, {a_live_log_says_how_far_it_may_lag, 2},
+      {the_timeline_zooms_pans_and_focuses}, {a_page_asks_and_then_answers}, {repeats_of_a_query_fold_into_one_row},
+      {a_wide_sql_result_keeps_every_column_in_reach},
       {fractions_are_filtered_by_value_and_a_repeated_query_runs_again})
