@@ -14,6 +14,8 @@ sources = \
 	src/base/memory.h \
 	src/base/packing.c \
 	src/base/packing.h \
+	src/base/process.c \
+	src/base/process.h \
 	src/base/progress.h \
 	src/base/text.c \
 	src/base/text.h \
@@ -120,12 +122,16 @@ sources = \
 	src/analysis/ending.h \
 	src/analysis/failures.c \
 	src/analysis/failures.h \
+	src/analysis/lanes.c \
+	src/analysis/lanes.h \
 	src/analysis/links.c \
 	src/analysis/names.c \
 	src/analysis/operators.c \
 	src/analysis/operators.h \
 	src/analysis/pauses.c \
 	src/analysis/pauses.h \
+	src/analysis/phases.c \
+	src/analysis/phases.h \
 	src/analysis/plan.c \
 	src/analysis/plan.h \
 	src/analysis/plan_diff.c \
@@ -261,6 +267,8 @@ sources = \
 	src/workspace/library.h \
 	src/workspace/rounds.c \
 	src/workspace/rounds.h \
+	src/workspace/sources.c \
+	src/workspace/sources.h \
 	src/workspace/sql.c \
 	src/workspace/sql.h \
 	src/workspace/workspace.c \
@@ -271,8 +279,11 @@ sources = \
 	src/tables/drawing.c \
 	src/tables/drawing.h \
 	src/tables/drawing_plot.c \
+	src/tables/drawing_time.c \
 	src/tables/filter.c \
 	src/tables/filter.h \
+	src/tables/fold.c \
+	src/tables/fold.h \
 	src/tables/layout.c \
 	src/tables/layout.h \
 	src/tables/line.c \
@@ -286,6 +297,10 @@ sources = \
 	src/tables/target.c \
 	src/tables/target.h \
 	src/tables/typeset.c \
+	src/pages/axis.c \
+	src/pages/axis.h \
+	src/pages/code.c \
+	src/pages/code.h \
 	src/pages/compare.c \
 	src/pages/comparison.c \
 	src/pages/comparison.h \
@@ -300,14 +315,21 @@ sources = \
 	src/pages/help.c \
 	src/pages/jobs.c \
 	src/pages/kinds.h \
+	src/pages/lanes.c \
 	src/pages/library.c \
 	src/pages/manual.c \
 	src/pages/manual.h \
 	src/pages/manual_tables.c \
+	src/pages/operator.c \
 	src/pages/overview.c \
 	src/pages/page.c \
 	src/pages/page.h \
 	src/pages/plan.c \
+	src/pages/plan_diff.c \
+	src/pages/plan_rows.c \
+	src/pages/plan_rows.h \
+	src/pages/preview.c \
+	src/pages/preview.h \
 	src/pages/queries.c \
 	src/pages/running.c \
 	src/pages/scope.c \
@@ -347,6 +369,7 @@ sources = \
 	src/tui/grid.h \
 	src/tui/key.h \
 	src/tui/loop.c \
+	src/tui/mouse.c \
 	src/tui/prompt.c \
 	src/tui/prompt.h \
 	src/tui/signals.c \
@@ -363,6 +386,8 @@ sources = \
 	src/cli/commands.h \
 	src/cli/compare.c \
 	src/cli/completions.c \
+	src/cli/config_file.c \
+	src/cli/config_file.h \
 	src/cli/console.c \
 	src/cli/contexts.c \
 	src/cli/demo.c \

@@ -7,7 +7,6 @@
 
 #include <math.h>
 
-#define FULL_USE 0.8
 enum { MOST_LOAD_STEPS = 50000 };
 
 const struct time_part_info time_parts[TIME_PART_COUNT] = {
@@ -340,29 +339,37 @@ size_t account_step_at(const struct account *account, int64_t at_ms)
     return low;
 }
 
-static void account_sample(const struct account *account, struct span window, size_t count, double *busy, double *slots)
+void sample_load(const struct load_step *steps, size_t step_count, struct span window, struct load *loads, size_t count)
 {
+    /* Means are rounded to this, or the error of a sum would be drawn as a sliver above a full line. */
+    enum { PRECISION = 1000 };
     double length = (double)span_length(window) / (double)count;
-    size_t step = account_step_at(account, window.from);
-    for (size_t part = 0; part < count; part++) {
+    for (size_t part = 0, at = 0; part < count; part++) {
         double from = length * (double)part;
-        busy[part] = slots[part] = 0;
-        for (; length > 0 && step + 1 < account->load.n; step++) {
-            const struct load_step *load = &account->load.at[step];
-            double end = (double)(load[1].at_ms - window.from);
-            double share = (MIN(end, from + length) - MAX((double)(load->at_ms - window.from), from)) / length;
-            busy[part] += MAX(share, 0) * load->busy;
-            slots[part] += MAX(share, 0) * load->slots;
+        struct load sum = {0};
+        for (; length > 0 && at + 1 < step_count; at++) {
+            double end = (double)(steps[at + 1].at_ms - window.from);
+            double share = (MIN(end, from + length) - MAX((double)(steps[at].at_ms - window.from), from)) / length;
+            sum.busy += MAX(share, 0) * steps[at].busy;
+            sum.slots += MAX(share, 0) * steps[at].slots;
             if (end > from + length)
                 break;
         }
+        loads[part] = (struct load){round(sum.busy * PRECISION) / PRECISION, round(sum.slots * PRECISION) / PRECISION};
     }
+}
+
+struct load account_load(const struct account *account, struct span window)
+{
+    struct load load = {0};
+    size_t first = account_step_at(account, window.from);
+    if (account->load.n)
+        sample_load(&account->load.at[first], account->load.n - first, window, &load, 1);
+    return load;
 }
 
 double account_idle_slots(const struct account *account, struct span window)
 {
-    double busy = 0;
-    double slots = 0;
-    account_sample(account, window, 1, &busy, &slots);
-    return slots - busy;
+    struct load load = account_load(account, window);
+    return load.slots - load.busy;
 }

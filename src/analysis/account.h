@@ -4,6 +4,8 @@
 #include "model/run.h"
 #include "stats/spans.h"
 
+#define FULL_USE 0.8 /* of the slots */
+
 /* Where several hold at once, the first wins. */
 enum time_part {
     TIME_START_UP,
@@ -61,5 +63,13 @@ void account_free(struct account *account);
 
 /* The index of the load step that holds that moment, or 0. O(log steps). */
 size_t account_step_at(const struct account *account, int64_t at_ms);
+struct load {
+    double busy, slots;
+};
+
+/* The means over each of `count` equal parts of an epoch window. The last step only ends the others. */
+void sample_load(const struct load_step *steps, size_t step_count, struct span window, struct load *loads,
+                 size_t count);
+struct load account_load(const struct account *account, struct span window);
 /* The mean number of slots with no task during `window`. */
 double account_idle_slots(const struct account *account, struct span window);

@@ -1,5 +1,6 @@
 #include "analysis/analysis.h"
 
+#include "analysis/pauses.h"
 #include "analysis/plan.h"
 #include "analysis/replay.h"
 #include "analysis/stages.h"
@@ -119,6 +120,7 @@ struct analysis *analysis_without_account(const struct run *run, const struct sc
         analysis->has_caches |= rdd->storage_level != NULL;
     analysis->writes_sql = writes_sql(run);
     analysis->replay = replay_new();
+    analysis->pauses = arena_alloc(analysis->arena, 1, sizeof *analysis->pauses);
     stages_link(analysis);
     add_warnings(analysis);
     check_clock(analysis);

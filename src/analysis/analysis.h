@@ -26,6 +26,7 @@ struct stage_facts {
     struct ids nodes;    /* indices into run.nodes of the final plan's operators that ran in it, sources first */
     struct ids parents;  /* indices into run.stages of the stages that really wrote the shuffles it read */
     const char *name;    /* ask stage_name */
+    uint64_t likeness;   /* ask stage_likeness */
 };
 
 /* A way in which the log is incomplete. */
@@ -47,6 +48,8 @@ struct analysis {
     struct ids *node_stages;    /* parallel to run.nodes: indices into run.stages; a shuffle has its writer first */
     struct account account;
     VEC(struct warning) warnings;
+
+    struct pauses *pauses; /* ask pauses_of */
 
     struct arena *arena;
     struct cancel_token *cancel; /* of long work on it, or NULL */

@@ -1,10 +1,18 @@
 /* Names that say what a stage, job or query does. Spark's own are often "... at NativeMethodAccessorImpl.java:0". */
 #include "analysis/operators.h"
+#include "analysis/queries.h"
 #include "analysis/stages.h"
 #include "base/glyph.h"
+#include "spark/plan_text.h"
 #include "stats/order.h"
 
 enum { MOST_STEP_CELLS = 40 };
+
+static const char *own_call_site(const struct run *run, const struct stage *stage)
+{
+    const char *site = stage ? call_site(run, stage->name)->place : NULL;
+    return site || !stage ? site : users_call(run, stage->details);
+}
 
 const char *query_call_site(const struct analysis *analysis, const struct query *query)
 {
@@ -13,17 +21,32 @@ const char *query_call_site(const struct analysis *analysis, const struct query 
     EACH (id, query->job_ids)
         if (!site && run_job(run, *id))
             site = call_site(run, run_job(run, *id)->call_site)->place;
+    site = site ? site : users_call(run, query->details);
+    return !site && query_root(run, query) ? query_call_site(analysis, query_root(run, query)) : site;
+}
+
+const char *job_call_site(const struct analysis *analysis, const struct job *job)
+{
+    const struct run *run = analysis->run;
+    const char *site = call_site(run, job->call_site)->place;
+    if (!site && run_query(run, job->query_id))
+        site = query_call_site(analysis, run_query(run, job->query_id));
+    EACH (id, job->stage_ids)
+        site = site ? site : own_call_site(run, run_stage(run, *id, NONE));
     return site;
 }
 
 const char *stage_call_site(const struct analysis *analysis, const struct stage *stage)
 {
-    const char *site = call_site(analysis->run, stage->name)->place;
-    const struct job *job = run_job(analysis->run, stage->job_id);
-    const struct query *query = run_query(analysis->run, facts_of(analysis, stage)->query_id);
+    const struct run *run = analysis->run;
+    const char *site = call_site(run, stage->name)->place;
+    const struct job *job = run_job(run, stage->job_id);
+    const struct query *query = run_query(run, facts_of(analysis, stage)->query_id);
     if (!site && job)
-        site = call_site(analysis->run, job->call_site)->place;
-    return !site && query ? query_call_site(analysis, query) : site;
+        site = call_site(run, job->call_site)->place;
+    if (!site && query)
+        site = query_call_site(analysis, query);
+    return site ? site : users_call(run, stage->details);
 }
 
 const struct rdd *stage_rdd(const struct analysis *analysis, const struct stage *stage, unsigned traits)
@@ -145,6 +168,22 @@ const char *stage_name(const struct analysis *analysis, const struct stage *stag
     if (!facts->name)
         facts->name = join_steps(analysis->arena, stage_steps(analysis, stage), true);
     return facts->name;
+}
+
+uint64_t stage_likeness(const struct analysis *analysis, const struct stage *stage)
+{
+    struct stage_facts *facts = &analysis->stages[stage_index(analysis, stage)];
+    if (!facts->likeness) {
+        struct buffer *shape = &analysis->run->readings->scratch;
+        const char *name = stage_name(analysis, stage);
+        const char *place = call_site(analysis->run, stage->name)->place;
+        buffer_clear(shape);
+        plan_add_shape(shape, slice_of(name));
+        /* Two lines of code differ in more than a number. */
+        buffer_put(shape, place && ends_with(name, place) ? place : "");
+        facts->likeness = hash_pair(hash_string(buffer_text(shape)), (uint64_t)stage->status) | 1;
+    }
+    return facts->likeness;
 }
 
 const char *stage_work(const struct analysis *analysis, const struct stage *stage)

@@ -204,7 +204,7 @@ static size_t allow_for_warm_up(const struct analysis *analysis, struct pauses p
     return count;
 }
 
-struct pauses find_pauses(const struct analysis *analysis, struct arena *arena)
+static struct pauses find_pauses(const struct analysis *analysis, struct arena *arena)
 {
     const struct run *run = analysis->run;
     struct usual usual = usual_of(analysis);
@@ -261,4 +261,11 @@ const struct pause *pause_after(struct pauses pauses, const struct job *job)
 {
     size_t at = job ? first_from(pauses, job->end_ms) : pauses.n;
     return at < pauses.n && pauses.at[at].before == job ? &pauses.at[at] : NULL;
+}
+
+struct pauses pauses_of(const struct analysis *analysis)
+{
+    if (!analysis->pauses->at)
+        *analysis->pauses = find_pauses(analysis, analysis->arena);
+    return *analysis->pauses;
 }

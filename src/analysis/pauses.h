@@ -36,13 +36,19 @@ struct pause {
     int64_t size; /* by its growth: the next plan's columns, branches, joins, listed values or operators */
 };
 
+/* Whether most of it is more than any action takes, so that its activity is the thing to tell. */
+static inline bool pause_is_long(const struct pause *pause)
+{
+    return pause && 2 * pause->excess_ms > span_length(pause->span);
+}
+
 struct pauses {
     struct pause *at;
     size_t n;
 };
 
-/* In order. Linear in the jobs, and in the plans that follow long pauses. */
-struct pauses find_pauses(const struct analysis *analysis, struct arena *arena);
+/* In order. The first call is linear in the jobs, and in the plans that follow long pauses. */
+struct pauses pauses_of(const struct analysis *analysis);
 /* The one just before or after that job, or NULL. O(log pauses). */
 const struct pause *pause_before(struct pauses pauses, const struct job *job);
 const struct pause *pause_after(struct pauses pauses, const struct job *job);

@@ -25,6 +25,20 @@ static entry_vec entries_of(struct nodes plan)
     return entries;
 }
 
+/* A join that became another kind of join, or a shuffle that became a broadcast, still stands in the same place. */
+static int likeness(const struct entry *a, const struct entry *b)
+{
+    enum { SAME = 3, CHANGED = 2 };
+    enum node_kind first = a->node->kind == NODE_BROADCAST ? NODE_SHUFFLE : a->node->kind;
+    enum node_kind second = b->node->kind == NODE_BROADCAST ? NODE_SHUFFLE : b->node->kind;
+    /* Projections are everywhere, and would draw the alignment away from what matters. */
+    if (first == NODE_PROJECT)
+        return a->key == b->key;
+    if (a->key == b->key)
+        return first == NODE_SCAN ? 2 * SAME : SAME;
+    return first == second && first > NODE_CACHE_SCAN ? CHANGED : 0;
+}
+
 struct plan_diff plan_diff(struct arena *arena, struct nodes a, struct nodes b)
 {
     entry_vec left = entries_of(a);
@@ -35,14 +49,16 @@ struct plan_diff plan_diff(struct arena *arena, struct nodes a, struct nodes b)
 #define COMMON(i, j) common[MIN(i, rows) * (columns + 1) + MIN(j, columns)]
     for (size_t i = rows; i--;)
         for (size_t j = columns; j--;)
-            COMMON(i, j) = left.at[i].key == right.at[j].key ? (uint16_t)(COMMON(i + 1, j + 1) + 1)
-                                                             : MAX(COMMON(i + 1, j), COMMON(i, j + 1));
+            COMMON(i, j) = (uint16_t)MAX(COMMON(i + 1, j + 1) + likeness(&left.at[i], &right.at[j]),
+                                         MAX(COMMON(i + 1, j), COMMON(i, j + 1)));
     struct plan_diff diff = {arena_alloc(arena, left.n + right.n, sizeof *diff.at)};
     for (size_t i = 0, j = 0; i < left.n || j < right.n;) {
-        bool same = i < left.n && j < right.n && left.at[i].key == right.at[j].key;
+        int alike = i < left.n && j < right.n ? likeness(&left.at[i], &right.at[j]) : 0;
+        bool same = alike && (i >= rows || j >= columns || COMMON(i, j) == COMMON(i + 1, j + 1) + alike);
         bool only_left = !same && i < left.n && (j >= right.n || COMMON(i + 1, j) >= COMMON(i, j + 1));
-        diff.differences += !same;
+
         struct plan_row *row = &diff.at[diff.n++];
+        row->changed = same && left.at[i].key != right.at[j].key;
         row->a = same || only_left ? left.at[i++].node : NULL;
         row->b = !only_left && j < right.n ? right.at[j++].node : NULL;
     }

@@ -25,11 +25,14 @@ struct stage_steps {
 };
 
 struct stage_steps stage_steps(const struct analysis *analysis, const struct stage *stage);
+/* Equal for repeats of a stage: their names differ only in numbers, and they ended alike. Never 0. */
+uint64_t stage_likeness(const struct analysis *analysis, const struct stage *stage);
 /* The name without its call site. */
 NEVER_NULL const char *stage_work(const struct analysis *analysis, const struct stage *stage);
 
 /* The user's own "etl.py:88", or NULL where Spark recorded only its own frames. */
 const char *stage_call_site(const struct analysis *analysis, const struct stage *stage);
+const char *job_call_site(const struct analysis *analysis, const struct job *job);
 const char *query_call_site(const struct analysis *analysis, const struct query *query);
 
 /* One line: the user's description, or else what it does. */

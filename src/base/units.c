@@ -132,6 +132,21 @@ struct label format_round(enum unit unit, int64_t value)
     return format_as(unit, value, WITHOUT_ZEROS);
 }
 
+struct label format_rough(enum unit unit, int64_t value)
+{
+    if (unit == UNIT_MS && value >= 10 * MINUTE_MS)
+        return format_round(unit, divide_to_nearest(value, MINUTE_MS) * MINUTE_MS);
+    if (unit == UNIT_MS && value >= 10 * SECOND_MS)
+        return format_round(unit, divide_to_nearest(value, SECOND_MS) * SECOND_MS);
+    if (unit != UNIT_COUNT || value < 10000)
+        return format_round(unit, value);
+    const char *suffix = "KMBT";
+    double size = (double)value / 1000;
+    for (; size >= 999.5 && suffix[1]; suffix++)
+        size /= 1000;
+    return label("%.*f%c", size < 9.95, size, *suffix);
+}
+
 struct label format_share(double share)
 {
     return share > 0 && share < 0.005 ? label("<1%%") : format_value(UNIT_PERCENT, scale(100, share));

@@ -82,6 +82,8 @@ struct label {
 struct label format_value(enum unit unit, int64_t value);
 /* For an axis: without a last part that is zero, so "2s" and "5m" in place of "2.0s" and "5m00s". */
 struct label format_round(enum unit unit, int64_t value);
+/* To about two figures, for estimates and narrow columns: "18s", "5.2B". */
+struct label format_rough(enum unit unit, int64_t value);
 struct label format_share(double share);   /* 0.314 is "31%" */
 struct label format_factor(double factor); /* 3.14 is "3.1x" */
 /* The shortest exact form that Spark accepts, such as "64m". */
@@ -92,6 +94,8 @@ struct label format_spark_size(int64_t bytes);
 #define BYTES(bytes) (format_value(UNIT_BYTES, bytes).text)
 #define NUMBER(count) (format_value(UNIT_COUNT, (int64_t)(count)).text)
 #define ID(id) (format_value(UNIT_ID, (int64_t)(id)).text)
+#define ROUGH_MS(ms) (format_rough(UNIT_MS, ms).text)
+#define ROUGH_NUMBER(count) (format_rough(UNIT_COUNT, count).text)
 #define SHARE(share) (format_share(share).text)
 #define FACTOR(factor) (format_factor(factor).text)
 

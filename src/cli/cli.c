@@ -9,7 +9,7 @@
 void cli_free(struct cli *cli)
 {
     workspace_free(&cli->workspace);
-    free(cli->theme);
+    arena_free(&cli->config.arena);
     store_close(cli->store);
     arguments_free(&cli->arguments);
 }

@@ -2,6 +2,7 @@
  * To add a command, write its file, declare its function in commands.h and give it a row in commands.c. */
 #pragma once
 
+#include "cli/config_file.h"
 #include "cli/meter.h"
 #include "cli/options.h"
 #include "report/write.h"
@@ -20,8 +21,7 @@ struct cli {
     struct store *store;        /* NULL until cli_store */
     bool utf8_locale;
     struct workspace workspace; /* ready after cli_workspace */
-    struct thresholds thresholds;
-    char *theme; /* from the config file, or NULL */
+    struct config config;       /* likewise */
 };
 
 void cli_free(struct cli *cli);

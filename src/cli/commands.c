@@ -13,7 +13,7 @@ static const struct command table[] = {
      "Prints the diagnosis, the time account and the costliest stages. JSON has every job, stage, executor and plan; "
      "CSV "
      "is the table of stages. --fail-on takes critical, warning or a rule's name.",
-     TAKES_SCOPE | TAKES(FAIL_ON) | TAKES(ASCII), NULL, COMPLETE_FILES, .opens_runs = true},
+     TAKES_SCOPE | TAKES(FAIL_ON) | TAKES(SOURCE) | TAKES(ASCII), NULL, COMPLETE_FILES, .opens_runs = true},
     {"compare", "[RUN RUN]", 0, 2, run_compare, "account for the difference between two runs",
      "Takes the run before and the run after, or several of each with -a and -b, which measures the noise. --fail-on "
      "takes "

@@ -1,27 +1,12 @@
 /* From a command line to the contexts that pages are built from, and to the console or standard output. */
-#include "base/files.h"
+
 #include "cli/usage.h"
 #include "pages/manual.h"
 #include "tui/console.h"
 
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
-
-static bool assign(void *context, const char *key, const char *value, struct error *err)
-{
-    struct cli *cli = context;
-    if (!text_is(key, "theme"))
-        return thresholds_assign(&cli->thresholds, key, value, err);
-    struct theme theme;
-    struct buffer reported_later = {0};
-    bool exists = theme_load(&theme, value, &reported_later, err);
-    vec_free(&reported_later);
-    if (exists) {
-        free(cli->theme);
-        cli->theme = xstrdup(value);
-    }
-    return exists;
-}
 
 static void describe(struct doc *doc, const char *what)
 {
@@ -43,15 +28,15 @@ struct workspace *cli_workspace(struct cli *cli, struct error *err)
 {
     if (cli->workspace.store)
         return &cli->workspace;
-    char *path = user_path(FOLDER_CONFIG, "config");
-    struct buffer text = {0};
-    cli->thresholds = thresholds_default();
-    bool ok = !path || read_small_file(path, &text, err);
-    if (ok)
-        read_assignments(path, (struct slice){buffer_text(&text), text.n}, assign, cli, &cli->workspace.notes);
-    vec_free(&text);
-    free(path);
-    cli->workspace.thresholds = &cli->thresholds;
+    const char *source = cli_option(cli, OPTION_SOURCE);
+    struct stat status;
+    bool ok = (!source || (stat(source, &status) == 0 && S_ISDIR(status.st_mode)) ||
+               fail(err, "--source takes a folder, and %s is not one", source)) &&
+              config_read(&cli->config, &cli->workspace.notes, err);
+    cli->workspace.source_folder = source;
+    /* A document is for passing on, so it quotes code only when asked to. */
+    cli->workspace.shows_source = source || cli_output(cli).format == FORMAT_TEXT;
+    cli->workspace.thresholds = &cli->config.thresholds;
     cli->workspace.describe = describe;
     cli->workspace.store = ok ? cli_store(cli, err) : NULL;
     return cli->workspace.store ? &cli->workspace : NULL;
@@ -129,7 +114,8 @@ static enum charset charset_of(const struct cli *cli)
 
 enum status cli_console(struct cli *cli, struct context *context, struct target target, struct error *err)
 {
-    const char *configured = or_else(getenv("NO_COLOR"), NULL) ? NULL : cli->theme;
-    struct console_options options = {or_else(cli_option(cli, OPTION_THEME), configured), charset_of(cli)};
+    const char *configured = or_else(getenv("NO_COLOR"), NULL) ? NULL : cli->config.theme;
+    struct console_options options = {or_else(cli_option(cli, OPTION_THEME), configured), charset_of(cli),
+                                      cli->config.uses_mouse && !cli_option(cli, OPTION_NO_MOUSE)};
     return status_of(console_run(context, target, options, err));
 }

@@ -22,7 +22,9 @@ enum option_id {
     OPTION_EXECUTORS,
     OPTION_LABEL,
     OPTION_FORCE,
+    OPTION_SOURCE,
     OPTION_THEME,
+    OPTION_NO_MOUSE,
     OPTION_ASCII,
     OPTION_FORMAT,
     OPTION_STORE,
@@ -34,7 +36,7 @@ enum option_id {
 /* Sets of options. */
 #define TAKES(name) (UINT64_C(1) << OPTION_##name)
 #define TAKES_SCOPE (TAKES(QUERY) | TAKES(GROUP) | TAKES(FROM) | TAKES(TO))
-#define TAKES_CONSOLE (TAKES(THEME) | TAKES(ASCII))
+#define TAKES_CONSOLE (TAKES(SOURCE) | TAKES(THEME) | TAKES(NO_MOUSE) | TAKES(ASCII))
 #define TAKEN_BY_ALL (TAKES(FORMAT) | TAKES(STORE) | TAKES(HELP) | TAKES(VERSION))
 
 /* What a shell should offer for a value or an operand. */

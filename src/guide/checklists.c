@@ -46,7 +46,7 @@ static struct judgement columnar(const struct tally *tally)
                    NUMBER(tally->scans));
     if (tally->row_scans)
         return PASS("Scans of a row format (%s of %s) cost little.", NUMBER(tally->row_scans), NUMBER(tally->scans));
-    return tally->scans ? PASS("No scan in a plan is of a row format.") : without_scans(tally);
+    return tally->scans ? PASS("No scan reads a row format such as CSV or JSON.") : without_scans(tally);
 }
 
 static struct judgement file_sizes(const struct tally *tally)
@@ -58,7 +58,8 @@ static struct judgement file_sizes(const struct tally *tally)
         return SKIP(SAY("Only %s of files was read.", BYTES(tally->file_bytes)));
     if (mean >= 64 * MIB && mean <= 512 * MIB)
         return PASS("The files read average %s.", BYTES(mean));
-    return ASK("The files read average %s, at no cost that shows. Could their writer get nearer?", BYTES(mean));
+    return ASK("The files read average %s, which cost this run little. Could their writer make them 128 to 256 MB?",
+               BYTES(mean));
 }
 
 static struct judgement joins(const struct tally *tally)
@@ -75,14 +76,16 @@ static struct judgement joins(const struct tally *tally)
 
 static struct judgement reduced(const struct tally *tally)
 {
-    return tally->shuffles ? PASS("%s shuffled in all, with no costly grouping of whole rows.",
+    return tally->shuffles ? PASS("The run shuffled %s in all, and no costly shuffle grouped whole rows.",
                                   BYTES(tally->usage.totals.sum[TASK_SHUFFLE_WRITE_BYTES]))
                            : SKIP("Nothing was shuffled.");
 }
 
 static struct judgement even(const struct tally *tally)
 {
-    return PASS("No stage that matters has a task with far more data than the rest.");
+    const char *uneven = uneven_stage(tally->analysis);
+    return uneven ? ASK("%s Is that expected?", uneven)
+                  : PASS("No costly stage has a task with far more data than the rest.");
 }
 
 static struct judgement adaptive(const struct tally *tally)
@@ -107,6 +110,8 @@ static struct judgement kryo(const struct tally *tally)
 
 static struct judgement resources(const struct tally *tally)
 {
+    if (unused_slots(tally->analysis))
+        return ASK("%s Would fewer do?", unused_slots(tally->analysis));
     return PASS("Slots were busy %s of the time, and %s spilled.", SHARE(tally->usage.busy_share),
                 BYTES(tally->usage.totals.sum[TASK_DISK_SPILL_BYTES]));
 }
@@ -115,8 +120,8 @@ static struct judgement caches(const struct tally *tally)
 {
     if (!tally->caches)
         return SKIP("Nothing was cached, and nothing costly was computed twice.");
-    return PASS("%s cached; %s held to the end, at no cost that shows.", NUMBER(tally->caches),
-                NUMBER(tally->unreleased));
+    return PASS("The run cached %s datasets and held %s to the end, which cost it no time that the log shows.",
+                NUMBER(tally->caches), NUMBER(tally->unreleased));
 }
 
 static struct judgement driver(const struct tally *tally)
@@ -261,10 +266,12 @@ void judge_items(const struct analysis *analysis, const struct diagnosis *diagno
             if (checklist[i].rules & RULE_BIT(finding->rule->id) && (!found || finding->severity > found->severity))
                 found = finding;
         if (found)
-            judgements[i] = (struct judgement){
-                found->severity > SEVERITY_INFO ? STATE_FAIL : STATE_UNKNOWN,
-                arena_printf(analysis->arena, "%s%s", found->summary,
-                             found->severity > SEVERITY_INFO ? "" : " Little harm today; will it stay so?")};
+            judgements[i] =
+                (struct judgement){found->severity > SEVERITY_INFO ? STATE_FAIL : STATE_UNKNOWN,
+                                   arena_printf(analysis->arena, "%s%s", found->summary,
+                                                found->severity > SEVERITY_INFO
+                                                    ? ""
+                                                    : " It does little harm today. Will that hold as the data grows?")};
         else if (!tally.usage.totals.succeeded)
             judgements[i] = (struct judgement){STATE_UNKNOWN, "No task finished, so the log cannot tell."};
         else if (unknown && checklist[i].reads_plans)

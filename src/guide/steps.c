@@ -2,17 +2,18 @@
 
 #include "analysis/operators.h"
 #include "analysis/stages.h"
+#include "stats/order.h"
 
 const struct step steps[STEP_COUNT] = {
     {"Time", "Locate the bottleneck", "Where did the wall-clock time go?"},
     {"Data", "Check the data distribution", "Is work spread evenly, in pieces of the right size?"},
-    {"Joins", "Fix the joins", "Is each join done the cheapest legal way?"},
+    {"Joins", "Fix the joins", "Does each join use the cheapest strategy that it can?"},
     {"Reduce", "Fix the aggregation", "Is data reduced before it moves, and computed once?"},
     {"Size", "Size the resources", "Do cores, memory and parallelism fit the work?"},
     {"AQE", "Turn on AQE", "Is adaptive execution on, and did it act?"},
 };
 
-const char *const step_state_names[STATE_COUNT] = {"clean", "problem", "cannot tell", "clean"};
+const char *const step_state_names[STATE_COUNT] = {"clean", "problem", "cannot tell", "clean", "minor"};
 const char *const item_state_names[STATE_COUNT] = {"pass", "fail", "ask", "not applicable"};
 
 const char *const item_state_ids[STATE_COUNT] = {"pass", "fail", "ask", "not-applicable"};
@@ -20,12 +21,12 @@ const char *const item_state_ids[STATE_COUNT] = {"pass", "fail", "ask", "not-app
 const char *step_emphasis(enum job_kind kind, int step)
 {
     static const char *const emphasis[KIND_COUNT][STEP_COUNT] = {
-        [KIND_BATCH] = {[1] = "A batch job lives or dies by its partitions.",
-                        [2] = "Shuffles for joins are a batch job's usual cost."},
+        [KIND_BATCH] = {[1] = "The size and evenness of its partitions matter most to a batch job.",
+                        [2] = "The shuffles for joins are usually the largest cost of a batch job."},
         [KIND_INTERACTIVE] = {[0] = "Idle time between queries is left out of every share.",
                               [1] = "Small files make every query wait.",
                               [3] = "Cache what several queries share.",
-                              [5] = "AQE adapts to queries that nobody tuned."},
+                              [5] = "AQE matters most here, since nobody tunes each query by hand."},
         [KIND_STREAMING] = {[0] = "A batch must end before the next is due, and state must level off.",
                             [1] = "Every partition costs a task, and a state store, in every batch.",
                             [4] = "Leave slots idle between batches, for when input peaks."},
@@ -53,13 +54,52 @@ struct judgement cannot_tell(const struct analysis *analysis, const char *unknow
                               arena_printf(analysis->arena, "Cannot tell, since sparktop does not know %s.", unknown)};
 }
 
+const char *uneven_stage(const struct analysis *analysis)
+{
+    enum { UNEVEN = 8, STAGES_LOOKED_AT = 100 };
+    struct ids stages = costly_stages(analysis, STAGES_LOOKED_AT);
+    const char *found = NULL;
+    int_vec sorted = {0};
+    for (size_t i = 0; i < stages.n && !found && keep_going(analysis->cancel, "Judging the steps", i, stages.n); i++) {
+        const struct stage *stage = &analysis->run->stages.at[stages.at[i]];
+        tasks_sorted(&stage->tasks, TASK_DURATION_MS, &sorted);
+        int64_t longest_ms = quantile(&sorted, 1);
+        int64_t median_ms = quantile(&sorted, 0.5);
+        if (ratio(longest_ms, median_ms) >= UNEVEN)
+            found = arena_printf(
+                analysis->arena,
+                "In stage %s the slowest task took %s, which is %s the median. Evening that out would save %s at most.",
+                ID(stage->id), MS(longest_ms), FACTOR(ratio(longest_ms, median_ms)), MS(longest_ms - median_ms));
+    }
+    vec_free(&sorted);
+    return found;
+}
+
+const char *unused_slots(const struct analysis *analysis)
+{
+    double share = ratio(analysis->account.busy_slot_ms, analysis->account.slot_ms);
+    return share < 0.3
+               ? arena_printf(analysis->arena,
+                              "The slots were busy only %s of the time, so the run had more cores than it used.",
+                              SHARE(share))
+               : NULL;
+}
+
+/* What would make "clean" untrue, though no rule found a fix for it. */
+static const char *blemish(const struct analysis *analysis, int step)
+{
+    if (step == 2)
+        return uneven_stage(analysis);
+    return step == 5 ? unused_slots(analysis) : NULL;
+}
+
 static struct judgement judge_joins(const struct analysis *analysis)
 {
     struct joins joins = find_joins(analysis);
     EACH (join, joins)
         if (is_shuffle_join(join->node) && !join_is_sized(analysis, join->node))
             return (struct judgement){STATE_UNKNOWN, "The log has no sizes for the sides of a join."};
-    return joins.n ? (struct judgement){STATE_PASS, "No join has a cheaper form that would matter."}
+    return joins.n ? (struct judgement){STATE_PASS, "No join would be much faster with another strategy."}
                    : (struct judgement){STATE_NOT_APPLICABLE, "No join ran."};
 }
 
@@ -87,11 +127,11 @@ static struct judgement judge_quiet_step(const struct analysis *analysis, int st
                 "Some stages combine shuffles with no plan in the log, so their join types are unknown."};
         return judge_joins(analysis);
     case 4:
-        return (struct judgement){
-            STATE_PASS, planned ? "No aggregation, UDF, cache or collect costs enough to matter."
-                                : "No groupByKey, unused cache or large collect. RDD functions cannot be seen into."};
+        return (struct judgement){STATE_PASS, planned ? "No aggregation, UDF, cache or collect costs enough to matter."
+                                                      : "There is no groupByKey, unused cache or large collect. The "
+                                                        "log does not show what RDD functions do."};
     case 5:
-        return (struct judgement){STATE_PASS, "No spill, GC or idle cores that matter."};
+        return (struct judgement){STATE_PASS, "Little time went to spill, GC or idle slots."};
     default:
         if (analysis->kind == KIND_STREAMING || !planned)
             return (struct judgement){STATE_NOT_APPLICABLE, planned
@@ -100,7 +140,7 @@ static struct judgement judge_quiet_step(const struct analysis *analysis, int st
         if (analysis->platform.version < 300)
             return (struct judgement){STATE_UNKNOWN,
                                       "Before Spark 3.0, AQE can only merge partitions. An upgrade brings the rest."};
-        return (struct judgement){STATE_PASS, "AQE left nothing undone that matters."};
+        return (struct judgement){STATE_PASS, "AQE did all that it usefully could."};
     }
 }
 
@@ -128,18 +168,27 @@ struct judgement judge_step(const struct analysis *analysis, const struct diagno
     if (diagnosis->failures.cause)
         return (struct judgement){STATE_UNKNOWN, "Nothing so far, but the run failed before its work was done."};
     struct judgement quiet = judge_quiet_step(analysis, step);
+    const char *amiss = quiet.state == STATE_PASS ? blemish(analysis, step) : NULL;
+    if (amiss)
+        return (struct judgement){STATE_MINOR, amiss};
     if (*found && quiet.state == STATE_UNKNOWN)
         return (struct judgement){STATE_UNKNOWN, arena_printf(analysis->arena, "%s Notes: %s.", quiet.why, found)};
     if (*found)
         return (struct judgement){
-            STATE_PASS, arena_printf(analysis->arena, "Only notes, whose fixes would save little today: %s.", found)};
+            STATE_MINOR, arena_printf(analysis->arena, "Found %s, but fixing that would save little today.", found)};
     return quiet;
+}
+
+bool has_safe_fix(const struct finding *finding)
+{
+    return finding->severity > SEVERITY_INFO && !known(finding->cause) && finding->fixes.n &&
+           !finding->fixes.at[0].caution;
 }
 
 const struct fix *first_fix(const struct diagnosis *diagnosis, const struct finding **finding)
 {
     EACH (each, diagnosis->findings) {
-        if (each->severity > SEVERITY_INFO && !known(each->cause) && each->fixes.n && !each->fixes.at[0].caution) {
+        if (has_safe_fix(each)) {
             *finding = each;
             return &each->fixes.at[0];
         }

@@ -13,7 +13,8 @@ struct step {
 /* Step N is steps[N - 1]. */
 extern const struct step steps[STEP_COUNT];
 
-enum state { STATE_PASS, STATE_FAIL, STATE_UNKNOWN, STATE_NOT_APPLICABLE, STATE_COUNT };
+/* Only a step can be minor: something is amiss, but no fix would save much. */
+enum state { STATE_PASS, STATE_FAIL, STATE_UNKNOWN, STATE_NOT_APPLICABLE, STATE_MINOR, STATE_COUNT };
 
 /* What steps and what checklist items call each state. */
 extern const char *const step_state_names[STATE_COUNT], *const item_state_names[STATE_COUNT];
@@ -27,6 +28,12 @@ struct judgement {
 };
 
 struct judgement judge_step(const struct analysis *analysis, const struct diagnosis *diagnosis, int step);
+/* A sentence about the costliest stage whose slowest task took many times the median, or NULL. */
+const char *uneven_stage(const struct analysis *analysis);
+/* A sentence if most slot time went unused, or NULL. */
+const char *unused_slots(const struct analysis *analysis);
+/* Whether it is a cause above info whose first fix cannot change the output. */
+bool has_safe_fix(const struct finding *finding);
 /* For whatever needed operators that no row knows. `unknown` is from unknown_operators. */
 struct judgement cannot_tell(const struct analysis *analysis, const char *unknown);
 /* What to watch in this step for this kind of job, as a sentence; NULL if it is not one to dwell on. */

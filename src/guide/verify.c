@@ -61,7 +61,8 @@ struct outcome_of_fix verify_fix(struct comparison *comparison, const struct cho
             continue;
         bool other_value =
             !setting_values_equal(conf->key, value, setting_text(comparison->analysis[A]->run, 0, conf->key));
-        outcome.seen = other_value ? outcome.seen : NO_EFFECT;
+        /* A finding that is gone was cured in some other way. */
+        outcome.seen = other_value || !survivor ? outcome.seen : NO_EFFECT;
         outcome.evidence = arena_printf(arena, "%s is %s%s, not %s; %s", conf->key, other_value ? "" : "still ",
                                         or_else(value, "unset"), conf->value, state);
     }

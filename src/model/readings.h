@@ -17,6 +17,7 @@ enum reading_kind {
     READ_METRIC,
     READ_RDD,
     READ_CALL_SITE,
+    READ_CALL_STACK,
     READ_DESCRIPTION,
     READ_ERROR,
     READ_FAILURE,

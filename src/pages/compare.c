@@ -1,5 +1,6 @@
 /* Two runs side by side, one pair of their work, and one pair of stages. */
 #include "pages/comparison.h"
+#include "pages/preview.h"
 #include "stats/order.h"
 #include "workspace/comparing.h"
 
@@ -26,7 +27,7 @@ static struct cell status_cell(const struct comparison *comparison, int side, co
     EACH (finding, comparison->diagnosis[!side]->findings)
         if (finding->rule == rule)
             return TEXT_CELL("remaining");
-    return side == A ? TEXT_CELL("fixed", .role = ROLE_GOOD) : TEXT_CELL("new", .role = ROLE_CRITICAL);
+    return side == A ? TEXT_CELL("fixed", .role = ROLE_GOOD) : TEXT_CELL("new", .role = ROLE_WARNING);
 }
 
 static struct table *both_findings_table(const struct comparison *comparison, struct arena *arena)
@@ -72,8 +73,11 @@ static void build(struct page *page)
     enum compare_pane shown = page->target.compare.pane;
     bool roomy = page_room(page) >= ROOMY;
     struct line *strip = doc_line(page->doc);
-    for (enum compare_pane pane = 0; pane < PANE_COUNT; pane++)
+    for (enum compare_pane pane = 0; pane < PANE_COUNT; pane++) {
         line_printf(strip, pane == shown ? ROLE_CURRENT_TAB : ROLE_DIM, pane == shown ? "[%s] " : " %s  ", names[pane]);
+        line_mark(strip, strip->n - 1,
+                  (struct spot){.target = TARGET(PLACE_COMPARE, .compare = {page->target.compare.run_b, pane})});
+    }
     if (shown == PANE_DIFFERENCE || roomy)
         add_comparison_summary(page->doc, comparison, !roomy);
     doc_gap(page->doc);
@@ -83,6 +87,7 @@ static void build(struct page *page)
     page->table = pane_table(shown, comparison, &page->arena);
     if (shown == PANE_DIFFERENCE || shown == PANE_CHANGES)
         page->preview_height = roomy ? 10 : 4;
+    page->has_no_preview = shown == PANE_TOTALS;
 }
 
 static const struct pair *pair_at(const struct comparison *comparison, size_t index)
@@ -96,18 +101,21 @@ static const struct pair *pair_of(const struct comparison *comparison, struct ta
     return named ? pair_at(comparison, target.pair.index) : NULL;
 }
 
-static void preview(const struct page *page, struct target selected, size_t row, struct doc *doc)
+static void preview(const struct preview *preview)
 {
+    const struct page *page = preview->page;
+    struct doc *doc = preview->doc;
+    size_t row = preview->row;
     const struct comparison *comparison = page->data;
-    const struct pair *pair = pair_of(comparison, selected);
+    const struct pair *pair = pair_of(comparison, preview->selected);
     if (page->target.compare.pane == PANE_CHANGES && row < comparison->changes.n) {
         const struct change *change = &comparison->changes.at[row];
         doc_text(doc, ROLE_STRONG, "%s", change->key);
         doc_field(doc, "A", ROLE_SIDE_A, "%.2000s", or_else(change->value[A], "-"));
         doc_field(doc, "B", ROLE_SIDE_B, "%.2000s", or_else(change->value[B], "-"));
-    } else if (pair) {
+    } else if (pair && !is_spacious(preview)) {
         doc_field(doc, "Why", ROLE_TEXT, "%s", or_else(pair->why, "no difference to speak of"));
-        if (page->preview_height > 4)
+        if (preview->room > 4)
             doc_table(doc, stage_pairs_table(comparison, pair, doc->arena), 6);
     }
 }
@@ -242,10 +250,12 @@ static void build_pair(struct page *page)
     page->start = TARGET(PLACE_STAGE_PAIR, .pair = {page->target.pair.run_b, page->target.pair.index});
     doc_gap(page->doc);
     if (plans[A].n || plans[B].n)
-        add_plan_diff(page->doc, (const char *[]){"Plan in A", "Plan in B"}, plans[A], plans[B]);
+        add_plan_diff(page->doc, (const char *[]){"Plan in A", "Plan in B"},
+                      (const struct run *[]){comparison->analysis[A]->run, comparison->analysis[B]->run}, plans[A],
+                      plans[B]);
 }
 
-const struct page_kind pair_page = {"pair", "Pair", "compare", PLACE_NONE, true, build_pair};
+const struct page_kind pair_page = {"pair", "Pair", "compare", PLACE_NONE, true, build_pair, .is_previewed = true};
 
 static void add_distributions(struct page *page, int_vec durations[BOTH])
 {

@@ -1,6 +1,7 @@
 #include "pages/comparison.h"
 
 #include "analysis/usage.h"
+#include "pages/axis.h"
 #include "stats/order.h"
 
 #include <math.h>
@@ -28,15 +29,15 @@ static void add_verdict(struct doc *doc, const struct comparison *comparison, bo
         doc_more(doc, ROLE_TEXT, "  %s", brief ? text_shorten(doc->arena, slice_of(name), doc->width / 3) : name);
         if (!brief && info->app_id)
             doc_more(doc, ROLE_DIM, "  %s", info->app_id);
-        doc_more(doc, ROLE_DIM, "  %s  %s matched", format_value(UNIT_DATE, info->start_ms).text,
+        doc_more(doc, ROLE_DIM, "  %s  %s of its work matched", format_value(UNIT_DATE, info->start_ms).text,
                  SHARE(comparison->matched[side]));
         if (comparison->durations[side].n > 1)
             doc_more(doc, ROLE_DIM, "  median of %s", NUMBER(comparison->durations[side].n));
         if (analysis->scope.kind != SCOPE_RUN)
-            doc_more(doc, ROLE_WARNING, "  only %s", scope_label(&analysis->scope, doc->arena));
+            doc_more(doc, ROLE_STRONG, "  only %s", scope_label(&analysis->scope, doc->arena));
     }
     static const enum role verdict_roles[] = {
-        [INCONCLUSIVE] = ROLE_STRONG, [SAME] = ROLE_STRONG, [FASTER] = ROLE_GOOD, [SLOWER] = ROLE_CRITICAL};
+        [INCONCLUSIVE] = ROLE_STRONG, [SAME] = ROLE_STRONG, [FASTER] = ROLE_GOOD, [SLOWER] = ROLE_WARNING};
     int64_t delta_ms = comparison->stream[A] ? comparison->stream[B]->median_ms - comparison->stream[A]->median_ms
                                              : comparison->delta_ms;
     doc_field(doc, "Verdict", verdict_roles[comparison->verdict], "%s%s, %s%s (%s).",
@@ -84,7 +85,7 @@ void add_comparison_summary(struct doc *doc, const struct comparison *comparison
         doc_field(doc, "", ROLE_DIM, "and %s more", NUMBER(comparison->changes.n - most));
     doc_field(doc, "Findings", ROLE_TEXT, "%s", "");
     add_rules(doc, "Fixed:", ROLE_GOOD, comparison->fixed.at, comparison->fixed.n);
-    add_rules(doc, "New:", ROLE_CRITICAL, comparison->arisen.at, comparison->arisen.n);
+    add_rules(doc, "New:", ROLE_WARNING, comparison->arisen.at, comparison->arisen.n);
     add_rules(doc, "Remaining:", ROLE_TEXT, comparison->remaining.at, comparison->remaining.n);
     EACH (warning, comparison->warnings) {
         doc_field(doc, "Note", ROLE_WARNING, "%s", *warning);

@@ -1,9 +1,10 @@
 /* The settings that the log recorded, and the defaults that sparktop assumes for the rest. */
+#include "pages/preview.h"
 #include "pages/sections.h"
 #include "spark/settings.h"
 
 static const struct column columns[] = {
-    {"key", "Key", UNIT_TEXT, "The setting's name", .grow = true, .width = 36},
+    {"key", "Key", UNIT_TEXT, "The setting's name", .names = true, .width = 36},
     {"value", "Value", UNIT_TEXT, "Secrets were redacted on import", .grow = true},
     {"source", "Source", UNIT_TEXT, "spark: set at launch. changed: set while running. default: not set"},
 };
@@ -65,14 +66,25 @@ static void build(struct page *page)
     page->preview_height = 3;
 }
 
-static void preview(const struct page *page, struct target selected, size_t row, struct doc *doc)
+static void preview(const struct preview *preview)
 {
-    (void)selected;
-    if (row == NOT_FOUND)
+    struct doc *doc = preview->doc;
+    if (preview->row == NOT_FOUND)
         return;
-    doc_text(doc, ROLE_STRONG, "%s", cell_text(table_cell(page->table, row, 0, doc->arena), doc->arena));
-    doc_more(doc, ROLE_TEXT, " = %.2000s", cell_text(table_cell(page->table, row, 1, doc->arena), doc->arena));
-    doc_limit(doc, page->preview_height);
+    const char *key = cell_text(table_cell(preview->table, preview->row, 0, doc->arena), doc->arena);
+    doc_text(doc, ROLE_STRONG, "%s", key);
+    doc_more(doc, ROLE_TEXT, " = %.4000s",
+             cell_text(table_cell(preview->table, preview->row, 1, doc->arena), doc->arena));
+    doc_limit(doc, preview->room);
+    if (!is_spacious(preview))
+        return;
+    const struct diagnosis *diagnosis = preview->page->context->diagnosis;
+    doc_gap(doc);
+    if (setting_known(key))
+        doc_field(doc, "Set it", ROLE_TEXT, "%s", setting_is_runtime(key) ? "at any time" : "only at launch");
+    EACH (conf, diagnosis->settings)
+        if (text_is(conf->key, key))
+            doc_field(doc, "Advised", ROLE_CODE, "%s", conf->value);
 }
 
 const struct page_kind environment_page = {"settings", "Env", "views#environment", PLACE_ENVIRONMENT,

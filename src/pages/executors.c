@@ -87,6 +87,7 @@ static void build_executors(struct page *page)
     if (page->context->scope.kind != SCOPE_RUN)
         doc_text(page->doc, ROLE_DIM, "Executors' totals are those of the whole run.");
     page->table = executors_table(page->context, &page->arena);
+    page->table->sort = "task_ms";
 }
 
 const struct page_kind executors_page = {"executors",     "Executors", "views#executors",
@@ -121,13 +122,8 @@ static void build_executor(struct page *page)
             doc_field(doc, peak_titles[peak], ROLE_TEXT, "%s",
                       known(totals->peak[peak]) ? BYTES(totals->peak[peak]) : "not sampled");
     add_long_text(doc, "Why it was removed", executor->removal_reason);
-    if (totals->sum[TASK_DURATION_MS] > 0)
-        doc_heading(doc, "Totals of its tasks");
-    for (int field = FIRST_METRIC; field < TASK_FIELD_COUNT; field++)
-        if (totals->sum[field] > 0 && field != TASK_PEAK_MEMORY_BYTES)
-            doc_field(doc, task_fields[field].title, ROLE_TEXT, "%s",
-                      format_value(task_fields[field].unit, totals->sum[field]).text);
+    add_task_totals(doc, totals);
 }
 
-const struct page_kind executor_page = {"executor",      "Executor", "views#executors",
-                                        PLACE_EXECUTORS, true,       build_executor};
+const struct page_kind executor_page = {"executor", "Executor",     "views#executors",   PLACE_EXECUTORS,
+                                        true,       build_executor, .is_previewed = true};

@@ -1,5 +1,6 @@
 /* Why a run failed. */
 #include "base/glyph.h"
+#include "pages/code.h"
 #include "pages/sections.h"
 
 enum { MOST_SQL_CELLS = 120 };
@@ -64,7 +65,7 @@ static void add_writes(struct doc *doc, struct writes writes, bool brief, bool e
     map_free(&shown);
 }
 
-void add_handover(struct doc *doc, const struct context *context, bool brief)
+void add_handover(struct doc *doc, struct context *context, bool brief)
 {
     const struct diagnosis *diagnosis = context->diagnosis;
     const struct failures *failures = &diagnosis->failures;
@@ -78,8 +79,9 @@ void add_handover(struct doc *doc, const struct context *context, bool brief)
     }
     if (failures->call_site)
         doc_field(doc, "Raised at", ROLE_CODE, "%s", failures->call_site);
+    add_source(doc, context, failures->call_site, brief ? 0 : 2);
     if (failures->error.sql.n)
-        doc_field(doc, "In", ROLE_CODE, "%s", text_shorten(doc->arena, failures->error.sql, MOST_SQL_CELLS));
+        doc_field(doc, "In the SQL", ROLE_CODE, "%s", text_shorten(doc->arena, failures->error.sql, MOST_SQL_CELLS));
     doc_field(doc, "Fix", ROLE_TEXT, "%s",
               first && first->fixes.n ? first->fixes.at[0].text : error_cure(&failures->error));
     if (first && first->fixes.n)

@@ -1,4 +1,5 @@
 /* The list of findings, one finding in full, and the settings that they advise. */
+#include "pages/code.h"
 #include "pages/sections.h"
 #include "spark/settings.h"
 
@@ -8,11 +9,16 @@ enum role severity_role(enum severity severity)
     return of_severity[severity];
 }
 
+const char *severity_mark(enum severity severity)
+{
+    static const char *const marks[SEVERITY_COUNT] = {"· ", "! ", "!! "};
+    return marks[severity];
+}
+
 static void draw_rule(const struct cell_ref *ref, struct line *line, int cells)
 {
     const struct finding *finding = &((const struct diagnosis *)ref->data)->findings.at[ref->row];
-    static const char *const marks[SEVERITY_COUNT] = {"·  ", "!  ", "!! "};
-    line_put(line, severity_role(finding->severity), marks[finding->severity]);
+    line_left(line, severity_role(finding->severity), severity_mark(finding->severity), 3);
     line_put(line, ROLE_DIM, known(finding->cause) ? "└ " : "");
     line_left(line, severity_role(finding->severity), finding->rule->name, cells - line->width);
 }
@@ -20,20 +26,30 @@ static void draw_rule(const struct cell_ref *ref, struct line *line, int cells)
 static const struct column columns[] = {
     {"saving_ms", "Saves", UNIT_MS,
      "The likely saving, by replay, or cores if it saves only those. Savings overlap: never add them"},
+    {NULL, "Range", UNIT_TEXT, "The least and the most that it should save", .sparse = true},
     {"rule", "Finding", UNIT_TEXT, "!! is critical, ! a warning and · a note. A symptom hangs under its cause",
      .draw = draw_rule},
     {"severity", "Severity", UNIT_TEXT, "critical, warning or info", .hidden = true},
-    {"cost_ms", "Touches", UNIT_MS, "The wall-clock time that it bears on", .shed = 1},
-    {"where", "Where", UNIT_TEXT, "The table, key or stage", .width = 16, .grow = true},
-    {"figure", "Evidence", UNIT_TEXT, "The figure that gives it away", .grow = true},
-    {"advice", "First fix", UNIT_TEXT, "What to change first", .shed = 2, .width = 30, .grow = true},
+    {"cost_ms", "Time affected", UNIT_MS, "The wall-clock time of the work that it is about", .shed = 4},
+    {"where", "Where", UNIT_TEXT, "The table, key or stage", .names = true},
+    {"call_site", "Your code", UNIT_TEXT, "The file and line, if Spark logged one", .sparse = true, .shed = 2},
+    {"figure", "Evidence", UNIT_TEXT, "The figure that gives it away", .shed = 1, .grow = true},
+    {"advice", "First fix", UNIT_TEXT, "What to change first", .shed = 3, .width = 30, .grow = true},
 };
 
 static const char *saving_text(struct arena *arena, const struct finding *finding)
 {
     if (!finding->saving_ms && finding->saving_core_ms > 0)
         return "cores";
-    return known(finding->saving_ms) ? arena_printf(arena, "~%s", MS(finding->saving_ms)) : NULL;
+    return known(finding->saving_ms) ? arena_printf(arena, "~%s", ROUGH_MS(finding->saving_ms)) : NULL;
+}
+
+static const char *range_text(struct arena *arena, const struct finding *finding)
+{
+    if (finding->saving_ms <= 0)
+        return "";
+    return arena_printf(arena, "%s-%s", finding->saving_low_ms ? ROUGH_MS(finding->saving_low_ms) : "0",
+                        ROUGH_MS(finding->saving_high_ms));
 }
 
 struct table *findings_table(const struct context *context, struct arena *arena)
@@ -43,13 +59,15 @@ struct table *findings_table(const struct context *context, struct arena *arena)
     table->data = diagnosis;
     table->empty = "No findings.";
     EACH (it, diagnosis->findings) {
-        table->columns[1].width =
-            MAX(table->columns[1].width, (int)strlen(it->rule->name) + (known(it->cause) ? 5 : 3));
+        table->columns[2].width =
+            MAX(table->columns[2].width, (int)strlen(it->rule->name) + (known(it->cause) ? 5 : 3));
         const char *where =
-            it->repeats > 1 ? arena_printf(arena, "%s +%s", it->where, NUMBER(it->repeats - 1)) : it->where;
+            it->repeats > 1 ? arena_printf(arena, "%s and %s more", it->where, NUMBER(it->repeats - 1)) : it->where;
         table_add_row(table, finding_target(diagnosis, it), CELL(it->saving_ms, .text = saving_text(arena, it)),
-                      TEXT_CELL(it->rule->name), TEXT_CELL(severity_names[it->severity]), CELL(it->cost_ms),
-                      TEXT_CELL(where), TEXT_CELL(it->figure), TEXT_CELL(it->advice));
+                      TEXT_CELL(range_text(arena, it), .role = ROLE_DIM), TEXT_CELL(it->rule->name),
+                      TEXT_CELL(severity_names[it->severity]), CELL(it->cost_ms), TEXT_CELL(where),
+                      TEXT_CELL(it->call_site, .role = it->call_site ? ROLE_CODE : ROLE_DIM), TEXT_CELL(it->figure),
+                      TEXT_CELL(it->advice));
     }
     return table;
 }
@@ -98,13 +116,13 @@ void add_fix_details(struct doc *doc, const struct context *context, const struc
 
 static void add_figures(struct doc *doc, const struct context *context, const struct finding *finding)
 {
-    doc_field(doc, "Touches", ROLE_TEXT, "%s, %s of the run", MS(finding->cost_ms),
+    doc_field(doc, "Time affected", ROLE_TEXT, "%s, %s of the run", MS(finding->cost_ms),
               SHARE(MIN(ratio(finding->cost_ms, analysis_basis_ms(context->analysis)), 1)));
     if (finding->repeats > 1)
         doc_more(doc, ROLE_TEXT, ", in %s places like this one", NUMBER(finding->repeats));
     if (finding->saving_ms > 0) {
         doc_field(doc, "Saves", ROLE_STRONG, "about %s", MS(finding->saving_ms));
-        doc_more(doc, ROLE_TEXT, ", between %s and %s.",
+        doc_more(doc, ROLE_TEXT, ", and likely between %s and %s.",
                  finding->saving_low_ms ? MS(finding->saving_low_ms) : "nothing", MS(finding->saving_high_ms));
     } else if (finding->saving_core_ms > 0) {
         doc_field(doc, "Saves", ROLE_STRONG, "about %s of core time.", MS(finding->saving_core_ms));
@@ -116,15 +134,14 @@ static void add_figures(struct doc *doc, const struct context *context, const st
         doc_more(doc, ROLE_DIM, "  Fix that first.");
         doc_link(doc, TARGET(PLACE_FINDING, .finding.index = (size_t)finding->cause));
     }
-    if (finding->call_site)
-        doc_field(doc, "Call site", ROLE_CODE, "%s", finding->call_site);
+
     for (size_t i = 0; i < finding->evidence.n; i++) {
         const struct evidence *it = &finding->evidence.at[i];
         doc_field(doc, it->label, it->is_code ? ROLE_CODE : ROLE_TEXT, "%s", it->text);
         doc_limit(doc, 4);
     }
     if (finding->unknown)
-        doc_field(doc, "Unknown", ROLE_DIM, "%s", finding->unknown);
+        doc_field(doc, "Not in the log", ROLE_DIM, "%s", finding->unknown);
 }
 
 static void add_proof(struct doc *doc, const struct context *context, const struct finding *finding)
@@ -153,15 +170,15 @@ static void add_proof(struct doc *doc, const struct context *context, const stru
     }
 }
 
-void add_finding(struct doc *doc, const struct context *context, const struct finding *finding)
+static void add_code(struct doc *doc, struct context *context, const struct finding *finding, int around)
 {
-    doc_heading(doc, "%s: %s", finding->rule->name, finding->rule->title);
-    doc_more(doc, severity_role(finding->severity), " (%s)", severity_names[finding->severity]);
-    doc_text(doc, ROLE_TEXT, "%s", finding->summary);
-    doc_gap(doc);
-    add_proof(doc, context, finding);
-    add_figures(doc, context, finding);
-    doc_gap(doc);
+    if (finding->call_site)
+        doc_field(doc, "Your code", ROLE_CODE, "%s", finding->call_site);
+    add_source(doc, context, finding->call_site, around);
+}
+
+static void add_fixes(struct doc *doc, const struct context *context, const struct finding *finding)
+{
     for (size_t i = 0; i < finding->fixes.n; i++) {
         doc_item(doc, arena_printf(doc->arena, "Fix %s:", ID(i + 1)), ROLE_TEXT, "%s", finding->fixes.at[i].text);
         doc->indent += 5;
@@ -170,19 +187,59 @@ void add_finding(struct doc *doc, const struct context *context, const struct fi
     }
 }
 
+void add_finding(struct doc *doc, struct context *context, const struct finding *finding)
+{
+    doc_heading(doc, "%s: %s", finding->rule->name, finding->rule->title);
+    doc_more(doc, severity_role(finding->severity), " (%s)", severity_names[finding->severity]);
+    doc_text(doc, ROLE_TEXT, "%s", finding->summary);
+    doc_gap(doc);
+    add_proof(doc, context, finding);
+    add_figures(doc, context, finding);
+    add_code(doc, context, finding, 2);
+    doc_gap(doc);
+    add_fixes(doc, context, finding);
+}
+
+void add_finding_preview(struct doc *doc, struct context *context, const struct finding *finding, int room)
+{
+    enum { SPACIOUS = 8, WIDE = 140 };
+    struct doc *fixes = doc;
+    struct doc *figures = doc;
+    if (room >= SPACIOUS && doc->width >= WIDE)
+        doc_columns(doc, doc->width / 2, &fixes, &figures);
+    /* The headline is the first finding's summary. */
+    if (finding != context->diagnosis->findings.at || !context->diagnosis->first_leads) {
+        doc_text(fixes, ROLE_TEXT, "%s", finding->summary);
+        doc_limit(fixes, room < SPACIOUS ? 2 : 0);
+    }
+    if (room >= SPACIOUS) {
+        add_code(fixes, context, finding, room >= 2 * SPACIOUS ? 2 : 0);
+        add_fixes(fixes, context, finding);
+        doc_gap(figures);
+        add_proof(figures, context, finding);
+        add_figures(figures, context, finding);
+    } else if (finding->fixes.n) {
+        doc_field(doc, "Fix", ROLE_CODE, "%s%s", or_else(finding->call_site, ""), finding->call_site ? ": " : "");
+        doc_more(doc, ROLE_TEXT, "%s", finding->fixes.at[0].text);
+        doc_limit(doc, 3);
+        add_fix_details(doc, context, &finding->fixes.at[0]);
+    }
+}
+
 void add_total_saving(struct doc *doc, const struct context *context)
 {
     const struct diagnosis *diagnosis = context->diagnosis;
     if (diagnosis->combined_saving_ms <= 0)
         return;
-    if (diagnosis->safe_saving_ms > 0)
-        doc_text(doc, ROLE_TEXT, "The fixes that keep the output save about %s together, %s of the run.",
-                 MS(diagnosis->safe_saving_ms),
-                 SHARE(MIN(ratio(diagnosis->safe_saving_ms, analysis_basis_ms(context->analysis)), 1)));
+    doc_text(doc, ROLE_STRONG, "In all, the fixes save about %s (%s of the run)",
+             ROUGH_MS(diagnosis->combined_saving_ms),
+             SHARE(MIN(ratio(diagnosis->combined_saving_ms, analysis_basis_ms(context->analysis)), 1)));
+    if (diagnosis->safe_saving_ms <= 0)
+        doc_more(doc, ROLE_TEXT, ", but can change the output.");
+    else if (diagnosis->safe_saving_ms < diagnosis->combined_saving_ms)
+        doc_more(doc, ROLE_TEXT, "; the safe ones save %s.", ROUGH_MS(diagnosis->safe_saving_ms));
     else
-        doc_text(doc, ROLE_TEXT, "Every fix that saves time here can change the output.");
-    if (diagnosis->combined_saving_ms > diagnosis->safe_saving_ms)
-        doc_more(doc, ROLE_TEXT, " All the fixes together save about %s.", MS(diagnosis->combined_saving_ms));
+        doc_more(doc, ROLE_TEXT, ".");
 }
 
 void add_blind_spots(struct doc *doc, const struct diagnosis *diagnosis, int step)
@@ -215,7 +272,8 @@ static void build_finding(struct page *page)
     add_finding(page->doc, page->context, finding);
 }
 
-const struct page_kind finding_page = {"finding", "Finding", "rules", PLACE_OVERVIEW, true, build_finding};
+const struct page_kind finding_page = {"finding",     "Finding",           "rules", PLACE_OVERVIEW, true,
+                                       build_finding, .is_previewed = true};
 
 static void build_settings(struct page *page)
 {
@@ -232,12 +290,13 @@ static void build_settings(struct page *page)
     add_settings_to_try(page->doc, context->run, settings);
     doc_gap(page->doc);
     static const struct column now[] = {
-        {"key", "Setting", UNIT_TEXT, "Spark's key", .grow = true},
+        {"key", "Setting", UNIT_TEXT, "Spark's key", .names = true},
         {"now", "Now", UNIT_TEXT, "The value at start-up, or Spark's default"},
         {"advised", "Advised", UNIT_TEXT, "The value to try"},
         {"when", "Set it", UNIT_TEXT, "Only SQL settings work with spark.conf.set", .shed = 1},
     };
     page->table = TABLE_OF(&page->arena, now);
+    page->has_no_preview = true;
     EACH (conf, settings)
         table_add_row(page->table, NOWHERE, TEXT_CELL(conf->key),
                       TEXT_CELL(setting_text(context->analysis->run, 0, conf->key)), TEXT_CELL(conf->value),

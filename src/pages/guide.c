@@ -19,17 +19,19 @@ struct target screen_target(const struct tuning *tuning, int screen)
 static void add_strip(struct page *page, const struct tuning *tuning)
 {
     static const char *const last[] = {"Checks", "Plan", "Verify"};
-    static const char *const marks[STATE_COUNT] = {[STATE_FAIL] = "!", [STATE_UNKNOWN] = "?"};
+    static const char *const marks[STATE_COUNT] = {[STATE_FAIL] = "!", [STATE_UNKNOWN] = "?", [STATE_MINOR] = "·"};
     const struct context *context = page->context;
     struct line *line = doc_line(page->doc);
     for (int screen = 1; screen <= SCREEN_VERIFY; screen++) {
         bool here = screen == (int)page->target.guide.screen;
         enum state state =
             screen <= STEP_COUNT ? judge_step(context->analysis, context->diagnosis, screen).state : STATE_PASS;
+        size_t first = line->n;
         line_printf(line, here ? ROLE_CURRENT_TAB : ROLE_DIM, "%s%s", here ? "[" : " ",
                     screen <= STEP_COUNT ? steps[screen - 1].name : last[screen - SCREEN_CHECKLISTS]);
-        line_put(line, ROLE_WARNING, marks[state]);
+        line_put(line, state == STATE_FAIL ? ROLE_WARNING : ROLE_INFO, marks[state]);
         line_put(line, ROLE_CURRENT_TAB, here ? "]" : " ");
+        line_mark(line, first, (struct spot){.target = screen_target(tuning, screen)});
     }
     line_printf(line, ROLE_DIM, " %s", job_kind_names[context->analysis->kind]);
     if (tuning->position)
@@ -39,7 +41,7 @@ static void add_strip(struct page *page, const struct tuning *tuning)
 static struct target first_fix_of_step(const struct diagnosis *diagnosis, int64_t step)
 {
     EACH (finding, diagnosis->findings)
-        if (finding->rule->step == step && finding->fixes.n)
+        if (step == SCREEN_PLAN ? has_safe_fix(finding) : finding->rule->step == step && finding->fixes.n)
             return TARGET(ACT_ON_FIX, .fix.finding = (size_t)(finding - diagnosis->findings.at));
     return NOWHERE;
 }
@@ -74,8 +76,7 @@ static void build(struct page *page)
             add_write_up(page->doc, page->context->workspace, tuning->session);
         return;
     }
-    if (page->target.guide.starts_on_a_fix)
-        page->start = first_fix_of_step(page->context->diagnosis, screen);
+    page->start = first_fix_of_step(page->context->diagnosis, screen);
     if (page->height != PRINTED)
         add_strip(page, tuning);
     if (!keep_going(cancel, JUDGING, weight / 2, weight))
@@ -86,7 +87,7 @@ static void build(struct page *page)
     else if (screen == SCREEN_CHECKLISTS)
         add_checklists(page->doc, page->context, tuning);
     else if (screen == SCREEN_PLAN)
-        add_plan(page->doc, page->context, tuning);
+        add_plan(page->doc, page->context, tuning, page->height != PRINTED);
     else
         add_verification(page->doc, page->context, tuning);
     if (screen == SCREEN_PLAN && page->height != PRINTED) {
@@ -138,15 +139,14 @@ struct selected_fix {
     const char *note;
 };
 
-/* If the cursor is on no fix, it goes to the step's first, and this is false. */
+/* A finding's line stands for its first fix. */
 static bool select_fix(struct request *request, struct selected_fix *selected)
 {
     struct target it = request->selected;
+    if (it.place == PLACE_FINDING && request->page->context->diagnosis->findings.at[it.finding.index].fixes.n)
+        it = TARGET(ACT_ON_FIX, .fix.finding = it.finding.index);
     if (it.place != ACT_ON_FIX) {
-        struct target here = request->page->target;
-        here.guide.starts_on_a_fix = true;
-        reply_go(request, EFFECT_REPLACE, here);
-        reply_say(request, "Nothing is chosen yet. Press the key again for this fix, or move to another.");
+        reply_say(request, "That key acts on a fix. Move the cursor to a line with a box.");
         return false;
     }
     const struct finding *finding = &request->page->context->diagnosis->findings.at[it.fix.finding];
@@ -177,6 +177,17 @@ static void choose(struct request *request, enum choice choice)
 static void choose_apply(struct request *request)
 {
     choose(request, WILL_APPLY);
+}
+
+static void choose_safe_fixes(struct request *request)
+{
+    EACH (finding, request->page->context->diagnosis->findings) {
+        const struct chosen_fix *chosen =
+            has_safe_fix(finding) ? tuning_choice(request->page->data, finding, finding->fixes.at) : NULL;
+        if (has_safe_fix(finding) && !request->failed)
+            save_fix(request,
+                     (struct selected_fix){finding, finding->fixes.at, WILL_APPLY, chosen ? chosen->note : NULL});
+    }
 }
 
 static void choose_done(struct request *request)
@@ -287,6 +298,8 @@ static void act(struct request *request)
 {
     if (request->selected.place == ACT_ON_FIX)
         choose_apply(request);
+    else if (request->selected.place == ACT_CHOOSE_SAFE_FIXES)
+        choose_safe_fixes(request);
     else if (request->selected.place == ACT_ON_ITEM)
         overrule(request);
     else if (request->selected.place == ACT_ON_SIZING)

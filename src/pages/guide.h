@@ -16,12 +16,16 @@ struct target screen_target(const struct tuning *tuning, int screen);
 
 /* guide_steps.c */
 void add_step(struct doc *doc, struct context *context, const struct tuning *tuning, int step, int room);
+/* A line with a box that Enter ticks. `brief` gives only its advice. */
+void add_choice(struct doc *doc, const struct context *context, const struct tuning *tuning,
+                const struct finding *finding, size_t index, bool brief);
 
 /* guide_results.c */
 struct table *checklist_table(const struct context *context, const struct tuning *tuning, size_t first, size_t count,
                               struct arena *arena);
 void add_checklists(struct doc *doc, const struct context *context, const struct tuning *tuning);
-void add_plan(struct doc *doc, const struct context *context, const struct tuning *tuning);
+/* On screen, it also offers the safe fixes. */
+void add_plan(struct doc *doc, const struct context *context, const struct tuning *tuning, bool on_screen);
 void add_verification(struct doc *doc, struct context *context, const struct tuning *tuning);
 void add_write_up(struct doc *doc, struct workspace *workspace, const struct session *session);
 /* "1h30m, 41m00s, 18m00s". */

@@ -3,7 +3,7 @@
 #include "pages/comparison.h"
 #include "pages/guide.h"
 
-static const enum role state_roles[STATE_COUNT] = {ROLE_GOOD, ROLE_WARNING, ROLE_INFO, ROLE_DIM};
+static const enum role state_roles[STATE_COUNT] = {ROLE_GOOD, ROLE_WARNING, ROLE_INFO, ROLE_DIM, ROLE_INFO};
 
 static const char *item_evidence(struct arena *arena, struct judgement judgement, bool overruled, const char *note)
 {
@@ -78,26 +78,42 @@ static void add_planned(struct doc *doc, const struct context *context, const st
     }
 }
 
-void add_plan(struct doc *doc, const struct context *context, const struct tuning *tuning)
+static void offer_safe_fixes(struct doc *doc, const struct context *context, const struct tuning *tuning,
+                             bool none_chosen)
+{
+    int offered = 0;
+    doc_text(doc, ROLE_TEXT, "%sThese fixes cannot change the output:", none_chosen ? "No fix is chosen yet. " : "");
+    EACH (finding, context->diagnosis->findings) {
+        if (has_safe_fix(finding)) {
+            add_choice(doc, context, tuning, finding, 0, true);
+            offered++;
+        }
+    }
+    if (offered > 1)
+        add_link(doc, TARGET(ACT_CHOOSE_SAFE_FIXES), "Choose all %d", offered);
+    doc_gap(doc);
+}
+
+void add_plan(struct doc *doc, const struct context *context, const struct tuning *tuning, bool on_screen)
 {
     struct tuning_plan plan = tuning_plan(tuning, context->analysis);
     const struct finding *owner = NULL;
     doc_heading(doc, "Plan for the next run");
-    if (!plan.n && first_fix(context->diagnosis, &owner)) {
-        doc_text(doc, ROLE_TEXT, "No fix is chosen yet. The one to start with:");
-        struct target step = screen_target(tuning, owner->rule->step);
-        step.guide.starts_on_a_fix = true;
-        add_link(doc, step, "%s, in step %d", owner->advice, owner->rule->step);
-    } else if (!plan.n) {
-        doc_text(doc, ROLE_TEXT, "%s", context->diagnosis->healthy ? "Nothing needs to change." : "No fix is chosen.");
-    }
+    if (first_fix(context->diagnosis, &owner) && (on_screen || !plan.n))
+        offer_safe_fixes(doc, context, tuning, !plan.n);
+    else if (!plan.n)
+        doc_text(doc, ROLE_TEXT, "%s",
+                 context->diagnosis->healthy ? "Nothing needs to change."
+                                             : "No fix is chosen, and none is sure to keep the output.");
     add_planned(doc, context, tuning, plan);
     doc_gap(doc);
     if (plan.n)
-        doc_text(doc, plan.n > 1 ? ROLE_WARNING : ROLE_TEXT, "%s",
-                 plan.n > 1 ? "Make one change a rerun, from the top. With several at once you cannot tell which "
-                              "helped; where two set one key, the first wins."
-                            : "Make this one change, and rerun on the same data and cluster.");
+        doc_text(
+            doc, plan.n > 1 ? ROLE_WARNING : ROLE_TEXT, "%s",
+            plan.n > 1
+                ? "Make one change for each rerun, starting at the top. With several at once you cannot tell which "
+                  "helped; where two set one key, the first wins."
+                : "Make this one change, and rerun on the same data and cluster.");
 }
 
 const char *session_history(const struct session *session, struct arena *arena)
@@ -142,7 +158,7 @@ static void add_outcomes(struct doc *doc, struct comparison *comparison, const s
 {
     struct tuning_plan plan = tuning_plan(tuning, comparison->analysis[A]);
     static const char *const words[] = {"Took effect.", "In part.", "No effect."};
-    static const enum role looks[] = {ROLE_GOOD, ROLE_INFO, ROLE_CRITICAL};
+    static const enum role looks[] = {ROLE_GOOD, ROLE_INFO, ROLE_WARNING};
     if (!plan.n)
         doc_text(doc, ROLE_DIM, "No fix was chosen for this rerun.");
     EACH (it, plan) {
@@ -150,8 +166,9 @@ static void add_outcomes(struct doc *doc, struct comparison *comparison, const s
             verify_fix(comparison, it, tuning_finding_now(tuning, comparison->diagnosis[A], it));
         doc_bullet(doc, looks[outcome.seen], "%s", words[outcome.seen]);
         doc_more(doc, ROLE_TEXT, " %s", outcome.evidence);
-        doc_more(doc, ROLE_DIM, " Predicted saving%s: %s. That work %s.", it->restated ? ", by later rules" : "",
-                 known(it->finding.saving_ms) ? MS(it->finding.saving_ms) : "no estimate",
+        doc_more(doc, ROLE_DIM, " The predicted saving%s was %s, and that work %s.",
+                 it->restated ? ", by later rules," : "",
+                 known(it->finding.saving_ms) ? MS(it->finding.saving_ms) : "unknown",
                  measured(doc->arena, outcome.measured_ms));
     }
 }

@@ -3,9 +3,12 @@
 #include "analysis/operators.h"
 #include "analysis/spread.h"
 #include "analysis/usage.h"
+#include "pages/axis.h"
+#include "pages/code.h"
 #include "pages/guide.h"
 #include "spark/settings.h"
 #include "stats/order.h"
+#include "tables/fold.h"
 
 /* Where a step shows its evidence, and how much room that may take. */
 struct canvas {
@@ -23,15 +26,16 @@ static void show_time(const struct canvas *canvas)
         add_handover(doc, canvas->context, true);
         doc_gap(doc);
     }
-    add_time_bar(doc, canvas->analysis, canvas->chart_height / 3);
+    add_whole_axis(doc, canvas->context, canvas->chart_height / 2);
+    add_time_kinds(doc, canvas->analysis);
     doc_gap(doc);
     if (canvas->analysis->run->batches.n) {
         doc_table(doc, streams_table(canvas->analysis, doc->arena), canvas->most_rows);
         doc_gap(doc);
     }
     doc_table(
-        doc,
-        costly_stages_table(canvas->analysis, canvas->analysis->run->batches.n ? 3 : canvas->most_rows, doc->arena), 0);
+        doc, costly_stages_table(canvas->context, canvas->analysis->run->batches.n ? 3 : canvas->most_rows, doc->arena),
+        0);
 }
 
 /* The stage that a finding of this step names, or else the costliest that has several tasks. */
@@ -48,12 +52,18 @@ static const struct stage *stage_to_draw(const struct canvas *canvas)
     return NULL;
 }
 
+static uint64_t likeness_of_label(const struct table *table, size_t row, const void *unused)
+{
+    (void)unused;
+    return hash_string(table_cell(table, row, 0, table->arena).text);
+}
+
 static void show_files(const struct canvas *canvas)
 {
-    static const struct column columns[] = {{NULL, "Files", .grow = true},
+    static const struct column columns[] = {{NULL, "Files", .names = true},
                                             {NULL, "Format"},
                                             {NULL, "Count", UNIT_COUNT},
-                                            {NULL, "Mean", UNIT_BYTES},
+                                            {NULL, "Mean", UNIT_BYTES, .folding = FOLD_COSTLIEST},
                                             {"bytes", "Total", UNIT_BYTES}};
     const struct run *run = canvas->analysis->run;
     struct table *table = TABLE_OF(canvas->doc->arena, columns);
@@ -69,7 +79,7 @@ static void show_files(const struct canvas *canvas)
                           TEXT_CELL(format ? format->name : NULL), CELL(files), CELL(bytes / files), CELL(bytes));
     }
     vec_free(&nodes);
-    table->sort = "bytes";
+    table = table_fold(table, likeness_of_label, NULL, "bytes", false);
     doc_gap(canvas->doc);
     if (table->rows)
         doc_table(canvas->doc, table, canvas->most_rows);
@@ -141,8 +151,14 @@ static void show_joins(const struct canvas *canvas)
     struct joins joins = find_joins(canvas->analysis);
     if (!joins.n)
         doc_text(doc, ROLE_DIM, "No join shows in a plan.");
-    for (size_t i = 0; i < MIN(joins.n, canvas->most_rows); i++) {
-        const struct join *join = &joins.at[i];
+    /* The costliest stands for its repeats. */
+    struct map shown = {0};
+    EACH (join, joins) {
+        uint64_t likeness = hash_pair(hash_string(node_label(join->node)),
+                                      join->stage ? stage_likeness(canvas->analysis, join->stage) : 0);
+        if (shown.n >= canvas->most_rows || map_get(&shown, likeness) != NOT_FOUND)
+            continue;
+        map_put(&shown, likeness, 0);
         doc_gap(doc);
         add_link(doc, node_target(canvas->analysis->run, join->node), "%s, %s, on %s",
                  join_strategy_names[join->strategy], join->type->name, or_else(join->side[LEFT].keys.text, "no key"));
@@ -150,9 +166,10 @@ static void show_joins(const struct canvas *canvas)
         EACH_OF (side, join->side)
             add_join_side(doc, join, side);
     }
-    if (joins.n > canvas->most_rows)
-        add_link(doc, TARGET(PLACE_QUERIES), "%s cheaper joins are in the SQL view",
-                 NUMBER(joins.n - canvas->most_rows));
+    if (joins.n > shown.n)
+        add_link(doc, TARGET(PLACE_QUERIES), "%s cheaper or repeated joins are in the SQL view",
+                 NUMBER(joins.n - shown.n));
+    map_free(&shown);
 }
 
 static void show_aggregations(const struct canvas *canvas)
@@ -197,7 +214,7 @@ static void show_aggregations(const struct canvas *canvas)
             (!sender || stage->totals.sum[TASK_RESULT_BYTES] > sender->totals.sum[TASK_RESULT_BYTES]))
             sender = stage;
     if (sender) {
-        doc_field(doc, "To the driver", ROLE_TEXT, "at most %s, from stage %s",
+        doc_field(doc, "Largest result", ROLE_TEXT, "%s went to the driver from stage %s",
                   BYTES(sender->totals.sum[TASK_RESULT_BYTES]), ID(sender->id));
         doc_link(doc, stage_target(sender));
     }
@@ -225,11 +242,11 @@ static void show_resources(const struct canvas *canvas)
     add_gauge(doc, "Cores", UNIT_MS, account->busy_slot_ms, account->slot_ms,
               arena_printf(doc->arena, "%s of %s slots busy", SHARE(usage.busy_share), NUMBER(account->most_slots)));
     add_gauge(doc, "Heap", UNIT_BYTES, usage.peak[PEAK_HEAP], usage.heap_bytes,
-              arena_printf(doc->arena, "%s; highest sample %s", BYTES(usage.heap_bytes),
+              arena_printf(doc->arena, "%s; the highest sample was %s", BYTES(usage.heap_bytes),
                            known(usage.peak[PEAK_HEAP]) ? BYTES(usage.peak[PEAK_HEAP]) : "not recorded"));
     if (known(usage.peak_task_bytes))
         add_gauge(doc, "A task", UNIT_BYTES, usage.peak_task_bytes, task_share,
-                  arena_printf(doc->arena, "peak %s; the pool has %s a core", BYTES(usage.peak_task_bytes),
+                  arena_printf(doc->arena, "the largest took %s, of %s for each core", BYTES(usage.peak_task_bytes),
                                BYTES(task_share)));
     add_gauge(doc, "Spill", UNIT_BYTES, sum[TASK_DISK_SPILL_BYTES], bytes_in,
               arena_printf(doc->arena, "%s to disk, for %s read", BYTES(sum[TASK_DISK_SPILL_BYTES]), BYTES(bytes_in)));
@@ -265,7 +282,7 @@ static void add_aqe_deeds(const struct canvas *canvas)
     doc_field(doc, "Read locally", ROLE_TEXT, "%s shuffle%s, after switching a join to a broadcast", NUMBER(switched),
               plural(switched));
     if (fixed)
-        doc_field(doc, "Declined", ROLE_TEXT, "%s shuffle%s whose count comes from a call to repartition",
+        doc_field(doc, "Left alone", ROLE_TEXT, "%s shuffle%s whose count comes from a call to repartition",
                   NUMBER(fixed), plural(fixed));
     vec_free(&shuffles);
 }
@@ -298,44 +315,54 @@ static void show_aqe(const struct canvas *canvas)
         doc_text(canvas->doc, ROLE_TEXT, "No query was planned adaptively.");
 }
 
-static void add_choices(struct doc *doc, const struct context *context, const struct tuning *tuning,
-                        const struct finding *finding)
+void add_choice(struct doc *doc, const struct context *context, const struct tuning *tuning,
+                const struct finding *finding, size_t index, bool brief)
 {
     static const char *const boxes[CHOICE_COUNT] = {"[     ]", "[apply]", "[done ]", "[skip ]"};
     static const enum role choice_roles[CHOICE_COUNT] = {[WILL_APPLY] = ROLE_STRONG, [SKIP] = ROLE_DIM};
-    const struct diagnosis *diagnosis = context->diagnosis;
     const struct finding *owner = NULL;
-    const struct fix *first = first_fix(diagnosis, &owner);
+    const struct fix *fix = &finding->fixes.at[index];
+    const struct chosen_fix *chosen = tuning_choice(tuning, finding, fix);
+    enum choice choice = chosen ? chosen->choice : UNDECIDED;
+    doc_item(doc, boxes[choice], ROLE_GOOD, "%s",
+             fix == first_fix(context->diagnosis, &owner) && !brief ? "Start here. " : "");
+    doc_more(doc, choice_roles[choice], "%s", brief ? fix->advice : fix->text);
+    if (brief)
+        doc_more(doc, ROLE_DIM, " (%s%s%s)", finding->rule->name, finding->saving_ms > 0 ? ", saves about " : "",
+                 finding->saving_ms > 0 ? ROUGH_MS(finding->saving_ms) : "");
+    else if (chosen && chosen->note)
+        doc_more(doc, ROLE_INFO, " Note: %s", chosen->note);
+    doc_link(doc, TARGET(ACT_ON_FIX, .fix = {(size_t)(finding - context->diagnosis->findings.at), index}));
+    doc->indent += 6;
+    if (!brief)
+        add_fix_details(doc, context, fix);
+    doc->indent -= 6;
+}
+
+static void add_choices(struct doc *doc, struct context *context, const struct tuning *tuning,
+                        const struct finding *finding)
+{
+    const struct diagnosis *diagnosis = context->diagnosis;
     doc_gap(doc);
-    doc_text(doc, severity_role(finding->severity), "%s", finding->rule->name);
+    doc_text(doc, severity_role(finding->severity), "%s%s", severity_mark(finding->severity), finding->rule->name);
+    doc_more(doc, ROLE_CODE, "%s%s", finding->call_site ? " at " : "", or_else(finding->call_site, ""));
     doc_more(doc, ROLE_TEXT, "  %s", finding->summary);
-    if (known(finding->saving_ms))
-        doc_more(doc, ROLE_STRONG, " Saves about %s.", MS(finding->saving_ms));
+    if (finding->saving_ms > 0)
+        doc_more(doc, ROLE_STRONG, " Fixing it saves about %s.", MS(finding->saving_ms));
     if (known(finding->cause))
-        doc_more(doc, ROLE_DIM, " A symptom of %s, in step %d: fix that first.",
+        doc_more(doc, ROLE_DIM, " It is a symptom of %s, in step %d: fix that first.",
                  diagnosis->findings.at[finding->cause].rule->name, diagnosis->findings.at[finding->cause].rule->step);
     doc_link(doc, finding_target(diagnosis, finding));
-    for (size_t i = 0; i < finding->fixes.n; i++) {
-        const struct fix *fix = &finding->fixes.at[i];
-        const struct chosen_fix *chosen = tuning_choice(tuning, finding, fix);
-        enum choice choice = chosen ? chosen->choice : UNDECIDED;
-        const char *note = chosen ? chosen->note : NULL;
-        doc_item(doc, boxes[choice], ROLE_GOOD, "%s", fix == first ? "Start here. " : "");
-        doc_more(doc, choice_roles[choice], "%s", fix->text);
-        if (note)
-            doc_more(doc, ROLE_INFO, " Note: %s", note);
-        doc_link(doc, TARGET(ACT_ON_FIX, .fix = {(size_t)(finding - diagnosis->findings.at), i}));
-        doc->indent += 6;
-        add_fix_details(doc, context, fix);
-        doc->indent -= 6;
-    }
+    add_source(doc, context, finding->call_site, 0);
+    for (size_t i = 0; i < finding->fixes.n; i++)
+        add_choice(doc, context, tuning, finding, i, false);
 }
 
 static enum role verdict_role(enum state state)
 {
     if (state == STATE_FAIL)
         return ROLE_WARNING;
-    return state == STATE_UNKNOWN ? ROLE_INFO : ROLE_GOOD;
+    return state == STATE_UNKNOWN || state == STATE_MINOR ? ROLE_INFO : ROLE_GOOD;
 }
 
 void add_step(struct doc *doc, struct context *context, const struct tuning *tuning, int step, int room)
@@ -349,22 +376,22 @@ void add_step(struct doc *doc, struct context *context, const struct tuning *tun
     const char *emphasis = step_emphasis(context->analysis->kind, step);
     doc_heading(doc, "%d. %s", step, steps[step - 1].title);
     doc_more(doc, ROLE_DIM, "  %s", steps[step - 1].question);
-    if (emphasis)
-        doc_text(doc, ROLE_INFO, "%s", emphasis);
-    if (context->analysis->account.busy_slot_ms || step == 1)
-        show[step - 1](&canvas);
-    doc_gap(doc);
     doc_field(doc, "Verdict", verdict_role(judgement.state), "%s.", step_state_names[judgement.state]);
     doc_more(doc, ROLE_TEXT, " %s", judgement.why);
     const struct finding *owner = NULL;
     if (step == 1 && first_fix(diagnosis, &owner) && owner->rule->step != 1) {
-        doc_field(doc, "Best lead", ROLE_LINK, "%s. %s, in step %d", owner->rule->title, owner->advice,
+        doc_field(doc, "Start with", ROLE_LINK, "%s (%s, in step %d)", owner->advice, owner->rule->name,
                   owner->rule->step);
         doc_link(doc, screen_target(tuning, owner->rule->step));
     }
     EACH (finding, diagnosis->findings)
         if (finding->rule->step == step)
             add_choices(doc, context, tuning, finding);
+    doc_gap(doc);
+    if (emphasis)
+        doc_text(doc, ROLE_DIM, "%s", emphasis);
+    if (context->analysis->account.busy_slot_ms || step == 1)
+        show[step - 1](&canvas);
     add_blind_spots(doc, diagnosis, step);
     if (step == 5) {
         doc_heading(doc, "Executors for your cluster");

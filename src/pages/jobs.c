@@ -1,5 +1,8 @@
 /* The list of jobs, and one job with its stages as a graph. */
+#include "pages/code.h"
 #include "pages/sections.h"
+#include "spark/plan_text.h"
+#include "tables/fold.h"
 
 enum field { ID_FIELD, STATUS, OFFSET, DURATION, STAGES, TASKS, FAILED, QUERY, GROUP, NAME };
 
@@ -62,9 +65,9 @@ static struct cell get(const struct cell_ref *ref)
 
 static const struct column columns[] = {
     {"id", "Job", UNIT_ID, "Spark's job number", get, ID_FIELD},
-    {"name", "Name", UNIT_TEXT, "Your description, or else what its last stage does", get, NAME, .grow = true},
+    {"name", "Name", UNIT_TEXT, "Your description, or else what its last stage does", get, NAME, .names = true},
     {"status", "Status", UNIT_TEXT, "succeeded, failed or running", get, STATUS},
-    {"offset_ms", "Start", UNIT_MS, "From the run's start", get, OFFSET, .shed = 1},
+    {"offset_ms", "Start", UNIT_MS, "From the run's start", get, OFFSET, .shed = 1, .folding = FOLD_LEAST},
     {"duration_ms", "Duration", UNIT_MS, "From submission to end; a + marks a live job's time so far", get, DURATION},
     {"stages", "Stages", UNIT_COUNT, "Those that it ran, and not those that it skipped", get, STAGES, .shed = 3},
     {"tasks_succeeded", "Tasks", UNIT_COUNT, "Task attempts that succeeded", get, TASKS},
@@ -101,9 +104,26 @@ struct ids scope_jobs(const struct analysis *analysis, struct arena *arena)
     return jobs;
 }
 
+static uint64_t job_likeness(const struct table *table, size_t row, const void *analysis)
+{
+    const struct job *job = job_at(table->data, row);
+    const struct stage *last = job_last_stage(((const struct analysis *)analysis)->run, job);
+    if (!last || job->status == JOB_RUNNING)
+        return 0;
+    struct buffer shape = {0};
+    plan_add_shape(&shape, slice_of(job_name(analysis, job)));
+    uint64_t likeness =
+        hash_pair(hash_string(buffer_text(&shape)), stage_likeness(analysis, last) + (uint64_t)job->status);
+    vec_free(&shape);
+    return likeness;
+}
+
 static void build_jobs(struct page *page)
 {
-    page->table = jobs_table(page->context, scope_jobs(page->context->analysis, &page->arena), &page->arena);
+    const struct context *context = page->context;
+    page->table = jobs_table(context, scope_jobs(context->analysis, &page->arena), &page->arena);
+    page->table->sort = context->follower ? "id" : "duration_ms";
+    page->table = table_fold(page->table, job_likeness, context->analysis, "duration_ms", false);
 }
 
 const struct page_kind jobs_page = {"jobs", "Jobs", "views#jobs", PLACE_JOBS, true, build_jobs};
@@ -128,7 +148,7 @@ static void draw_stage(struct graph *graph, const struct stage *stage, const cha
     line->target = stage_target(stage);
     if (margin) {
         line_printf(line, ROLE_DIM, "%s%s─ shuffle ", margin, last ? "└" : "├");
-        line_printf(line, ROLE_TAIL, "%s", BYTES(stage->totals.sum[TASK_SHUFFLE_WRITE_BYTES]));
+        line_printf(line, ROLE_TEXT, "%s", BYTES(stage->totals.sum[TASK_SHUFFLE_WRITE_BYTES]));
         line_put(line, ROLE_DIM, " ─ ");
     }
     line_printf(line, ROLE_STRONG, "%s ", stage_label(&page->arena, stage));
@@ -170,6 +190,10 @@ static void build_job(struct page *page)
         doc_field(page->doc, "Query", ROLE_LINK, "%s", ID(job->query_id));
         doc_link(page->doc, plan_target(job->query_id));
     }
+    const char *site = job_call_site(page->context->analysis, job);
+    if (site)
+        doc_field(page->doc, "Your code", ROLE_CODE, "%s", site);
+    add_source(page->doc, page->context, site, 0);
     int_vec stages = {0};
     const struct stage *final = NULL;
     EACH (id, job->stage_ids) {
@@ -187,6 +211,7 @@ static void build_job(struct page *page)
     struct ids listed;
     vec_finish(&stages, &page->arena, &listed);
     page->table = stages_table(page->context, listed, &page->arena);
+    page->table->sort = "wall_ms";
 }
 
-const struct page_kind job_page = {"stages", "Job", "views#jobs", PLACE_JOBS, true, build_job};
+const struct page_kind job_page = {"stages", "Job", "views#jobs", PLACE_JOBS, true, build_job, .is_previewed = true};

@@ -1,5 +1,6 @@
 /* The stored runs. It also asks which to compare a run with. */
 #include "workspace/library.h"
+#include "pages/preview.h"
 #include "pages/sections.h"
 
 static struct mini_chart trend_chart(const struct trend *trend)
@@ -25,8 +26,8 @@ static const struct column columns[] = {
     {NULL, "", UNIT_TEXT, "* marks a run to compare", .sparse = true},
     {"id", "Run", UNIT_ID, "Stands for the run in any command"},
     {"label", "Label", UNIT_TEXT, "Yours; it also stands for the run", .sparse = true, .grow = true, .width = 8},
-    {"name", "Name", UNIT_TEXT, "The application's name", .grow = true, .width = 16},
-    {"start_ms", "Started", UNIT_DATE, "In local time"},
+    {"name", "Name", UNIT_TEXT, "The application's name", .names = true, .width = 16},
+    {"start_ms", "Started", UNIT_DATE, "In local time", .shed = 1},
     {"duration_ms", "Duration", UNIT_MS, "To the end, or to the last event"},
     {"unusual_percent", "Unusual", UNIT_PERCENT,
      "Against the median of the same job's earlier runs, if it left their range", .sparse = true},
@@ -60,7 +61,7 @@ static struct cell unusual_cell(struct page *page, const struct trend *trend, in
         return CELL(NONE, .role = ROLE_DIM);
     int64_t change = scale(100, ratio(duration_ms, MAX(trend->usual_ms, 1))) - 100;
     return CELL(change, .text = TEXT("%s%s%%", change > 0 ? "+" : "", NUMBER(change)),
-                .role = duration_ms > trend->usual_ms || troubled ? ROLE_CRITICAL : ROLE_GOOD);
+                .role = duration_ms > trend->usual_ms || troubled ? ROLE_WARNING : ROLE_GOOD);
 }
 
 static void add_run(struct page *page, const struct run_info *run, const struct run_info *other,
@@ -106,10 +107,11 @@ static void build(struct page *page)
     page->preview_height = library->n ? 2 : 0;
 }
 
-static void preview(const struct page *page, struct target selected, size_t row, struct doc *doc)
+static void preview(const struct preview *preview)
 {
-    (void)selected;
-    const struct library *library = page->data;
+    const struct library *library = preview->page->data;
+    struct doc *doc = preview->doc;
+    size_t row = preview->row;
     if (row >= library->n)
         return;
     /* The trend is here too, since a narrow terminal sheds its column. */
@@ -123,7 +125,10 @@ static void preview(const struct page *page, struct target selected, size_t row,
     doc_chart(doc, (struct chart){CHART_MINI, .mini = chart, .cells = cells});
     doc_more(doc, ROLE_TEXT, "%s", usual);
     doc_more(doc, ROLE_DIM, "%s%s", gap, text_shorten(doc->arena, slice_of(or_else(run->source, "")), room));
-    doc_text(doc, ROLE_TEXT, "%s", or_else(run->note, or_else(run->name, "")));
+    if (is_spacious(preview))
+        preview_cells(preview);
+    else
+        doc_text(doc, ROLE_TEXT, "%s", or_else(run->note, or_else(run->name, "")));
 }
 
 /* NULL if the cursor is on no row. */

@@ -1,7 +1,9 @@
 /* The first screen: why the run was slow or failed, and what to change first. */
+#include "pages/axis.h"
+#include "pages/preview.h"
 #include "pages/sections.h"
 
-enum { PREVIEW_LINES = 5, ROOMY = 34 };
+enum { PREVIEW_LINES = 4, ROOMY = 30, KINDS_CELLS = 48, WIDE = 116, AXIS_LINES = 3 };
 
 static void add_run_warnings(struct page *page, size_t most)
 {
@@ -43,76 +45,181 @@ static enum role headline_role(const struct diagnosis *diagnosis)
     return diagnosis->healthy ? ROLE_GOOD : ROLE_STRONG;
 }
 
-static void build(struct page *page)
+/* Until the user moves it, the cursor is on the longest stretch that the first finding bears on, or on the longest. */
+static const struct phase *chosen_phase(const struct page *page, struct phases phases)
 {
-    const struct context *context = page->context;
+    const struct diagnosis *diagnosis = page->context->diagnosis;
+    const struct phase *best = phases.at;
+    int64_t best_weight = 0;
+    EACH (phase, phases) {
+        struct span range = phase_range(page->context->analysis, phase);
+        int64_t moment_ms = page->target.overview.moment_ms;
+        bool leads = diagnosis->findings.n && finding_in(page->context, phase) == diagnosis->findings.at;
+        bool failed = diagnosis->failures.cause && phase->stage && phase->stage->status == STAGE_FAILED;
+        int64_t weight = span_length(range) + (leads || failed ? LARGEST_SUM : 0);
+        if (moment_ms ? range.from <= moment_ms : weight > best_weight) {
+            best = phase;
+            best_weight = weight;
+        }
+    }
+    return best;
+}
+
+static void add_axis(struct page *page, int height)
+{
+    struct axis axis = whole_axis(page->doc, page->context->analysis);
+    if (!axis.phases.n)
+        return;
+    const struct phase *chosen = chosen_phase(page, axis.phases);
+    add_slots_and_phases(page->doc, page->context, &axis, height, chosen);
+    add_axis_rule(page->doc, page->context, &axis, chosen);
+    struct target link = add_phase(page->doc, page->context, chosen);
+    doc_limit(page->doc, page->target.overview.moment_ms ? 2 : 1);
+    page->data = arena_copy(&page->arena, &axis.phases, 1, sizeof axis.phases);
+    page->chosen = phase_range(page->context->analysis, chosen);
+    if (page->target.overview.moment_ms)
+        page->start = link;
+}
+
+/* In at most so many lines, and at least one. */
+static void add_account(struct page *page, int room, bool with_pieces)
+{
+    const struct analysis *analysis = page->context->analysis;
+    struct table *kinds = kinds_table(analysis, &page->arena);
+    struct doc *doc = page->doc;
+    with_pieces = with_pieces && analysis->account.busy_slot_ms;
+    if (!kinds->rows)
+        return;
+    if (page->width >= WIDE && room > (int)kinds->rows + 1) {
+        struct doc *beside = NULL;
+        doc_gap(doc);
+        doc_columns(page->doc, KINDS_CELLS, &beside, &doc);
+        doc_table(beside, kinds, 0);
+    } else {
+        add_time_kinds(doc, analysis);
+        room--;
+    }
+    if (!with_pieces || room < 4)
+        return;
+    doc_gap(doc);
+    struct table *pieces = pieces_table(page->context, (size_t)room - 2, &page->arena);
+    struct doc *trial = NULL;
+    do {
+        trial = doc_new(&page->arena, doc->width);
+        doc_table(trial, pieces, 0);
+    } while (doc_height(trial) >= room && pieces->rows > 1 && pieces->rows--);
+    doc_table(doc, pieces, 0);
+}
+
+static void add_verdict(struct page *page, const struct table *running, bool failed)
+{
+    struct context *context = page->context;
     const struct diagnosis *diagnosis = context->diagnosis;
     struct doc *doc = page->doc;
     bool roomy = page_room(page) >= ROOMY;
-    bool failed = diagnosis->failures.cause || diagnosis->failures.lost_write;
-    struct table *running = running_table(context, NULL, &page->arena);
     add_live_state(doc, context, running);
     if (!(context->follower || context->given_up) || failed || has_problem(diagnosis)) {
         doc_text(doc, headline_role(diagnosis), "%s", diagnosis->headline);
         doc_limit(doc, 4);
     }
-    if (roomy)
-        add_total_saving(doc, context);
     add_run_warnings(page, roomy ? 6 : 1);
     add_survived_errors(page);
-    doc_gap(doc);
-    if (failed)
+    if (failed) {
+        doc_gap(doc);
         add_handover(doc, context, !roomy);
-    if (failed &&
-        page_room(page) - doc_height(doc) > 3 * (int)diagnosis->failures.chain.n + (int)diagnosis->findings.n + 2) {
-        doc_gap(doc);
-        add_failure_chain(doc, context);
     }
+    if (roomy || failed || doc_height(doc) < 4)
+        doc_gap(doc);
+}
+
+/* The lines that are left, once the findings and their preview have what they need. */
+static int spare_lines(const struct page *page, bool failed)
+{
+    int findings = (int)page->context->diagnosis->findings.n;
+    int listed = MIN(findings, MAX(page_room(page) / 6, 3));
+    int preview = page_room(page) >= ROOMY ? page_room(page) / 4 : PREVIEW_LINES;
+    return page_room(page) - doc_height(page->doc) - (findings ? listed + 2 + (failed ? 0 : preview + 1) : 0);
+}
+
+static void add_running(struct page *page, const struct table *running)
+{
+    const struct context *context = page->context;
+    size_t cramped_rows = context->diagnosis->findings.n ? 3 : 6;
+    doc_heading(page->doc, context->follower ? "Running, as far as the log shows" : "Running when the log ends");
+    doc_link(page->doc, TARGET(PLACE_RUNNING_TASKS));
+    doc_table(page->doc, running, page_room(page) >= ROOMY ? 12 : cramped_rows);
+}
+
+static void build(struct page *page)
+{
+    const struct context *context = page->context;
+    const struct diagnosis *diagnosis = context->diagnosis;
+    struct doc *doc = page->doc;
+    bool failed = diagnosis->failures.cause || diagnosis->failures.lost_write;
+    struct table *running = running_table(context, NULL, &page->arena);
     bool unfinished = running->rows && !context->run->info.has_end;
-    if (!failed && (roomy || !(unfinished && diagnosis->findings.n))) {
+    int stream_lines = context->run->batches.n ? 3 : 0;
+    page->start = failed ? NOWHERE : TARGET(PLACE_FINDING);
+    add_verdict(page, running, failed);
+    if (failed && spare_lines(page, failed) > 2 * (int)diagnosis->failures.chain.n + AXIS_LINES + 2) {
+        add_failure_chain(doc, context);
         doc_gap(doc);
-        add_time_bar(doc, context->analysis, roomy ? 5 : 1);
     }
-    if (unfinished) {
-        doc_heading(doc, context->follower ? "Running, as far as the log shows" : "Running when the log ends");
-        doc_link(doc, TARGET(PLACE_RUNNING_TASKS));
-        size_t cramped_rows = diagnosis->findings.n ? 3 : 6;
-        doc_table(doc, running, roomy ? 12 : cramped_rows);
+    int room = spare_lines(page, failed) - AXIS_LINES - stream_lines - (unfinished ? 6 : 0) - 1;
+    if (room >= 1 || !(failed || unfinished)) {
+        add_axis(page, CLAMP(room < 8 ? MIN(room, 3) : room * 2 / 5, 1, 12));
+        add_account(page, spare_lines(page, failed) - stream_lines - (unfinished ? 6 : 0), !failed);
     }
-    if (context->run->batches.n) {
+    if (unfinished)
+        add_running(page, running);
+    if (stream_lines) {
         doc_gap(doc);
         doc_table(doc, streams_table(context->analysis, &page->arena), 3);
     }
-    int spare = page_room(page) - doc_height(doc) - (int)diagnosis->findings.n -
-                (diagnosis->findings.n ? PREVIEW_LINES + 3 : 0) - 2;
-    if (spare >= 2 && context->analysis->account.busy_slot_ms && !failed) {
+    if (spare_lines(page, failed) > 0)
         doc_gap(doc);
-        doc_table(doc, pieces_table(context, (size_t)MIN(spare, roomy ? 10 : 5), &page->arena), 0);
-    }
-    doc_gap(doc);
+    add_total_saving(doc, context);
     if (diagnosis->findings.n) {
         page->table = findings_table(context, &page->arena);
-        page->preview_height = failed ? 0 : PREVIEW_LINES;
-        page->start = failed ? NOWHERE : TARGET(PLACE_FINDING);
+        page->preview_height = failed ? 0 : MAX(PREVIEW_LINES, page_room(page) >= ROOMY ? page_room(page) / 4 : 0);
+        page->needs_full_width = true;
     }
 }
 
-static void preview(const struct page *page, struct target selected, size_t row, struct doc *doc)
+static void preview(const struct preview *preview)
 {
-    const struct diagnosis *diagnosis = page->context->diagnosis;
-    if (row >= diagnosis->findings.n || selected.place != PLACE_FINDING)
-        return;
-    const struct finding *finding = &diagnosis->findings.at[row];
-    /* The headline is the first finding's summary. */
-    if (row || !diagnosis->first_leads) {
-        doc_text(doc, ROLE_TEXT, "%s", finding->summary);
-        doc_limit(doc, 2);
-    }
-    if (finding->fixes.n) {
-        doc_field(doc, "Fix", ROLE_TEXT, "%s", finding->fixes.at[0].text);
-        doc_limit(doc, 3);
-        add_fix_details(doc, page->context, &finding->fixes.at[0]);
-    }
+    struct context *context = preview->page->context;
+    if (preview->selected.place == PLACE_FINDING && preview->selected.finding.index < context->diagnosis->findings.n)
+        add_finding_preview(preview->doc, context, &context->diagnosis->findings.at[preview->selected.finding.index],
+                            preview->room);
+}
+
+static void move_cursor(struct request *request, int step)
+{
+    const struct page *page = request->page;
+    const struct phases *phases = page->data;
+    const struct analysis *analysis = page->context->analysis;
+    int64_t at = 0;
+    while (at + 1 < (int64_t)phases->n && phase_range(analysis, &phases->at[at]).from != page->chosen.from)
+        at++;
+    struct span range = phase_range(analysis, &phases->at[CLAMP(at + step, 0, (int64_t)phases->n - 1)]);
+    reply_go(request, EFFECT_REPLACE,
+             TARGET(PLACE_OVERVIEW, .overview.moment_ms = MAX((range.from + range.to) / 2, 1)));
+}
+
+static void earlier(struct request *request)
+{
+    move_cursor(request, -1);
+}
+
+static void later(struct request *request)
+{
+    move_cursor(request, 1);
+}
+
+static bool has_axis(const struct page *page)
+{
+    return page->data != NULL;
 }
 
 static void open_account(struct request *request)
@@ -146,6 +253,8 @@ static bool has_settings(const struct page *page)
 }
 
 static const struct page_key keys[] = {
+    {"Left|h", NULL, "Move the cursor to an earlier time", earlier, has_axis},
+    {"Right|l", "later", "Move it to a later time. Enter opens what ran then", later, has_axis},
     {"x", "errors", "The failure in full, and every error", open_errors, has_errors},
     {"t", "time", "Where the time went, and what the log cannot tell", open_account},
     {"w", "what-if", "Time and cost on other numbers of cores", open_whatif},

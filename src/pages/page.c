@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-enum { PRINTED_ROOM = 40 };
+enum { PRINTED_ROOM = 40, LEAST_WIDTH_FOR_PANES = 126 };
 
 const struct page_kind *const page_kinds[PLACE_COUNT] = {
     [PLACE_OVERVIEW] = &overview_page,
@@ -49,18 +49,18 @@ static void empty_page(struct page *page, key_handler *act)
 {
     struct page_kind *kind = arena_copy(&page->arena, page->kind, 1, sizeof *kind);
     *kind = (struct page_kind){kind->name, kind->title, kind->help, kind->tab, .act = act};
-    *page = (struct page){kind,        page->context, page->target, page->width,         page->height,
+    *page = (struct page){kind,        page->context, page->target, page->width,         page->height, page->previewed,
                           page->arena, page->title,   kind->help,   .other = page->other};
     page->doc = doc_new(&page->arena, page->width);
 }
 
-struct page *page_build(struct context *context, struct target target, int width, int height)
+static struct page *build(struct context *context, struct target target, int width, int height, bool previewed)
 {
     assert(target.place != PLACE_NONE && !is_action(target));
     const struct page_kind *kind = page_kinds[target.place];
     struct page *page = xcalloc(1, sizeof *page);
     struct error err = {0};
-    *page = (struct page){kind, context, target, width, height, .title = kind->title, .help = kind->help};
+    *page = (struct page){kind, context, target, width, height, previewed, .title = kind->title, .help = kind->help};
     page->doc = doc_new(&page->arena, width);
     context_hold(context);
     /* It is the change of focus that was cancelled, and the page can show the earlier one. */
@@ -76,6 +76,16 @@ struct page *page_build(struct context *context, struct target target, int width
         kind->build(page);
     }
     return page;
+}
+
+struct page *page_build(struct context *context, struct target target, int width, int height)
+{
+    return build(context, target, width, height, false);
+}
+
+struct page *page_build_preview(struct context *context, struct target target, int width, int height)
+{
+    return build(context, target, width, height, true);
 }
 
 static void try_again(struct request *request)
@@ -141,16 +151,6 @@ void page_act(struct request *request)
         request->page->kind->act(request);
 }
 
-struct lines page_preview(const struct page *page, struct target selected, size_t row, struct arena *arena)
-{
-    struct doc *doc = doc_new(arena, page->width);
-    if (page->kind->preview && page->preview_height)
-        page->kind->preview(page, selected, row, doc);
-    struct lines lines = doc_lines(doc);
-    lines.n = MIN(lines.n, (size_t)page->preview_height);
-    return lines;
-}
-
 const char *page_help_topic(const struct page *page, struct target selected)
 {
     const struct diagnosis *diagnosis = page->context->diagnosis;
@@ -162,6 +162,11 @@ const char *page_help_topic(const struct page *page, struct target selected)
 int page_room(const struct page *page)
 {
     return page->height == PRINTED ? PRINTED_ROOM : page->height;
+}
+
+int page_list_width(const struct page *page)
+{
+    return page->width < LEAST_WIDTH_FOR_PANES || page->needs_full_width ? page->width : page->width * 3 / 5;
 }
 
 void reply_go(struct request *request, enum effect effect, struct target target)

@@ -18,19 +18,24 @@ struct page {
     struct context *context;
     struct target target;
     int width, height; /* the room for doc, table and preview together */
+    bool previewed;    /* it is built at every move of a cursor, so it leaves out what takes long */
     struct arena arena;
 
     /* What `build` fills in. */
-    const char *title;     /* for the breadcrumb; starts as the kind's */
-    const char *help;      /* the topic that ? opens, as "views#stage" or "rules/skew"; starts as the kind's */
-    struct doc *doc;       /* starts empty, and as wide as the page */
-    struct table *table;   /* or NULL */
-    struct target start;   /* the cursor starts on the line or row that links here; otherwise on the first */
-    bool scrolls_to_start; /* if that is a row out of sight; otherwise a page opens at its top */
-    int preview_height;    /* lines to keep at the bottom for page_preview; 0 for none */
-    bool cancelled;        /* it only says so */
-    void *data;            /* the builder's own, in the arena */
-    struct context *other; /* from page_open_other */
+    const char *title;       /* for the breadcrumb; starts as the kind's */
+    const char *help;        /* the topic that ? opens, as "views#stage" or "rules/skew"; starts as the kind's */
+    struct doc *doc;         /* starts empty, and as wide as the page */
+    struct table *table;     /* or NULL */
+    struct target start;     /* the cursor starts on the line or row that links here; otherwise on the first */
+    bool scrolls_to_start;   /* if that is a row out of sight; otherwise a page opens at its top */
+    bool keeps_doc_in_sight; /* only its rows scroll */
+    int preview_height;      /* lines to keep at the bottom for a preview, where none would fit otherwise */
+    bool has_no_preview;     /* its rows are all that there is to say */
+    bool needs_full_width;   /* for its table, so a preview is never beside it */
+    struct span chosen;      /* the times under the cursor of its axis */
+    bool cancelled;          /* it only says so */
+    void *data;              /* the builder's own, in the arena */
+    struct context *other;   /* from page_open_other */
 };
 
 enum effect {
@@ -72,6 +77,8 @@ struct page_key {
     bool (*applies)(const struct page *page); /* NULL if it always does */
 };
 
+struct preview;
+
 struct page_kind {
     const char *name;  /* one word, unique */
     const char *title; /* for the breadcrumb */
@@ -83,8 +90,9 @@ struct page_kind {
     const struct page_key *keys;
     size_t key_count;
     key_handler *act; /* Enter on an action, which is `selected` */
-    /* More about what is under the cursor. `row` is NOT_FOUND on a line of the doc. */
-    void (*preview)(const struct page *page, struct target selected, size_t row, struct doc *doc);
+    /* More about what is under the cursor. If this is NULL or adds nothing, see preview.h. */
+    void (*preview)(const struct preview *preview);
+    bool is_previewed; /* it can stand as the preview of a link to it */
 };
 
 #define PAGE_KEYS(array) .keys = (array), .key_count = COUNT(array)
@@ -95,7 +103,8 @@ extern const struct page_kind *const page_kinds[PLACE_COUNT];
 /* `target.run` is not looked at: the caller picks the context, which this refreshes. If a run that the page needs
  * cannot be loaded again, the page says why, and has no keys of its own. */
 NEVER_NULL struct page *page_build(struct context *context, struct target target, int width, int height);
-/* The same with progress. If the user cancels, the page says so and holds nothing else. */
+NEVER_NULL struct page *page_build_preview(struct context *context, struct target target, int width, int height);
+/* As page_build, with progress. If the user cancels, the page says so and holds nothing else. */
 NEVER_NULL struct page *page_build_unless_cancelled(struct context *context, struct target target, int width,
                                                     int height);
 void page_free(struct page *page);
@@ -107,8 +116,6 @@ bool place_has_content(const struct context *context, enum place place);
 /* The page's key of that name, if it applies now; otherwise NULL. */
 const struct page_key *page_find_key(const struct page *page, const char *key);
 void page_act(struct request *request);
-/* At most `preview_height` lines, in `arena`. */
-struct lines page_preview(const struct page *page, struct target selected, size_t row, struct arena *arena);
 
 /* A key and its alternatives, as help shows them. */
 const char *key_label(struct arena *arena, const char *keys);
@@ -116,6 +123,9 @@ const char *key_label(struct arena *arena, const char *keys);
 const char *page_help_topic(const struct page *page, struct target selected);
 /* The page's height, or a generous one if it is printed. */
 int page_room(const struct page *page);
+
+/* The width that its table has when a preview stands beside it. On a narrow screen, none does. */
+int page_list_width(const struct page *page);
 
 /* Text that lasts as long as the page. Needs `page` in scope. */
 #define TEXT(...) arena_printf(page->doc->arena, __VA_ARGS__)

@@ -1,101 +1,174 @@
-/* A query's plan as a tree, its changes under AQE, and one operator. */
+/* A query's plan, stage by stage. */
 #include "analysis/operators.h"
-#include "analysis/plan_diff.h"
+#include "pages/code.h"
+#include "pages/plan_rows.h"
+#include "pages/preview.h"
 #include "pages/sections.h"
-#include "spark/plan_text.h"
 
-enum { MOST_TEXT_BYTES = 4000 };
-#define COSTLY_SHARE 0.2
+enum field { NAME, STAGE, CHANGE_FIELD, ROWS, BYTES_FIELD, TIME, SPILL, NOTE };
 
-static const struct column columns[] = {
-    {"operator", "Operator", UNIT_TEXT, "Rows flow upward. Inputs are indented only where there are several",
-     .grow = true, .width = 28},
-    {"stage", "Stage", UNIT_ID, "Where it ran; for a shuffle, the stage that wrote it"},
-    {"rows", "Rows", UNIT_COUNT, "Rows that it gave"},
-    {"bytes", "Bytes", UNIT_BYTES, "Files read or written; a shuffle's or broadcast's size in memory"},
-    {"time_ms", "Time", UNIT_MS, "Task time by its own timers; an aggregate's includes its inputs'"},
-    {"spill_bytes", "Spill", UNIT_BYTES, "Spilled, as large as it was in memory", .sparse = true, .shed = 1},
-    {"note", "Note", UNIT_TEXT, "A finding about it, or costly for a fifth of the query's task time", .sparse = true,
-     .grow = true, .width = 8},
+struct rows {
+    const struct context *context;
+    struct shown_rows shown;
 };
 
-/* A plan being added to a table, a row for each operator. */
-struct tree {
-    struct page *page;
-    const struct query *query;
-    int64_t task_ms;
-};
-
-static uint64_t collapse_key(struct target target)
+static const char *broadcast_table(const struct analysis *analysis, const struct node *node)
 {
-    return hash_pair(hash_pair(PLACE_PLAN, (uint64_t)target.node.query), (uint64_t)target.node.position);
+    if (!is_broadcast_join(node))
+        return NULL;
+    struct join join = join_of(analysis, node);
+    EACH_OF (side, join.side)
+        if (side->exchange && side->exchange->kind == NODE_BROADCAST)
+            return side->table;
+    return NULL;
 }
 
-/* Generated code has one timer for all its operators. */
-static const struct node *pipeline_of(const struct run *run, const struct node *node)
+static const struct finding *finding_of_row(const struct diagnosis *diagnosis, const struct shown_row *row)
 {
-    while (node && !node_is(node, OP_CODEGEN | OP_CODEGEN_INPUT))
-        node = known(node->parent) ? &run->nodes.at[node->parent] : NULL;
-    return node && node_is(node, OP_CODEGEN) ? node : NULL;
+    if (row->kind != ROW_STAGE)
+        return row->kind == ROW_OPERATOR ? finding_at(diagnosis, row->node) : NULL;
+    EACH (finding, diagnosis->findings)
+        if (row->stage && finding->stage == row->stage && !finding->node && finding->rule->id != RULE_DRIVER_GAP)
+            return finding;
+    return NULL;
 }
 
-static struct cell note_on(const struct tree *tree, const struct node *node)
+static struct cell stage_title(const struct context *context, const struct shown_row *row, struct arena *arena)
 {
-    const struct context *context = tree->page->context;
-    EACH (finding, context->diagnosis->findings)
-        if (finding->node == node && finding->severity > SEVERITY_INFO)
-            return TEXT_CELL(finding->rule->name, .role = severity_role(finding->severity));
-    int64_t ms = node_time_ms(context->run, node);
-    enum node_kind kind = node->kind;
-    const struct stage *stage = node_stage(context->analysis, node);
-    if (!known(ms) && stage && (kind == NODE_JOIN || kind == NODE_WINDOW || kind == NODE_PYTHON))
-        ms = stage->totals.sum[TASK_RUN_MS];
-    return TEXT_CELL(ratio(ms, tree->task_ms) >= COSTLY_SHARE ? "costly" : "", .role = ROLE_STRONG);
+    const struct stage *stage = row->stage;
+    const struct finding *finding = finding_of_row(context->diagnosis, row);
+    if (!stage)
+        return TEXT_CELL("▾ Not run in any stage", .role = ROLE_DIM);
+    const char *title = arena_printf(arena, "%s %sStage %s", row->folded ? "▸" : "▾",
+                                     finding ? severity_mark(finding->severity) : "", stage_label(arena, stage));
+    if (stage->status == STAGE_FAILED)
+        return TEXT_CELL(arena_printf(arena, "%s, failed", title), .role = ROLE_CRITICAL);
+    if (row->folded)
+        return TEXT_CELL(arena_printf(arena, "%s: %s", title, stage_name(context->analysis, stage)), .role = ROLE_DIM);
+    return TEXT_CELL(
+        arena_printf(arena, "%s, %s task%s", title, NUMBER(stage->planned_tasks), plural(stage->planned_tasks)),
+        .role = ROLE_HEADING);
 }
 
-static void add_operators(const struct tree *tree, const struct node *node, const char *first, const char *margin)
+static struct cell name_cell(const struct context *context, const struct shown_row *row, struct arena *arena)
 {
-    struct page *page = tree->page;
-    const struct run *run = page->context->run;
-    while (node->size > 1 && node->kind == NODE_WRAPPER)
-        node++;
-    struct target target = node_target(run, node);
-    const struct stage *stage = node_stage(page->context->analysis, node);
-    bool collapsed =
-        node->size > 1 && context_is_toggled(page->context, collapse_key(target)) != (node->kind == NODE_REUSED);
-    table_add_row(page->table, target, TEXT_CELL(TEXT("%s%s%s", first, collapsed ? "▸ " : "", node_label(node))),
-                  CELL(stage ? stage->id : NONE), CELL(node_rows(run, node)), CELL(node_bytes(run, node)),
-                  CELL(node_time_ms(run, node)), CELL(node_spill(run, node)), note_on(tree, node));
-    const struct node *end = node + node->size;
-    bool several = node_child(node, 1) != NULL;
-    for (const struct node *child = node + 1; !collapsed && child < end; child += child->size) {
-        bool last = child + child->size == end;
-        if (several)
-            add_operators(tree, child, TEXT("%s%s ", margin, last ? "└" : "├"),
-                          TEXT("%s%s ", margin, last ? " " : "│"));
-        else
-            add_operators(tree, child, margin, margin);
+    const struct node *node = row->node;
+    if (row->kind == ROW_STAGE)
+        return stage_title(context, row, arena);
+    if (row->kind == ROW_RUN)
+        return TEXT_CELL(arena_printf(arena, "  %s▸ %s × %s", row->margin, NUMBER(row->count), node_operator(node)));
+    const char *table =
+        row->kind == ROW_INPUT ? node_table(node_source(node))->name : broadcast_table(context->analysis, node);
+    if (row->kind == ROW_INPUT) {
+        const char *from =
+            row->stage ? arena_printf(arena, "from stage %s", stage_label(arena, row->stage)) : node_label(node);
+        return TEXT_CELL(arena_printf(arena, "  %s%s%s%s", row->margin, from, table ? ": " : "", or_else(table, "")),
+                         .role = ROLE_DIM);
     }
+    const struct finding *finding = finding_at(context->diagnosis, node);
+    return TEXT_CELL(arena_printf(arena, "%s%s%s%s%s%s",
+                                  finding ? severity_mark(MIN(finding->severity, SEVERITY_WARNING)) : "  ", row->margin,
+                                  row->folded ? "▸ " : "", node_label(node), table ? " with " : "", or_else(table, "")),
+                     .role = finding ? severity_role(finding->severity) : ROLE_TEXT);
 }
 
-void add_plan_diff(struct doc *doc, const char *const titles[2], struct nodes a, struct nodes b)
+static struct cell note_cell(const struct diagnosis *diagnosis, const struct shown_row *row)
 {
-    struct plan_diff diff = plan_diff(doc->arena, a, b);
-    int half = MAX((doc->width - doc->indent - 3) / 2, 1);
-    struct line *line = doc_line(doc);
-    line_left(line, ROLE_COLUMN, titles[0], half);
-    line_put(line, ROLE_DIM, " │ ");
-    line_left(line, ROLE_COLUMN, titles[1], half);
-    EACH (row, diff) {
-        bool same = row->a && row->b;
-        line = doc_line(doc);
-        const char *sign = same ? " " : "-";
-        line_left(line, same ? ROLE_TEXT : ROLE_SIDE_A,
-                  row->a ? arena_printf(doc->arena, "%s %s", sign, node_label(row->a)) : "", half);
-        line_put(line, ROLE_DIM, " │ ");
-        if (row->b)
-            line_printf(line, same ? ROLE_TEXT : ROLE_SIDE_B, "%s %s", same ? " " : "+", node_label(row->b));
-    }
+    const struct finding *finding = finding_of_row(diagnosis, row);
+    return finding ? TEXT_CELL(finding->rule->name, .role = severity_role(finding->severity)) : TEXT_CELL("");
+}
+
+static struct cell change_cell(const struct run *run, const struct shown_row *row, struct arena *arena)
+{
+    double change = row->kind == ROW_OPERATOR ? row_change(run, row->node) : 0;
+    if (change <= 0)
+        return TEXT_CELL("");
+    return TEXT_CELL(
+        arena_printf(arena, "%s%s", change > 1 ? "×" : "÷", ROUGH_NUMBER(scale(1, change > 1 ? change : 1 / change))),
+        .role = ROLE_STRONG);
+}
+
+static int64_t figure_of(const struct run *run, const struct shown_row *row, enum field field)
+{
+    bool is_operator = row->kind == ROW_OPERATOR;
+    if (field == ROWS && row->kind == ROW_STAGE)
+        return row->folded ? node_rows_out(run, row->node) : NONE;
+    if (field == ROWS)
+        return node_rows_out(run, row->node);
+    if (field == TIME && row->kind == ROW_STAGE)
+        return row->stage ? row->stage->totals.sum[TASK_RUN_MS] : NONE;
+    if (field == TIME)
+        return is_operator ? node_time_ms(run, row->node) : NONE;
+    if (field == SPILL)
+        return is_operator && node_spill(run, row->node) > 0 ? node_spill(run, row->node) : NONE;
+    return is_operator ? node_bytes(run, row->node) : NONE;
+}
+
+static struct cell get(const struct cell_ref *ref)
+{
+    const struct rows *rows = ref->data;
+    const struct shown_row *row = &rows->shown.at[ref->row];
+    if (ref->field == NAME)
+        return name_cell(rows->context, row, ref->scratch);
+    if (ref->field == NOTE)
+        return note_cell(rows->context->diagnosis, row);
+    if (ref->field == CHANGE_FIELD)
+        return change_cell(rows->context->run, row, ref->scratch);
+    if (ref->field == STAGE)
+        return CELL(row->stage ? row->stage->id : NONE);
+    int64_t figure = figure_of(rows->context->run, row, (enum field)ref->field);
+    if (!known(figure))
+        return CELL(NONE, .text = "");
+    return CELL(figure, .text = ref->field == ROWS ? arena_printf(ref->scratch, "%s", ROUGH_NUMBER(figure)) : NULL);
+}
+
+static struct mini_chart chart(const struct cell_ref *ref)
+{
+    const struct shown_rows *shown = &((const struct rows *)ref->data)->shown;
+    bool of_rows = ref->field == ROWS;
+    int64_t top = of_rows ? shown->most_rows : shown->task_ms;
+    int64_t value = get(ref).number;
+    /* A sliver beside every small figure would hide the large ones. */
+    return (struct mini_chart){MINI_BAR, ROLE_BAR, of_rows ? UNIT_COUNT : UNIT_MS, ratio(value, top) < 0.01 ? 0 : value,
+                               top};
+}
+
+static struct target link_row(const void *data, size_t index)
+{
+    const struct rows *rows = data;
+    const struct shown_row *row = &rows->shown.at[index];
+    return row->stage && (row->kind == ROW_STAGE || row->kind == ROW_INPUT)
+               ? stage_target(row->stage)
+               : node_target(rows->context->run, row->node);
+}
+
+static struct table *plan_table(struct page *page, const struct query *query, const struct node *kept, bool whole)
+{
+    int bar_cells = CLAMP(page_list_width(page) / 12 - 2, 4, 12);
+    const struct column columns[] = {
+        {"operator", "Operator", UNIT_TEXT, "Rows flow upward. ▸ marks what is folded", get, NAME, .names = true},
+        {"stage", "Stage", UNIT_ID, "Where it ran; for a shuffle, the stage that wrote it", get, STAGE, .hidden = true},
+        {"rows", "Rows", UNIT_COUNT, "The rows that it gave", get, ROWS},
+        {NULL, "", UNIT_COUNT, NULL, get, ROWS, .chart = chart, .width = bar_cells, .shed = 1},
+        {NULL, "Change", UNIT_TEXT, "×40 if it gave forty times the rows of its larger input, and ÷40 if a fortieth",
+         get, CHANGE_FIELD, .sparse = true},
+        {"bytes", "Bytes", UNIT_BYTES, "Files read or written; a shuffle's or broadcast's size in memory", get,
+         BYTES_FIELD, .shed = 4, .sparse = true},
+        {"time_ms", "Time", UNIT_MS,
+         "Task time: a stage's in all, or an operator's by its own timers. An aggregate's includes its inputs'", get,
+         TIME},
+        {NULL, "", UNIT_MS, NULL, get, TIME, .chart = chart, .width = bar_cells, .shed = 1},
+        {"spill_bytes", "Spill", UNIT_BYTES, "Spilled, as large as it was in memory", get, SPILL, .sparse = true,
+         .shed = 3},
+        {"note", "Finding", UNIT_TEXT, "A finding about it, which ! also marks", get, NOTE, .sparse = true, .shed = 2},
+    };
+    struct rows rows = {page->context, plan_rows(page->context, query, kept, whole, &page->arena)};
+    struct table *table = TABLE_OF(&page->arena, columns);
+    table->data = arena_copy(&page->arena, &rows, 1, sizeof rows);
+    table->rows = rows.shown.n;
+    table->link = link_row;
+    table->empty = "The log has no plan for it.";
+    return table;
 }
 
 static void add_header(struct page *page, const struct query *query)
@@ -109,13 +182,28 @@ static void add_header(struct page *page, const struct query *query)
     doc_more(page->doc, ROLE_TEXT, "  %s  %s job%s", MS(span_length(query_span(run, query))), NUMBER(query->job_ids.n),
              plural((int64_t)query->job_ids.n));
     doc_more(page->doc, ROLE_CODE, "  %s", or_else(site, ""));
+    add_source(page->doc, page->context, site, 0);
     if (query->failure)
         doc_text(page->doc, ROLE_CRITICAL, "%s",
                  text_shorten(&page->arena, error_facts(page->context->run, query->failure)->root, 2 * page->width));
     doc_gap(page->doc);
 }
 
-static void build_plan(struct page *page)
+/* The one that the link asked for, or else the costliest of the costliest stage. */
+static const struct node *starting_operator(const struct page *page, const struct query *query)
+{
+    const struct analysis *analysis = page->context->analysis;
+    const struct stage *costliest = NULL;
+    if (page->target.plan.start)
+        return target_node(analysis->run, TARGET(PLACE_OPERATOR, .node = {query->id, page->target.plan.start}));
+    EACH (stage, analysis->run->stages)
+        if (facts_of(analysis, stage)->query_id == query->id && facts_of(analysis, stage)->nodes.n &&
+            (!costliest || stage->totals.sum[TASK_RUN_MS] > costliest->totals.sum[TASK_RUN_MS]))
+            costliest = stage;
+    return costliest ? costliest_operator(page->context, costliest) : NULL;
+}
+
+static void build(struct page *page)
 {
     const struct run *run = page->context->run;
     const struct query *query = run_query(run, page->target.plan.query);
@@ -126,50 +214,38 @@ static void build_plan(struct page *page)
     page->title = TEXT("Query %s", ID(query->id));
     add_header(page, query);
     if (page->target.plan.shows_changes) {
-        add_plan_diff(page->doc, (const char *[]){"As first planned", "As AQE left it"}, query_first_plan(run, query),
-                      query_plan(run, query));
+        add_plan_diff(page->doc, (const char *[]){"As first planned", "As AQE left it"},
+                      (const struct run *[]){run, run}, query_first_plan(run, query), query_plan(run, query));
         return;
     }
-    struct tree tree = {page, query};
-    EACH (stage, run->stages)
-        if (facts_of(page->context->analysis, stage)->query_id == query->id)
-            tree.task_ms = add_known(tree.task_ms, stage->totals.sum[TASK_RUN_MS]);
-    page->table = TABLE_OF(&page->arena, columns);
-    page->table->empty = "The log has no plan for it.";
-    if (query->plan_size)
-        add_operators(&tree, query_plan(run, query).at, "", "");
-    page->start = TARGET(PLACE_OPERATOR, .node = {query->id, page->target.plan.start});
-    page->scrolls_to_start = page->target.plan.start != 0;
+    const struct node *start = starting_operator(page, query);
+    page->table = plan_table(page, query, start, false);
+    if (!page->previewed)
+        page->table->unfolded = plan_table(page, query, start, true);
+    page->start = node_target(run, start);
+    page->scrolls_to_start = true;
     page->preview_height = 2;
 }
 
-static const struct node *target_node(const struct run *run, struct target target)
+static void preview(const struct preview *preview)
 {
-    const struct query *query = target.place == PLACE_OPERATOR ? run_query(run, target.node.query) : NULL;
-    if (!query || target.node.position < 0 || target.node.position >= query->plan_size)
-        return NULL;
-    return &run->nodes.at[query->plan + target.node.position];
+    const struct context *context = preview->page->context;
+    const struct node *node = target_node(context->run, preview->selected);
+    const struct finding *finding = node ? finding_at(context->diagnosis, node) : NULL;
+    if (!node || is_spacious(preview))
+        return;
+    if (finding)
+        doc_text(preview->doc, ROLE_TEXT, "%s: %s. %s.", finding->rule->name, finding->figure,
+                 or_else(finding->advice, ""));
+    else
+        doc_text(preview->doc, ROLE_DIM, "%s", operator_text(preview->doc->arena, node));
+    doc_limit(preview->doc, preview->room);
 }
 
-static const char *clean_text(struct arena *arena, const struct node *node)
+static void fold(struct request *request)
 {
-    struct slice text = slice_of(or_else(node->text, node->name));
-    return plan_clean(arena, (struct slice){text.at, MIN(text.n, MOST_TEXT_BYTES)});
-}
-
-static void preview(const struct page *page, struct target selected, size_t row, struct doc *doc)
-{
-    const struct node *node = row == NOT_FOUND ? NULL : target_node(page->context->run, selected);
-    if (node) {
-        doc_text(doc, ROLE_DIM, "%s", clean_text(doc->arena, node));
-        doc_limit(doc, page->preview_height);
-    }
-}
-
-static void collapse(struct request *request)
-{
-    if (request->selected.place == PLACE_OPERATOR)
-        context_toggle(request->page->context, collapse_key(request->selected));
+    if (request->selected.place != PLACE_NONE)
+        context_toggle(request->page->context, plan_row_key(request->selected));
     reply_rebuild(request);
 }
 
@@ -177,8 +253,8 @@ static void open_stage(struct request *request)
 {
     const struct context *context = request->page->context;
     const struct stage *stage = node_stage(context->analysis, target_node(context->run, request->selected));
-    if (stage)
-        reply_go(request, EFFECT_OPEN, stage_target(stage));
+    if (stage || request->selected.place == PLACE_STAGE)
+        reply_go(request, EFFECT_OPEN, stage ? stage_target(stage) : request->selected);
     else
         reply_say(request, "No stage ran this operator.");
 }
@@ -201,71 +277,10 @@ static bool shows_tree(const struct page *page)
 }
 
 static const struct page_key keys[] = {
-    {"Space", "fold", "Hide or show what feeds this operator", collapse, shows_tree},
+    {"Space", "fold", "Hide or show a stage's operators, a run of alike ones, or what feeds one", fold, shows_tree},
     {"t", "stage", "The stage that ran it", open_stage, shows_tree},
     {"a", "first/final", "The first plan beside the final one, and back", toggle_changes, was_replanned},
 };
 
-const struct page_kind plan_page = {"operators", "Query",    "views#a-plan",  PLACE_QUERIES,
-                                    true,        build_plan, PAGE_KEYS(keys), .preview = preview};
-
-static void add_metrics(struct page *page, const struct node *node)
-{
-    static const struct column metric_columns[] = {
-        {"name", "Metric", UNIT_TEXT, "Spark's name for it", .grow = true},
-        {"total", "Total", UNIT_TEXT, "Over successful tasks and the driver"},
-        {"largest", "Largest", UNIT_TEXT, "The most that one task reported"},
-    };
-    page->table = TABLE_OF(&page->arena, metric_columns);
-    page->table->empty = "It recorded no metrics.";
-    for (int64_t i = 0; i < node->metric_count; i++) {
-        const struct metric *metric = &page->context->run->metrics.at[node->metric + i];
-        enum unit unit = metric_unit(metric);
-        if (known(metric->total) && unit != UNIT_TEXT)
-            table_add_row(page->table, NOWHERE, TEXT_CELL(metric->name), CELL(metric->total, .unit = unit),
-                          CELL(metric->largest, .unit = unit));
-    }
-}
-
-static void build_operator(struct page *page)
-{
-    const struct context *context = page->context;
-    const struct node *node = target_node(context->run, page->target);
-    if (!node)
-        return;
-    struct doc *doc = page->doc;
-    page->title = node_label(node);
-    doc_text(doc, ROLE_STRONG, "%s", clean_text(&page->arena, node));
-    doc_limit(doc, 8);
-    doc_gap(doc);
-    EACH (index, context->analysis->node_stages[node_index(context->run, node)]) {
-        const struct stage *stage = &context->run->stages.at[*index];
-        doc_field(doc, "Stage", ROLE_LINK, "%s  %s", stage_label(&page->arena, stage),
-                  stage_name(context->analysis, stage));
-        doc_link(doc, stage_target(stage));
-    }
-    doc_field(doc, "Plan", ROLE_LINK, "query %s", ID(page->target.node.query));
-    doc_link(doc, TARGET(PLACE_PLAN, .plan = {page->target.node.query, page->target.node.position}));
-    EACH (finding, context->diagnosis->findings) {
-        if (finding->node == node) {
-            doc_field(doc, "Finding", severity_role(finding->severity), "%s: %s", finding->rule->name, finding->figure);
-            doc_link(doc, finding_target(context->diagnosis, finding));
-        }
-    }
-    const struct node *pipeline = pipeline_of(context->run, node);
-    if (pipeline)
-        doc_field(doc, "Compiled in", ROLE_TEXT, "%s, which ran for %s in all", pipeline->name,
-                  MS(node_time_ms(context->run, pipeline)));
-    struct slice line;
-    for (struct slice rest = slice_of(node->metadata); slice_next(&rest, '\n', &line);) {
-        struct slice key;
-        slice_next(&line, ':', &key);
-        doc_field(doc, arena_text(&page->arena, key.at, key.n), ROLE_TEXT, "%s",
-                  plan_clean(&page->arena, text_fit(slice_trim(line), MOST_TEXT_BYTES)));
-        doc_limit(doc, 3);
-    }
-    doc_gap(doc);
-    add_metrics(page, node);
-}
-
-const struct page_kind operator_page = {"metrics", "Operator", "views#a-plan", PLACE_QUERIES, true, build_operator};
+const struct page_kind plan_page = {"operators", "Query",         "views#a-plan",     PLACE_QUERIES,       true,
+                                    build,       PAGE_KEYS(keys), .preview = preview, .is_previewed = true};

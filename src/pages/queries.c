@@ -1,12 +1,13 @@
 /* The list of SQL queries: repeats collapsed into a row, and children under their root. */
 #include "analysis/queries.h"
 #include "pages/sections.h"
+#include "stats/order.h"
 
 static const struct column columns[] = {
     {"id", "Query", UNIT_ID, "Spark's execution id; for a folded row, that of the slowest"},
-    {"name", "Name", UNIT_TEXT, "Your description, or else what it does. ▸ marks folded repeats", .grow = true,
+    {"name", "Name", UNIT_TEXT, "Your description, or else what it does. ▸ marks folded repeats", .names = true,
      .width = 30},
-    {"runs", "Runs", UNIT_COUNT, "Queries with the same plan, whatever their literals"},
+    {"runs", "Runs", UNIT_COUNT, "Queries with the same plan, whatever their literals", .shed = 1},
     {"status", "Status", UNIT_TEXT, "succeeded, failed or running"},
     {"offset_ms", "Start", UNIT_MS, "From the run's start", .shed = 4},
     {"duration_ms", "Duration", UNIT_MS, "Of all its runs together"},
@@ -59,6 +60,20 @@ static void add_repeats(struct page *page, const struct query_group *group, cons
     }
 }
 
+/* The longest first, each still followed by its children. The caller frees it. */
+static uint32_t *costliest_first(struct query_groups groups)
+{
+    int64_t *keys = xcalloc(groups.n + 1, sizeof *keys);
+    uint32_t *order = xcalloc(groups.n + 1, sizeof *order);
+    for (size_t i = 0; i < groups.n; i++) {
+        keys[i] = -groups.at[known(groups.at[i].parent) ? (size_t)groups.at[i].parent : i].total_ms;
+        order[i] = (uint32_t)i;
+    }
+    sort_values(keys, order, groups.n);
+    free(keys);
+    return order;
+}
+
 static void build(struct page *page)
 {
     const struct run *run = page->context->run;
@@ -66,7 +81,9 @@ static void build(struct page *page)
     page->table = TABLE_OF(&page->arena, columns);
     page->table->empty =
         "No SQL query was logged. RDD jobs have none, nor has a DataFrame that ends in .rdd; see Stages.";
-    EACH (group, groups) {
+    uint32_t *order = costliest_first(groups);
+    for (size_t i = 0; i < groups.n; i++) {
+        const struct query_group *group = &groups.at[order[i]];
         const struct query *slowest = &run->queries.at[group->queries.at[0]];
         bool open = context_is_toggled(page->context, expand_key(slowest->id));
         EACH (index, group->queries)
@@ -80,6 +97,7 @@ static void build(struct page *page)
         if (group->queries.n > 1)
             page->data = page;
     }
+    free(order);
 }
 
 static void expand(struct request *request)

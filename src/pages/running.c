@@ -20,10 +20,10 @@ struct table *running_table(const struct context *context, const struct stage *o
         {"id", "Task", UNIT_ID, "Spark's task id"},
         {"executor", "Executor", UNIT_TEXT, "Where it runs"},
         {"age_ms", "Running for", UNIT_MS, "Since its launch"},
-        {"median_ms", "Median", UNIT_MS, "Of the stage's finished tasks"},
-        {NULL, "Against it", UNIT_PERCENT, "Its age as a multiple of that median"},
-        {"progress", "Stage done", UNIT_TEXT, "Finished tasks, of all"},
-        {"name", "Name", UNIT_TEXT, "What the stage does", .grow = true, .shed = 1, .width = 12},
+        {"median_ms", "Median", UNIT_MS, "Of the stage's finished tasks", .shed = 1},
+        {NULL, "× median", UNIT_PERCENT, "Its age as a multiple of that median"},
+        {"progress", "Tasks done", UNIT_TEXT, "Finished tasks, of all"},
+        {"name", "Name", UNIT_TEXT, "What the stage does", .grow = true, .width = 12},
     };
     struct table *table = TABLE_OF(arena, columns);
     int_vec durations = {0};

@@ -1,13 +1,26 @@
 /* Choosing the part of the run to look at. */
 #include "pages/sections.h"
+#include "spark/plan_text.h"
+#include "tables/fold.h"
+
+static uint64_t likeness_of_name(const struct table *table, size_t row, const void *unused)
+{
+    (void)unused;
+    struct buffer shape = {0};
+    plan_add_shape(&shape, slice_of(table_cell(table, row, table->column_count - 1, table->arena).text));
+    uint64_t likeness = table_link(table, row).scope.kind == SCOPE_QUERY ? hash_string(buffer_text(&shape)) : 0;
+    vec_free(&shape);
+    return likeness;
+}
 
 static void build(struct page *page)
 {
     static const struct column columns[] = {
         {"kind", "Kind", UNIT_TEXT, "A job group or a SQL query"},
         {"id", "Id", UNIT_TEXT, "What --group or --query takes"},
-        {"offset_ms", "Start", UNIT_MS, "From the run's start"},
-        {"name", "Name", UNIT_TEXT, "What it, or its first job, does", .grow = true},
+        {"offset_ms", "Start", UNIT_MS, "From the run's start", .folding = FOLD_LEAST},
+        {"duration_ms", "Duration", UNIT_MS, "Of a query"},
+        {"name", "Name", UNIT_TEXT, "What it, or its first job, does", .names = true},
     };
     const struct run *run = page->context->run;
     doc_text(page->doc, ROLE_TEXT,
@@ -26,7 +39,7 @@ static void build(struct page *page)
         map_put(&seen, hash_string(job->group), 0);
         table_add_row(page->table,
                       TARGET(ACT_ON_SCOPE, .scope = {SCOPE_GROUP, .group = context_keep(page->context, job->group)}),
-                      TEXT_CELL("group"), TEXT_CELL(job->group), CELL(offset_ms(run, job->submit_ms)),
+                      TEXT_CELL("group"), TEXT_CELL(job->group), CELL(offset_ms(run, job->submit_ms)), CELL(NONE),
                       TEXT_CELL(job_name(page->context->analysis, job)));
     }
     map_free(&seen);
@@ -34,7 +47,9 @@ static void build(struct page *page)
         if (query->root_id == query->id)
             table_add_row(page->table, TARGET(ACT_ON_SCOPE, .scope = {SCOPE_QUERY, query->id}), TEXT_CELL("query"),
                           TEXT_CELL(ID(query->id)), CELL(offset_ms(run, query->start_ms)),
+                          CELL(span_length(query_span(run, query))),
                           TEXT_CELL(query_name(page->context->analysis, query)));
+    page->table = table_fold(page->table, likeness_of_name, NULL, "duration_ms", false);
 }
 
 static bool parse_range(struct request *request, struct span *range)

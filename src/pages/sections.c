@@ -97,7 +97,7 @@ struct line run_title(const struct context *context, int width, struct arena *ar
     line_printf(&rest, ROLE_TEXT, "  %s  ", duration_so_far(context, arena));
     line_put(&rest, status.role, status.text);
     if (context->scope.kind != SCOPE_RUN)
-        line_printf(&rest, ROLE_WARNING, "  only %s", scope_label(&context->scope, arena));
+        line_printf(&rest, ROLE_STRONG, "  only %s", scope_label(&context->scope, arena));
 
     struct line line = line_in(arena);
     const char *name = or_else(info->name, "unnamed");
@@ -150,4 +150,14 @@ struct cell totals_cell(const struct totals *totals, int field)
     if (field == TOTAL_KILLED)
         return CELL(totals->killed);
     return CELL(field == TOTAL_SUCCEEDED ? totals->succeeded : totals->sum[field]);
+}
+
+void add_task_totals(struct doc *doc, const struct totals *totals)
+{
+    if (totals->sum[TASK_DURATION_MS] > 0)
+        doc_heading(doc, "Totals of its tasks");
+    for (int field = FIRST_METRIC; field < TASK_FIELD_COUNT; field++)
+        if (totals->sum[field] > 0 && field != TASK_PEAK_MEMORY_BYTES)
+            doc_field(doc, task_fields[field].title, ROLE_TEXT, "%s",
+                      format_value(task_fields[field].unit, totals->sum[field]).text);
 }

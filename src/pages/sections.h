@@ -35,11 +35,15 @@ void add_metric_columns(struct table *table, struct cell (*get)(const struct cel
 enum { TOTAL_SUCCEEDED = -1, TOTAL_FAILED = -2, TOTAL_KILLED = -3 };
 void add_totals_columns(struct table *table, struct cell (*get)(const struct cell_ref *));
 struct cell totals_cell(const struct totals *totals, int field);
+/* A field for each metric that has a sum. */
+void add_task_totals(struct doc *doc, const struct totals *totals);
 
 /* Lazy tables. Indices are into the run's arrays, and must last as long as the table. */
 struct table *jobs_table(const struct context *context, struct ids jobs, struct arena *arena);
 struct table *stages_table(const struct context *context, struct ids stages, struct arena *arena);
 struct table *executors_table(const struct context *context, struct arena *arena);
+/* With repeats folded; see fold.h. Each row must link to a stage. */
+struct table *folded_stages(struct table *table, const struct context *context, const char *cost, bool keeps_order);
 struct ids scope_jobs(const struct analysis *analysis, struct arena *arena);
 /* With those that were skipped or never began. */
 struct ids scope_stages(const struct analysis *analysis, struct arena *arena);
@@ -54,7 +58,11 @@ struct table *running_table(const struct context *context, const struct stage *o
 /* findings.c */
 enum role severity_role(enum severity severity);
 struct table *findings_table(const struct context *context, struct arena *arena);
-void add_finding(struct doc *doc, const struct context *context, const struct finding *finding);
+/* "!! ", "! " or "· ", so that severity does not depend on colour. */
+const char *severity_mark(enum severity severity);
+void add_finding(struct doc *doc, struct context *context, const struct finding *finding);
+/* What to read and do first, in so many lines. */
+void add_finding_preview(struct doc *doc, struct context *context, const struct finding *finding, int room);
 void add_fix_details(struct doc *doc, const struct context *context, const struct fix *fix);
 void add_settings(struct doc *doc, struct confs settings);
 /* The same, and a line for each that the job's own code may override. */
@@ -66,16 +74,17 @@ void add_blind_spots(struct doc *doc, const struct diagnosis *diagnosis, int ste
 
 void add_failure_chain(struct doc *doc, const struct context *context);
 /* The error, its fix, what was written, and whether a rerun is safe. */
-void add_handover(struct doc *doc, const struct context *context, bool brief);
+void add_handover(struct doc *doc, struct context *context, bool brief);
 void add_error_groups(struct doc *doc, const struct context *context);
 
 /* time.c */
-void add_time_bar(struct doc *doc, const struct analysis *analysis, int cores_height);
+/* The larger parts of the account, on one line. */
+void add_time_kinds(struct doc *doc, const struct analysis *analysis);
+/* The same with a bar each, largest first. */
+struct table *kinds_table(const struct analysis *analysis, struct arena *arena);
 struct table *account_table(const struct analysis *analysis, struct arena *arena);
 struct table *pieces_table(const struct context *context, size_t most, struct arena *arena);
-struct table *costly_stages_table(const struct analysis *analysis, size_t most, struct arena *arena);
-/* Busy slots over a window that counts from the epoch time `origin_ms`. The top is the most slots that there were. */
-struct area_chart busy_slots(const struct analysis *analysis, int64_t origin_ms, struct span window);
+struct table *costly_stages_table(const struct context *context, size_t most, struct arena *arena);
 
 /* whatif.c */
 struct table *whatif_table(const struct analysis *analysis, struct arena *arena);
@@ -85,8 +94,15 @@ struct table *whatif_table(const struct analysis *analysis, struct arena *arena)
 struct chart histogram_chart(const struct histogram *histogram, enum unit unit, enum role role, struct arena *arena);
 void add_time_against_bytes(struct doc *doc, const struct stage *stage, int height);
 
-/* plan.c */
-void add_plan_diff(struct doc *doc, const char *const titles[2], struct nodes a, struct nodes b);
+/* operator.c */
+/* NULL unless the target is an operator of that run. */
+const struct node *target_node(const struct run *run, struct target target);
+/* As Spark printed it, without its ids. */
+const char *operator_text(struct arena *arena, const struct node *node);
+
+/* plan_diff.c */
+void add_plan_diff(struct doc *doc, const char *const titles[2], const struct run *const runs[2], struct nodes a,
+                   struct nodes b);
 
 /* streams.c and storage.c */
 struct table *streams_table(const struct analysis *analysis, struct arena *arena);

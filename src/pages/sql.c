@@ -92,7 +92,7 @@ static size_t show_columns_from(struct page *page, size_t first)
         table->columns[i].hidden = i < first;
         table->columns[i].shed = (int)(i - MIN(i, first));
     }
-    struct layout layout = layout_of(table, (struct ordering){UNSORTED}, page->width, &page->arena);
+    struct layout layout = layout_of(table, (struct ordering){UNSORTED}, page_list_width(page), &page->arena);
     size_t shown = 0;
     for (size_t i = first; i < table->column_count; i++)
         shown += layout.widths[i] > 0;
@@ -124,7 +124,7 @@ static void show_rows(struct page *page, const struct sql_result *result)
     if (window->shown == page->table->column_count || !page->table->rows)
         return;
     page->data = window;
-    doc_text(page->doc, ROLE_WARNING, "Columns %s to %s of %s.", NUMBER(window->first + 1),
+    doc_text(page->doc, ROLE_STRONG, "Columns %s to %s of %s.", NUMBER(window->first + 1),
              NUMBER(window->first + window->shown), NUMBER(page->table->column_count));
     doc_more(page->doc, ROLE_DIM, " Left and Right show the others, and Enter a whole row.");
 }

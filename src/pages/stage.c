@@ -1,9 +1,11 @@
 /* One stage attempt: how its tasks are distributed. */
 #include "analysis/operators.h"
+#include "pages/code.h"
+#include "pages/plan_rows.h"
 #include "pages/sections.h"
 #include "stats/order.h"
 
-enum { METRICS = TASK_FIELD_COUNT - FIRST_METRIC, ROOMY = 34, STEPS = 14 };
+enum { METRICS = TASK_FIELD_COUNT - FIRST_METRIC, ROOMY = 34, STEPS = 14, MOST_PREVIEWED_TASKS = 20000 };
 
 static enum task_field shown_field(const struct page *page)
 {
@@ -41,10 +43,12 @@ static void add_header(struct page *page, const struct stage *stage)
              NUMBER(stage->totals.succeeded), NUMBER(stage->planned_tasks));
     if (stage->totals.failed)
         doc_more(doc, ROLE_CRITICAL, ", %s failed", NUMBER(stage->totals.failed));
-    enum bottleneck bottleneck = stage_bottleneck(analysis, stage, &why);
+    bool quick = !page->previewed || stage->tasks.n <= MOST_PREVIEWED_TASKS;
+    enum bottleneck bottleneck = quick ? stage_bottleneck(analysis, stage, &why) : BOTTLENECK_UNKNOWN;
     if (bottleneck != BOTTLENECK_UNKNOWN)
-        doc_more(doc, ROLE_DIM, "  %s: %s", bottleneck_names[bottleneck], why);
-    doc_limit(doc, 1);
+        doc_more(doc, ROLE_DIM, "  Bottleneck: %s (%s)", bottleneck_names[bottleneck], why);
+    doc_limit(doc, 2);
+    add_source(doc, page->context, site, 0);
     if (stage->failure) {
         doc_text(doc, ROLE_CRITICAL, "%s", text_shorten(doc->arena, first_line(stage->failure), 2 * doc->width - 20));
         doc_link(doc, TARGET(PLACE_FAILED_TASKS));
@@ -53,7 +57,7 @@ static void add_header(struct page *page, const struct stage *stage)
     EACH (finding, diagnosis->findings) {
         if (finding->stage != stage || finding->job || shown++ >= (page_room(page) >= ROOMY ? 6 : 2))
             continue;
-        doc_text(doc, severity_role(finding->severity), "%s", finding->rule->name);
+        doc_text(doc, severity_role(finding->severity), "%s%s", severity_mark(finding->severity), finding->rule->name);
         doc_more(doc, ROLE_TEXT, "  %s. %s.", finding->figure, finding->advice);
         doc_limit(doc, 1);
         doc_link(doc, finding_target(diagnosis, finding));
@@ -77,7 +81,7 @@ static void add_quantiles(struct page *page, const struct stage *stage, int_vec 
         {NULL, "p75"},
         {NULL, "p95"},
         {NULL, "max"},
-        {NULL, "max/med", .shed = 2},
+        {NULL, "max/median", .shed = 2},
     };
     struct table *table = TABLE_OF(&page->arena, columns);
     for (size_t i = 1; i < table->column_count; i++)
@@ -153,12 +157,15 @@ struct chart histogram_chart(const struct histogram *histogram, enum unit unit, 
 static void add_charts(struct page *page, const struct stage *stage, const int_vec *sorted)
 {
     enum task_field field = shown_field(page);
-    int height = CLAMP(page_room(page) - doc_height(page->doc) - (page_room(page) >= ROOMY ? 10 : 5), 5, 20);
+    int below = page_room(page) >= ROOMY ? 12 : 5;
+    int height = CLAMP(page_room(page) - doc_height(page->doc) - (page->previewed ? 1 : below), 5, 20);
     struct histogram histogram = histogram_of(sorted, task_fields[field].unit, (size_t)height);
-    struct doc *left = NULL;
+    struct doc *left = page->doc;
     struct doc *right = NULL;
-    doc_columns(page->doc, page->width / 2, &left, &right);
-    doc_text(left, ROLE_HEADING, "%s%s", task_fields[field].title, histogram.logarithmic ? " (log scale)" : "");
+    if (!page->previewed || page->width >= 70)
+        doc_columns(page->doc, page->width / 2, &left, &right);
+    doc_text(left, ROLE_HEADING, "Tasks by %s%s", field == TASK_DURATION_MS ? "duration" : task_fields[field].title,
+             histogram.logarithmic ? " (log scale)" : "");
     struct target *links = arena_alloc(&page->arena, histogram.n, sizeof *links);
     for (size_t i = 0; i < histogram.n; i++)
         links[i] = TARGET(PLACE_BAR_TASKS, .tasks = {{stage->id, stage->attempt},
@@ -167,7 +174,8 @@ static void add_charts(struct page *page, const struct stage *stage, const int_v
     struct chart bars = histogram_chart(&histogram, task_fields[field].unit, ROLE_BAR, &page->arena);
     bars.histogram.links = links;
     doc_chart(left, bars);
-    add_time_against_bytes(right, stage, height);
+    if (right)
+        add_time_against_bytes(right, stage, height);
     if (histogram.n)
         page->start = links[histogram.n - 1];
 }
@@ -225,6 +233,19 @@ static struct table *executors_of(struct page *page, const struct stage *stage)
     return table;
 }
 
+/* One task has no distribution. */
+static void add_only_task(struct page *page, const struct stage *stage)
+{
+    size_t row = 0;
+    while (!task_succeeded(&stage->tasks, row) && row + 1 < stage->tasks.n)
+        row++;
+    add_link(page->doc, task_target(stage, row), "One task finished, so there is no distribution to draw.");
+    for (int field = FIRST_METRIC; field < TASK_FIELD_COUNT; field++)
+        if (task_get(&stage->tasks, row, (enum task_field)field) > 0)
+            doc_field(page->doc, task_fields[field].title, ROLE_TEXT, "%s",
+                      format_value(task_fields[field].unit, task_get(&stage->tasks, row, (enum task_field)field)).text);
+}
+
 static void build(struct page *page)
 {
     const struct stage *stage = page_stage(page, page->target.stage.which);
@@ -243,20 +264,27 @@ static void build(struct page *page)
                      : "The log has no task of it.");
         return;
     }
+    if (page->previewed && stage->tasks.n > MOST_PREVIEWED_TASKS) {
+        add_task_totals(page->doc, &stage->totals);
+        return;
+    }
     struct table *running = running_table(page->context, stage, &page->arena);
     if (running->rows) {
         doc_table(page->doc, running, 3);
         doc_gap(page->doc);
     }
     int_vec sorted = {0};
-    if (stage->totals.succeeded)
+    if (stage->totals.succeeded == 1)
+        add_only_task(page, stage);
+    else if (stage->totals.succeeded)
         add_quantiles(page, stage, &sorted);
     doc_gap(page->doc);
-    if (stage->totals.succeeded && keeps_on(page, stage, STEPS - 1))
+    if (stage->totals.succeeded > 1 && keeps_on(page, stage, STEPS - 1))
         add_charts(page, stage, &sorted);
     vec_free(&sorted);
     doc_gap(page->doc);
     page->table = executors_of(page, stage);
+    page->has_no_preview = page_list_width(page) == page->width;
 }
 
 static const struct stage *own_stage(const struct page *page)
@@ -296,11 +324,7 @@ static void open_plan(struct request *request)
     const struct context *context = request->page->context;
     const struct stage_facts *facts = facts_of(context->analysis, own_stage(request->page));
     struct target target = plan_target(facts->query_id);
-    EACH (index, facts->nodes) {
-        const struct node *node = &context->run->nodes.at[*index];
-        if (node->kind != NODE_WRAPPER && node_stage(context->analysis, node) == own_stage(request->page))
-            target.plan.start = node_target(context->run, node).node.position;
-    }
+    target.plan.start = node_target(context->run, costliest_operator(context, own_stage(request->page))).node.position;
     reply_go(request, EFFECT_OPEN, target);
 }
 
@@ -343,4 +367,5 @@ static const struct page_key keys[] = {
     {"J", NULL, "Its job, with the graph of stages", open_job, has_job},
 };
 
-const struct page_kind stage_page = {"executors", "Stage", "views#a-stage", PLACE_STAGES, true, build, PAGE_KEYS(keys)};
+const struct page_kind stage_page = {"executors", "Stage", "views#a-stage", PLACE_STAGES,
+                                     true,        build,   PAGE_KEYS(keys), .is_previewed = true};

@@ -1,6 +1,7 @@
 /* The list of stages. */
 #include "pages/sections.h"
 #include "stats/order.h"
+#include "tables/fold.h"
 
 enum field { ID_FIELD, ATTEMPT, NAME, STATUS, JOB, QUERY, OFFSET, DURATION, WALL, PLANNED, FINDING, WRITE, CALL_SITE };
 
@@ -60,7 +61,8 @@ static struct cell get(const struct cell_ref *ref)
         return CELL(elapsed(stage->submit_ms, stage->end_ms),
                     .text = known(stage->end_ms) && known(stage->submit_ms) ? NULL : status.text, .role = status.role);
     case WALL:
-        return CELL(known(stage->submit_ms) ? facts_of(context->analysis, stage)->wall_ms : NONE);
+        return CELL(known(stage->submit_ms) ? facts_of(context->analysis, stage)->wall_ms : NONE,
+                    .text = known(stage->submit_ms) ? NULL : status.text, .role = status.role);
     case PLANNED:
         return CELL(stage->planned_tasks);
     case FINDING:
@@ -84,16 +86,17 @@ static struct cell get_total(const struct cell_ref *ref)
 static const struct column columns[] = {
     {"id", "Stage", UNIT_ID, "Spark's stage number; 4.1 is the first retry of stage 4", get, ID_FIELD},
     {"attempt", "Attempt", UNIT_ID, "0 for the first", get, ATTEMPT, .hidden = true},
-    {"name", "Name", UNIT_TEXT, "What it does: operators, tables and keys, or your call site", get, NAME, .grow = true,
+    {"name", "Name", UNIT_TEXT, "What it does. ▸ marks a row that adds up repeats", get, NAME, .names = true,
      .width = 28},
-    {"finding", "Finding", UNIT_TEXT, "The first warning about it", get, FINDING, .shed = 2, .sparse = true},
+    {"finding", "Finding", UNIT_TEXT, "The first warning about it", get, FINDING, .shed = 1, .sparse = true},
     {"status", "Status", UNIT_TEXT, "complete, failed, skipped, active or pending", get, STATUS, .shed = 5},
     {"job_id", "Job", UNIT_ID, "The job that it ran for", get, JOB, .shed = 9},
     {"query_id", "Query", UNIT_ID, "Its SQL query", get, QUERY, .hidden = true},
     {"call_site", "Call site", UNIT_TEXT, "The line of your code", get, CALL_SITE, .hidden = true},
-    {"offset_ms", "Start", UNIT_MS, "From the run's start", get, OFFSET, .shed = 8},
-    {"duration_ms", "Duration", UNIT_MS, "From submission to end", get, DURATION},
-    {"wall_ms", "Wall", UNIT_MS, "Its share of the wall clock", get, WALL, .hidden = true},
+    {"offset_ms", "Start", UNIT_MS, "From the run's start", get, OFFSET, .shed = 8, .folding = FOLD_LEAST},
+    {"duration_ms", "Duration", UNIT_MS, "From submission to end, with any wait for a free slot", get, DURATION,
+     .shed = 3},
+    {"wall_ms", "Wall time", UNIT_MS, "Its share of the run's duration: stages that overlap divide it", get, WALL},
     {"tasks_planned", "Planned", UNIT_COUNT, "Its number of partitions", get, PLANNED, .hidden = true},
 };
 
@@ -140,10 +143,23 @@ struct ids scope_stages(const struct analysis *analysis, struct arena *arena)
     return stages;
 }
 
+static uint64_t likeness_of_link(const struct table *table, size_t row, const void *analysis)
+{
+    struct stage_attempt which = table_link(table, row).stage.which;
+    const struct stage *stage = run_stage(((const struct analysis *)analysis)->run, which.id, which.attempt);
+    return stage->status == STAGE_ACTIVE ? 0 : stage_likeness(analysis, stage);
+}
+
+struct table *folded_stages(struct table *table, const struct context *context, const char *cost, bool keeps_order)
+{
+    return table_fold(table, likeness_of_link, context->analysis, cost, keeps_order);
+}
+
 static void build(struct page *page)
 {
     page->table = stages_table(page->context, scope_stages(page->context->analysis, &page->arena), &page->arena);
-    page->table->sort = page->context->run->info.has_end ? "duration_ms" : "id";
+    page->table->sort = page->context->follower ? "id" : "wall_ms";
+    page->table = folded_stages(page->table, page->context, "wall_ms", false);
 }
 
 const struct page_kind stages_page = {"stages", "Stages", "views#stages", PLACE_STAGES, true, build};

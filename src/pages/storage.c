@@ -6,9 +6,9 @@ struct table *caches_table(const struct analysis *analysis, struct arena *arena)
 {
     static const struct column columns[] = {
         {"rdd_id", "RDD", UNIT_ID, "The id of the RDD that holds it", .shed = 4},
-        {"name", "Dataset", UNIT_TEXT, "Its name or source", .grow = true, .width = 10},
-        {"level", "Level", UNIT_TEXT, "Its storage level"},
-        {"filled_by_stage", "Filled by", UNIT_ID, "The first stage that computed it; Enter opens that"},
+        {"name", "Dataset", UNIT_TEXT, "Its name or source", .names = true, .width = 10},
+        {"level", "Level", UNIT_TEXT, "Its storage level", .shed = 1},
+        {"filled_by_stage", "Stage", UNIT_ID, "The first stage that computed it; Enter opens that"},
         {"call_site", "Call site", UNIT_TEXT, "The action that filled it", .shed = 5, .sparse = true},
         {"reuses", "Reused", UNIT_COUNT, "By later actions, or by a second scan in the same query"},
         {"last_use_offset_ms", "Last use", UNIT_MS, "From the run's start", .shed = 3},
@@ -34,6 +34,7 @@ struct table *caches_table(const struct analysis *analysis, struct arena *arena)
 static void build(struct page *page)
 {
     page->table = caches_table(page->context->analysis, &page->arena);
+    page->table->sort = page->context->run->block_updates.n ? "memory_bytes" : NULL;
     if (page->table->rows && !page->context->run->block_updates.n) {
         doc_text(page->doc, ROLE_DIM,
                  "Sizes and evictions are logged only with spark.eventLog.logBlockUpdates.enabled=true.");

@@ -7,10 +7,10 @@ struct table *streams_table(const struct analysis *analysis, struct arena *arena
     static const struct column columns[] = {
         {"name", "Stream", UNIT_TEXT, "Its name, or the start of its id", .grow = true, .width = 14},
         {"batches", "Batches", UNIT_COUNT, "Micro-batches that reported progress"},
-        {"median_batch_ms", "Median", UNIT_MS, "Of batches with input, the first aside"},
+        {"median_batch_ms", "Median", UNIT_MS, "The median time of the batches that had input, without the first"},
         {"p95_batch_ms", "p95", UNIT_MS, "Of the same batches", .shed = 2},
-        {"input_rows_per_minute", "In/min", UNIT_COUNT, "Rows arriving, in the median batch"},
-        {"processed_rows_per_minute", "Done/min", UNIT_COUNT,
+        {"input_rows_per_minute", "Input/min", UNIT_COUNT, "Rows arriving, in the median batch"},
+        {"processed_rows_per_minute", "Processed/min", UNIT_COUNT,
          "Rows processed while a batch runs; it must exceed the input"},
         {"state_rows", "State rows", UNIT_COUNT, "After the last batch", .shed = 1, .sparse = true},
         {"state_bytes", "State", UNIT_BYTES, "After the last batch", .shed = 3, .sparse = true},
@@ -45,14 +45,14 @@ static const struct column batch_columns[] = {
     {"offset_ms", "Start", UNIT_MS, "From the run's start", get, AT(start_ms), .shed = 2},
     {"input_rows", "Rows", UNIT_COUNT, "Rows taken from the sources", get, AT(input_rows)},
     {"duration_ms", "Duration", UNIT_MS, "The whole trigger", get, AT(duration_ms)},
-    {"add_batch_ms", "Jobs", UNIT_MS, "Running the batch and writing to the sink", get, AT(add_batch_ms)},
-    {"planning_ms", "Plan", UNIT_MS, "Planning the query", get, AT(planning_ms)},
+    {"add_batch_ms", "addBatch", UNIT_MS, "Running the batch and writing to the sink", get, AT(add_batch_ms)},
+    {"planning_ms", "Planning", UNIT_MS, "Planning the query", get, AT(planning_ms)},
     {"offsets_ms", "Offsets", UNIT_MS, "Asking the sources what is new", get, AT(offsets_ms), .shed = 3},
-    {"get_batch_ms", "Get", UNIT_MS, "Preparing the sources' data", get, AT(get_batch_ms), .shed = 6},
-    {"wal_ms", "WAL", UNIT_MS, "Writing offsets to the checkpoint", get, AT(wal_ms), .shed = 1},
+    {"get_batch_ms", "getBatch", UNIT_MS, "Preparing the sources' data", get, AT(get_batch_ms), .shed = 6},
+    {"wal_ms", "walCommit", UNIT_MS, "Writing offsets to the checkpoint", get, AT(wal_ms), .shed = 1},
     {"commit_ms", "Commit", UNIT_MS, "Marking the batch done", get, AT(commit_ms), .shed = 4},
-    {"input_rows_per_minute", "In/min", UNIT_COUNT, "Rows arriving", get, AT(input_rate), .shed = 5},
-    {"processed_rows_per_minute", "Done/min", UNIT_COUNT, "Rows processed", get, AT(processing_rate), .shed = 5},
+    {"input_rows_per_minute", "Input/min", UNIT_COUNT, "Rows arriving", get, AT(input_rate), .shed = 5},
+    {"processed_rows_per_minute", "Processed/min", UNIT_COUNT, "Rows processed", get, AT(processing_rate), .shed = 5},
     {"state_rows", "State rows", UNIT_COUNT, "Held after it", get, AT(state_rows), .shed = 1, .sparse = true},
     {"state_bytes", "State", UNIT_BYTES, "Held after it", get, AT(state_bytes), .shed = 6, .sparse = true},
 };
@@ -78,8 +78,8 @@ static void add_chart(struct doc *doc, const struct rows *rows, int which, int h
         enum unit unit;
         int first_field, second_field;
     } charts[] = {
-        {"Time", "batch", "jobs", UNIT_MS, AT(duration_ms), AT(add_batch_ms)},
-        {"Rows/min", "in", "done", UNIT_COUNT, AT(input_rate), AT(processing_rate)},
+        {"Time", "batch", "addBatch", UNIT_MS, AT(duration_ms), AT(add_batch_ms)},
+        {"Rows/min", "input", "processed", UNIT_COUNT, AT(input_rate), AT(processing_rate)},
         {"State", "size", NULL, UNIT_BYTES, AT(state_bytes)},
     };
     struct series *series = arena_alloc(doc->arena, 2, sizeof *series);
@@ -88,11 +88,11 @@ static void add_chart(struct doc *doc, const struct rows *rows, int which, int h
         series[count++] = (struct series){points_of(doc, rows, charts[which].second_field),
                                           rows->batches.n,
                                           charts[which].second,
-                                          ROLE_SIDE_B,
+                                          ROLE_TEXT,
                                           "+",
                                           true};
     series[count++] = (struct series){
-        points_of(doc, rows, charts[which].first_field), rows->batches.n, charts[which].first, ROLE_SIDE_A, "•", true};
+        points_of(doc, rows, charts[which].first_field), rows->batches.n, charts[which].first, ROLE_BAR, "•", true};
     doc_text(doc, ROLE_HEADING, "%s", charts[which].title);
     for (size_t i = count; i--;)
         doc_more(doc, series[i].role, " %s %s", series[i].glyph, series[i].name);
@@ -122,7 +122,7 @@ static void show_stream(struct page *page, const struct stream_summary *stream)
     page->table->data = rows;
     page->table->rows = stream->batches.n;
     page->table->link = link_batch;
-    page->table->sort = "id";
+    page->table->sort = page->context->follower ? "id" : "duration_ms";
 }
 
 static void build_stream(struct page *page)
@@ -134,11 +134,13 @@ static void build_stream(struct page *page)
     show_stream(page, &streams.at[page->target.stream.index]);
 }
 
-const struct page_kind stream_page = {"batches", "Stream", "views#streams", PLACE_STREAMS, true, build_stream};
+const struct page_kind stream_page = {"batches", "Stream",     "views#streams",     PLACE_STREAMS,
+                                      true,      build_stream, .is_previewed = true};
 
 static void build_streams(struct page *page)
 {
     page->table = streams_table(page->context->analysis, &page->arena);
+    page->table->sort = "median_batch_ms";
     if (page->table->rows == 1)
         show_stream(page, find_streams(page->context->analysis).at);
 }
@@ -166,6 +168,8 @@ static void build_batch(struct page *page)
     vec_finish(&found, &page->arena, &jobs);
     page->table = jobs_table(page->context, jobs, &page->arena);
     page->table->empty = "This batch ran no job.";
+    page->table->sort = "duration_ms";
 }
 
-const struct page_kind batch_page = {"jobs", "Batch", "views#streams", PLACE_STREAMS, true, build_batch};
+const struct page_kind batch_page = {"jobs", "Batch",     "views#streams",     PLACE_STREAMS,
+                                     true,   build_batch, .is_previewed = true};

@@ -224,4 +224,5 @@ static void build_task(struct page *page)
     add_metrics(page, stage, row);
 }
 
-const struct page_kind task_page = {"task", "Task", "views#tasks", PLACE_STAGES, true, build_task};
+const struct page_kind task_page = {"task", "Task",     "views#tasks",       PLACE_STAGES,
+                                    true,   build_task, .is_previewed = true};

@@ -1,65 +1,77 @@
 /* Where the wall-clock time went. */
 #include "pages/sections.h"
 
-enum { MARGIN = 7 };
+#include "tables/listing.h"
 
-/* In the order in which they are drawn. */
+/* In the order in which they are listed. */
 static const struct {
     enum time_part part;
     enum role role;
-    const char *glyph;
 } looks[TIME_PART_COUNT] = {
-    {TIME_FULL_USE, ROLE_BUSY, "█"},        {TIME_TAILS, ROLE_TAIL, "▓"},        {TIME_NARROW, ROLE_TAIL, "▄"},
-    {TIME_FAILURES, ROLE_LOST, "×"},        {TIME_SCHEDULING, ROLE_DRIVER, "▂"}, {TIME_DRIVER, ROLE_DRIVER, "▒"},
-    {TIME_NO_EXECUTORS, ROLE_WAITING, "─"}, {TIME_START_UP, ROLE_WAITING, "░"},  {TIME_SHUTDOWN, ROLE_WAITING, "·"},
+    {TIME_FULL_USE, ROLE_BUSY},        {TIME_TAILS, ROLE_TAIL},        {TIME_NARROW, ROLE_TAIL},
+    {TIME_FAILURES, ROLE_LOST},        {TIME_SCHEDULING, ROLE_DRIVER}, {TIME_DRIVER, ROLE_DRIVER},
+    {TIME_NO_EXECUTORS, ROLE_WAITING}, {TIME_START_UP, ROLE_WAITING},  {TIME_SHUTDOWN, ROLE_WAITING},
 };
 
-struct area_chart busy_slots(const struct analysis *analysis, int64_t origin_ms, struct span window)
+static struct mini_chart chart_part(const struct cell_ref *ref)
 {
-    const struct account *account = &analysis->account;
-    size_t first = account_step_at(account, origin_ms + window.from);
-    size_t last = account_step_at(account, origin_ms + window.from + span_length(window));
-    size_t count = MIN(last + 2, account->load.n) - first;
-    const struct load_step *steps = count ? &account->load.at[first] : NULL;
-    return (struct area_chart){steps, count, origin_ms, window, account->most_slots, ROLE_BAR};
+    const struct table *table = ref->data;
+    struct cell ms = table_cell(table, ref->row, 1, ref->scratch);
+    struct cell bar = table_cell(table, ref->row, 3, ref->scratch);
+    return (struct mini_chart){MINI_BAR, bar.role, UNIT_MS, ms.number, bar.number};
 }
 
-void add_time_bar(struct doc *doc, const struct analysis *analysis, int cores_height)
+static struct table *parts_table(const struct analysis *analysis, double least_share, struct arena *arena)
 {
-    const struct account *account = &analysis->account;
-    int cells = MAX(doc->width - doc->indent - MARGIN - (int)strlen(" 100% used"), 1);
-    struct segment *segments = arena_alloc(doc->arena, TIME_PART_COUNT, sizeof *segments);
-    for (size_t i = 0; i < TIME_PART_COUNT; i++)
-        segments[i] = (struct segment){time_parts[looks[i].part].label, account->ms[looks[i].part], looks[i].role,
-                                       looks[i].glyph};
-    struct stacked_bar parts = {segments, TIME_PART_COUNT, UNIT_MS, account->duration_ms};
-    doc_chart(doc, (struct chart){CHART_STACKED_BAR, .stacked_bar = parts, .label = "Time", .margin = MARGIN,
-                                  .cells = cells});
-    if (!account->most_slots || !account->windows.n)
-        return;
-    int64_t start_ms = run_span(analysis->run).from;
-    struct span window = {account->windows.at[0].from - start_ms, vec_last(&account->windows)->to - start_ms};
-    doc_chart(doc, (struct chart){CHART_AREA, .area = busy_slots(analysis, start_ms, window), .height = cores_height,
-                                  .label = "Cores", .margin = MARGIN, .cells = cells});
-    doc_more(doc, ROLE_TEXT, " %s used", SHARE(ratio(account->busy_slot_ms, account->slot_ms)));
+    static const struct column columns[] = {
+        {"label", "Time by kind", UNIT_TEXT, "The kinds add up to the duration exactly"},
+        {"ms", "Time", UNIT_MS, "Wall-clock time"},
+        {NULL, "Share", UNIT_PERCENT, "Its share of the duration"},
+        {NULL, "", UNIT_MS, .chart = chart_part, .width = 10, .shed = 1},
+        {NULL, "Meaning", UNIT_TEXT, "When a moment counts here", .grow = true, .wrap = true},
+    };
+    struct table *table = TABLE_OF(arena, columns);
+    int64_t whole_ms = analysis->account.duration_ms;
+    table->data = table;
+    EACH_OF (look, looks) {
+        int64_t ms = analysis->account.ms[look->part];
+        if (ratio(ms, whole_ms) >= least_share)
+            table_add_row(table, NOWHERE, TEXT_CELL(time_parts[look->part].label), CELL(ms),
+                          CELL(scale(100, ratio(ms, whole_ms))), CELL(whole_ms, .role = look->role),
+                          TEXT_CELL(time_parts[look->part].help, .role = ROLE_DIM));
+    }
+    return table;
 }
 
 struct table *account_table(const struct analysis *analysis, struct arena *arena)
 {
-    static const struct column columns[] = {
-        {"label", "Part", UNIT_TEXT, "The parts add up to the duration exactly"},
-        {"ms", "Time", UNIT_MS, "Wall-clock time"},
-        {NULL, "Share", UNIT_PERCENT, "Of the duration"},
-        {NULL, "Meaning", UNIT_TEXT, "When a moment counts here", .grow = true, .wrap = true},
-    };
-    struct table *table = TABLE_OF(arena, columns);
-    EACH_OF (look, looks) {
-        int64_t ms = analysis->account.ms[look->part];
-        table_add_row(table, NOWHERE, TEXT_CELL(time_parts[look->part].label), CELL(ms),
-                      CELL(scale(100, ratio(ms, analysis->account.duration_ms))),
-                      TEXT_CELL(time_parts[look->part].help, .role = ROLE_DIM));
-    }
+    return parts_table(analysis, 0, arena);
+}
+
+struct table *kinds_table(const struct analysis *analysis, struct arena *arena)
+{
+    struct table *table = parts_table(analysis, 0.015, arena);
+    table->columns[table->column_count - 1].hidden = true;
+    table->sort = "ms";
     return table;
+}
+
+void add_time_kinds(struct doc *doc, const struct analysis *analysis)
+{
+    const struct table *table = kinds_table(analysis, doc->arena);
+    struct listing listing = listing_of(table);
+    struct line *line = doc_line(doc);
+    line_put(line, ROLE_DIM, "Time by kind: ");
+    for (size_t i = 0; i < listing.n; i++) {
+        size_t row = listing_row(&listing, i);
+        const char *part = arena_printf(doc->arena, "%s%s %s", i ? ", " : "",
+                                        cell_text(table_cell(table, row, 0, doc->arena), doc->arena),
+                                        cell_text(table_cell(table, row, 2, doc->arena), doc->arena));
+        if (line->width + (int)strlen(part) > doc->width)
+            break;
+        line_put(line, ROLE_TEXT, part);
+    }
+    listing_close(&listing);
 }
 
 struct table *pieces_table(const struct context *context, size_t most, struct arena *arena)
@@ -67,9 +79,9 @@ struct table *pieces_table(const struct context *context, size_t most, struct ar
     static const struct column columns[] = {
         {"ms", "Time", UNIT_MS, "Wall-clock time, with alike stages and gaps taken together"},
         {NULL, "Share", UNIT_PERCENT, "Of the run", .shed = 2},
-        {"what", "Went to", UNIT_TEXT, "What work it was", .grow = true, .width = 50},
+        {"what", "Spent on", UNIT_TEXT, "What work it was", .names = true, .wrap = true, .width = 50},
         {"stage", "Stage", UNIT_ID, "The costliest of its stages", .hidden = true},
-        {"rule", "Finding", UNIT_TEXT, "The first warning that bears on it", .shed = 1},
+        {"rule", "Finding", UNIT_TEXT, "The first warning that bears on it", .shed = 1, .sparse = true},
     };
     struct table *table = TABLE_OF(arena, columns);
     struct time_pieces pieces = explain_time(context->analysis, context->diagnosis, arena);
@@ -78,42 +90,70 @@ struct table *pieces_table(const struct context *context, size_t most, struct ar
         table_add_row(table, piece->stage ? stage_target(piece->stage) : TARGET(PLACE_ACCOUNT), CELL(piece->ms),
                       CELL(scale(100, MIN(ratio(piece->ms, analysis_basis_ms(context->analysis)), 1))),
                       TEXT_CELL(piece->what), CELL(piece->stage ? piece->stage->id : NONE),
-                      TEXT_CELL(piece->finding ? piece->finding->rule->name : NULL));
+                      TEXT_CELL(piece->finding ? piece->finding->rule->name : NULL,
+                                .role = piece->finding ? severity_role(piece->finding->severity) : ROLE_DIM));
     return table;
 }
 
-struct table *costly_stages_table(const struct analysis *analysis, size_t most, struct arena *arena)
+enum costly_field { COSTLY_ID, COSTLY_TIME, COSTLY_NAME, COSTLY_BOTTLENECK, COSTLY_EVIDENCE };
+
+struct costly_rows {
+    const struct analysis *analysis;
+    struct ids stages;
+};
+
+static const struct stage *costly_stage(const void *data, size_t row)
+{
+    const struct costly_rows *rows = data;
+    return &rows->analysis->run->stages.at[rows->stages.at[row]];
+}
+
+static struct cell get_costly(const struct cell_ref *ref)
+{
+    const struct analysis *analysis = ((const struct costly_rows *)ref->data)->analysis;
+    const struct stage *stage = costly_stage(ref->data, ref->row);
+    if (ref->field == COSTLY_ID)
+        return CELL(stage->id, .text = stage_label(ref->scratch, stage));
+    if (ref->field == COSTLY_TIME)
+        return CELL(facts_of(analysis, stage)->wall_ms);
+    if (ref->field == COSTLY_NAME)
+        return TEXT_CELL(stage_name(analysis, stage));
+    const char *why = NULL;
+    enum bottleneck bottleneck = stage_bottleneck(analysis, stage, &why);
+    return ref->field == COSTLY_BOTTLENECK ? TEXT_CELL(bottleneck_names[bottleneck]) : TEXT_CELL(why, .role = ROLE_DIM);
+}
+
+static struct target link_costly(const void *data, size_t row)
+{
+    return stage_target(costly_stage(data, row));
+}
+
+struct table *costly_stages_table(const struct context *context, size_t most, struct arena *arena)
 {
     static const struct column columns[] = {
-        {"id", "Stage", UNIT_ID, "Spark's stage number"},
-        {"wall_ms", "Time", UNIT_MS, "Its share of the wall clock: stages that overlap divide it"},
-        {NULL, "Share", UNIT_PERCENT, "Of the run", .shed = 2},
-        {"bottleneck", "Held by", UNIT_TEXT, "Its kind of bottleneck"},
-        {"name", "Costliest stages", UNIT_TEXT, "What it does", .grow = true, .width = 36},
-        {"why", "Sign", UNIT_TEXT, "The figure behind that", .shed = 1, .grow = true, .width = 36},
+        {"id", "Stage", UNIT_ID, "Spark's stage number; for repeats, that of the costliest", get_costly, COSTLY_ID},
+        {"wall_ms", "Time", UNIT_MS, "Its share of the wall clock: stages that overlap divide it", get_costly,
+         COSTLY_TIME},
+        {"name", "Costliest stages", UNIT_TEXT, "What it does", get_costly, COSTLY_NAME, .names = true},
+        {"bottleneck", "Bottleneck", UNIT_TEXT, "What most limited its speed", get_costly, COSTLY_BOTTLENECK},
+        {"why", "Evidence", UNIT_TEXT, "The figure that shows the bottleneck", get_costly, COSTLY_EVIDENCE, .shed = 1,
+         .grow = true, .width = 30},
     };
+    struct costly_rows rows = {context->analysis, costly_stages(context->analysis, SIZE_MAX)};
     struct table *table = TABLE_OF(arena, columns);
-    struct ids stages = costly_stages(analysis, most);
+    table->data = arena_copy(arena, &rows, 1, sizeof rows);
+    table->rows = rows.stages.n;
+    table->link = link_costly;
     table->empty = "No stage ran.";
-    EACH (index, stages) {
-        const struct stage *stage = &analysis->run->stages.at[*index];
-        double share = ratio(analysis->stages[*index].wall_ms, analysis_basis_ms(analysis));
-        const char *why = NULL;
-        enum bottleneck bottleneck = stage_bottleneck(analysis, stage, &why);
-        if (share >= 0.01 || !table->rows)
-            table_add_row(table, stage_target(stage), CELL(stage->id, .text = stage_label(arena, stage)),
-                          CELL(analysis->stages[*index].wall_ms), CELL(scale(100, MIN(share, 1))),
-                          TEXT_CELL(bottleneck_names[bottleneck]), TEXT_CELL(stage_name(analysis, stage)),
-                          TEXT_CELL(why, .role = ROLE_DIM));
-    }
+    table = folded_stages(table, context, "wall_ms", false);
+    table->rows = MIN(table->rows, most);
     return table;
 }
 
 static void build(struct page *page)
 {
     const struct analysis *analysis = page->context->analysis;
-    add_time_bar(page->doc, analysis, page_room(page) > 30 ? 5 : 1);
-    doc_gap(page->doc);
+
     doc_table(page->doc, account_table(analysis, &page->arena), 0);
     doc_gap(page->doc);
     add_total_saving(page->doc, page->context);
@@ -121,7 +161,7 @@ static void build(struct page *page)
         doc_item(page->doc, "!", ROLE_WARNING, "%s", warning->text);
     add_blind_spots(page->doc, page->context->diagnosis, 0);
     doc_gap(page->doc);
-    page->table = costly_stages_table(analysis, 100, &page->arena);
+    page->table = costly_stages_table(page->context, 100, &page->arena);
 }
 
 const struct page_kind account_page = {"time", "Time", "time", PLACE_OVERVIEW, true, build};

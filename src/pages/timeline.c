@@ -1,9 +1,10 @@
-/* Stages and busy cores on one axis.  */
+/* Slots, executors and stages on one axis. */
+#include "pages/axis.h"
 #include "pages/sections.h"
 #include "stats/order.h"
 
-enum { ID_CELLS = 6, TIME_CELLS = 9, GAPS = 6, NARROWEST_MS = 20 };
-enum field { ID_FIELD, NAME, DURATION, OFFSET };
+enum { ID_CELLS = 5, TIME_CELLS = 8, GAPS = 6, ROOMY = 30, NARROWEST_MS = 20 };
+enum field { ID_FIELD, NAME, DURATION, WALL, OFFSET };
 
 struct rows {
     const struct analysis *analysis;
@@ -23,30 +24,25 @@ static struct cell get(const struct cell_ref *ref)
     const struct analysis *analysis = ((const struct rows *)ref->data)->analysis;
     const struct stage *stage = stage_at(ref->data, ref->row);
     if (ref->field == NAME)
-        return TEXT_CELL(stage_name(analysis, stage));
+        return stage->status == STAGE_FAILED
+                   ? TEXT_CELL(arena_printf(ref->scratch, "failed: %s", stage_name(analysis, stage)),
+                               .role = ROLE_CRITICAL)
+                   : TEXT_CELL(stage_name(analysis, stage));
     if (ref->field == ID_FIELD)
         return CELL(stage->id, .text = stage->attempt ? stage_label(ref->scratch, stage) : NULL);
+    if (ref->field == WALL)
+        return CELL(facts_of(analysis, stage)->wall_ms);
     struct span span = facts_of(analysis, stage)->span;
     return CELL(ref->field == DURATION ? span_length(span) : offset_ms(analysis->run, span.from));
 }
 
-static void draw_name(const struct cell_ref *ref, struct line *line, int cells)
-{
-    line_left(line, ROLE_TEXT, get(ref).text, cells);
-}
-
 static struct mini_chart chart_span(const struct cell_ref *ref)
 {
-    static const enum role of_status[STAGE_STATUS_COUNT] = {[STAGE_PENDING] = ROLE_BUSY,
-                                                            [STAGE_ACTIVE] = ROLE_INFO,
-                                                            [STAGE_COMPLETE] = ROLE_BUSY,
-                                                            [STAGE_FAILED] = ROLE_LOST,
-                                                            [STAGE_SKIPPED] = ROLE_BUSY};
     const struct rows *rows = ref->data;
     const struct stage *stage = stage_at(rows, ref->row);
-    struct span span = facts_of(rows->analysis, stage)->span;
-    return (struct mini_chart){MINI_SPAN, of_status[stage->status], UNIT_MS,
-                               .span = {span.from - rows->start_ms, span.to - rows->start_ms}, .window = rows->shown};
+    struct span span = span_moved(facts_of(rows->analysis, stage)->span, -rows->start_ms);
+    return (struct mini_chart){MINI_SPANS, stage->status == STAGE_FAILED ? ROLE_LOST : ROLE_BAR, UNIT_MS,
+                               .window = rows->shown, .spans = {arena_copy(ref->scratch, &span, 1, sizeof span), 1}};
 }
 
 static struct target link_stage(const void *data, size_t row)
@@ -54,48 +50,32 @@ static struct target link_stage(const void *data, size_t row)
     return stage_target(stage_at(data, row));
 }
 
-/* As offsets from the run's start. */
-static struct span whole_range(const struct page *page)
-{
-    const span_vec *windows = &page->context->analysis->account.windows;
-    int64_t start = run_span(page->context->run).from;
-    return windows->n ? (struct span){windows->at[0].from - start, vec_last(windows)->to - start} : (struct span){0};
-}
-
 static struct span shown_range(const struct page *page)
 {
-    return page->target.timeline.shown.to ? page->target.timeline.shown : whole_range(page);
+    return page->target.timeline.shown.to ? page->target.timeline.shown : scope_range(page->context->analysis);
 }
 
-static void build(struct page *page)
+static struct table *stages_in(struct page *page, const struct axis *axis)
 {
     const struct analysis *analysis = page->context->analysis;
-    struct span range = shown_range(page);
-    int64_t start = run_span(analysis->run).from;
     struct rows *rows = arena_alloc(&page->arena, 1, sizeof *rows);
-    *rows = (struct rows){analysis, .shown = range, .start_ms = start};
-    int name_cells = CLAMP(page->width / 4, 8, 50);
-    int margin = ID_CELLS + name_cells + TIME_CELLS + GAPS;
-    int cells = MAX(page->width - margin, 1);
-
-    const char *label =
-        TEXT("Busy slots of %s, %s to %s", NUMBER(analysis->account.most_slots), MS(range.from), MS(range.to));
-    doc_chart(page->doc, (struct chart){CHART_AREA, .area = busy_slots(analysis, start, range),
-                                        .height = CLAMP(page_room(page) / 6, 2, 8), .label = label, .margin = margin,
-                                        .cells = cells});
-
+    *rows = (struct rows){analysis, .shown = axis->window, .start_ms = run_span(analysis->run).from};
     const struct column columns[] = {
-        {"id", "Stage", UNIT_ID, "Spark's stage number", get, ID_FIELD, .width = ID_CELLS},
-        {"name", "Name", UNIT_TEXT, "What it does", get, NAME, draw_name, name_cells},
-        {"duration_ms", "Duration", UNIT_MS, "From submission to end", get, DURATION, .width = TIME_CELLS},
-        {"offset_ms", NULL, UNIT_MS, "When it ran, from the run's start", get, OFFSET, .width = cells,
-         .chart = chart_span, .time_axis = &rows->shown},
+        {"id", "Stage", UNIT_ID, "Spark's stage number; for repeats, that of the costliest", get, ID_FIELD,
+         .width = ID_CELLS, .fixed = true},
+        {"name", "Name", UNIT_TEXT, "What it does. ▸ marks a row of repeats", get, NAME,
+         .width = axis->margin - ID_CELLS - TIME_CELLS - GAPS, .names = true, .fixed = true},
+        {"duration_ms", "Duration", UNIT_MS, "From submission to end", get, DURATION, .width = TIME_CELLS,
+         .fixed = true},
+        {"wall_ms", "Wall time", UNIT_MS, "Its share of the run's duration", get, WALL, .hidden = true},
+        {"offset_ms", NULL, UNIT_MS, "When it ran, from the run's start", get, OFFSET, .width = axis->cells,
+         .folding = FOLD_LEAST, .chart = chart_span, .time_axis = &rows->shown},
     };
     int_vec found = {0};
     VEC(uint32_t) indices = {0};
     EACH_STAGE (stage, analysis) {
-        struct span span = facts_of(analysis, stage)->span;
-        if (span.to >= start + range.from && span.from <= start + range.to) {
+        struct span span = span_moved(facts_of(analysis, stage)->span, -rows->start_ms);
+        if (span.to >= axis->window.from && span.from <= axis->window.to) {
             vec_push(&found, span.from);
             vec_push(&indices, (uint32_t)stage_index(analysis, stage));
         }
@@ -105,16 +85,56 @@ static void build(struct page *page)
         found.at[i] = indices.at[i];
     vec_finish(&found, &page->arena, &rows->stages);
     vec_free(&indices);
-    page->table = TABLE_OF(&page->arena, columns);
-    page->table->data = rows;
-    page->table->rows = rows->stages.n;
-    page->table->link = link_stage;
-    page->table->empty = "No stage ran in this range. Press - to zoom out.";
+    struct table *table = TABLE_OF(&page->arena, columns);
+    table->data = rows;
+    table->rows = rows->stages.n;
+    table->link = link_stage;
+    table->empty = "No stage ran in this range. Press - to zoom out.";
+    return folded_stages(table, page->context, "wall_ms", true);
+}
+
+static struct target costliest_row(const struct table *table)
+{
+    size_t column = (size_t)table_find_column(table, "wall_ms");
+    size_t best = 0;
+    for (size_t row = 1; row < table->rows; row++)
+        if (table_cell(table, row, column, table->arena).number > table_cell(table, best, column, table->arena).number)
+            best = row;
+    return table->rows ? table_link(table, best) : NOWHERE;
+}
+
+static void build(struct page *page)
+{
+    const struct analysis *analysis = page->context->analysis;
+    int room = page_room(page);
+    struct axis axis =
+        axis_in(page->doc, analysis, shown_range(page), ID_CELLS + CLAMP(page->width / 4, 8, 50) + TIME_CELLS + GAPS);
+    struct table *lanes = lanes_table(page, &axis);
+    add_slots_and_phases(page->doc, page->context, &axis, CLAMP(room / 8, 2, 6), NULL);
+    page->needs_full_width = page->keeps_doc_in_sight = true;
+    page->preview_height = room >= ROOMY ? 3 : 0;
+    if (page->target.timeline.lists_executors) {
+        page->table = lanes;
+        return;
+    }
+    size_t most_lanes = (size_t)MAX(room / 4, 2);
+    doc_table(page->doc, lanes, lanes->rows > most_lanes + 1 ? most_lanes : 0);
+    if (room >= ROOMY)
+        doc_gap(page->doc);
+    page->table = stages_in(page, &axis);
+    page->start = costliest_row(page->table);
+    page->scrolls_to_start = true;
+}
+
+static void switch_list(struct request *request)
+{
+    reply_rebuild(request)->timeline.lists_executors = !request->page->target.timeline.lists_executors;
+    request->effect = EFFECT_REPLACE;
 }
 
 static void show(struct request *request, int64_t middle, int64_t length)
 {
-    struct span whole = whole_range(request->page);
+    struct span whole = scope_range(request->page->context->analysis);
     length = MAX(length, NARROWEST_MS);
     int64_t from = CLAMP(middle - length / 2, whole.from, whole.to - length);
     reply_rebuild(request)->timeline.shown =
@@ -171,6 +191,7 @@ static const struct page_key keys[] = {
     {"-", "out", "Zoom out", zoom_out, is_zoomed},
     {"Left|h", "pan", "Show earlier times", pan_left, is_zoomed},
     {"Right|l", NULL, "Show later times", pan_right, is_zoomed},
+    {"v", "executors/stages", "List every executor in place of the stages, and back", switch_list},
     {"F", "focus here", "Diagnose only the range shown", focus, is_zoomed},
 };
 

@@ -16,7 +16,7 @@ static struct mini_chart chart_time(const struct cell_ref *ref)
 static struct mini_chart chart_cost(const struct cell_ref *ref)
 {
     const struct curve *curve = ref->data;
-    return (struct mini_chart){MINI_BAR, ROLE_TAIL, UNIT_MS, curve->points.at[ref->row].core_ms, curve->most_core_ms};
+    return (struct mini_chart){MINI_BAR, ROLE_BAR, UNIT_MS, curve->points.at[ref->row].core_ms, curve->most_core_ms};
 }
 
 static const char *mark_of(const struct whatif_curve *points, size_t index)
@@ -84,6 +84,7 @@ static void build(struct page *page)
     add_replay_assumptions(page->doc);
     doc_gap(page->doc);
     page->table = whatif_table(analysis, &page->arena);
+    page->has_no_preview = true;
 }
 
 static void ask_slots(struct request *request)

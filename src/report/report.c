@@ -1,12 +1,13 @@
 #include "report/report.h"
 
+#include "pages/axis.h"
 #include "pages/sections.h"
 
 #include <assert.h>
 
 enum { MOST_STAGES = 10, MOST_DETAILED = 12 };
 
-static void add_findings(struct doc *doc, const struct context *context)
+static void add_findings(struct doc *doc, struct context *context)
 {
     const struct diagnosis *diagnosis = context->diagnosis;
     if (!diagnosis->findings.n)
@@ -33,7 +34,7 @@ static void add_table(struct doc *doc, const char *heading, const struct table *
     }
 }
 
-static void write_prose(const struct context *context, const struct output *output)
+static void write_prose(struct context *context, const struct output *output)
 {
     const struct analysis *analysis = context->analysis;
     struct arena arena = {0};
@@ -52,9 +53,10 @@ static void write_prose(const struct context *context, const struct output *outp
     }
     add_error_groups(doc, context);
     doc_gap(doc);
-    add_time_bar(doc, analysis, 1);
+    add_whole_axis(doc, context, 3);
+    add_time_kinds(doc, analysis);
     add_table(doc, "Where the time went", pieces_table(context, MOST_STAGES, &arena));
-    add_table(doc, "Stages", costly_stages_table(analysis, MOST_STAGES, &arena));
+    add_table(doc, "Stages", costly_stages_table(context, MOST_STAGES, &arena));
     if (!context->run->info.has_end)
         add_table(doc, "Running when the log ends", running_table(context, NULL, &arena));
     add_table(doc, "Streams", streams_table(analysis, &arena));
@@ -65,7 +67,7 @@ static void write_prose(const struct context *context, const struct output *outp
     arena_free(&arena);
 }
 
-void report_run(const struct context *context, const struct output *output)
+void report_run(struct context *context, const struct output *output)
 {
     struct arena arena = {0};
     assert(context->analysis && !context->stale);

@@ -5,7 +5,7 @@
 #include "report/write.h"
 
 /* Of a context that is refreshed. CSV is the table of stages. */
-void report_run(const struct context *context, const struct output *output);
+void report_run(struct context *context, const struct output *output);
 /* CSV is the account. */
 void report_comparison(const struct comparison *comparison, const struct context *a, const struct context *b,
                        const struct output *output);

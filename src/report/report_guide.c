@@ -49,7 +49,7 @@ bool report_guide(struct context *context, int64_t session_id, const struct outp
         for (int step = 1; step <= STEP_COUNT; step++)
             add_step(doc, context, &tuning, step, PRINTED);
         add_checklists(doc, context, &tuning);
-        add_plan(doc, context, &tuning);
+        add_plan(doc, context, &tuning, false);
         write_doc(output, doc);
     }
     arena_free(&arena);

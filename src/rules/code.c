@@ -76,3 +76,29 @@ const char *at_site(struct checker *checker, const char *site)
 {
     return site ? SAY(" at %s", site) : "";
 }
+
+static const char *site_of_any_stage(const struct analysis *analysis, const struct finding *finding)
+{
+    const char *site = NULL;
+    EACH (id, finding->stage_ids) {
+        const struct stage *stage = site ? NULL : run_stage(analysis->run, *id, NONE);
+        const struct job *job = stage ? run_job(analysis->run, stage->job_id) : NULL;
+        site = stage ? stage_call_site(analysis, stage) : site;
+        site = !site && job ? job_call_site(analysis, job) : site;
+        for (size_t i = 0; stage && !site && i < stage->rdd_ids.n; i++)
+            if (run_rdd(analysis->run, stage->rdd_ids.at[i]))
+                site = call_site(analysis->run, run_rdd(analysis->run, stage->rdd_ids.at[i])->call_site)->place;
+    }
+    return site;
+}
+
+const char *finding_call_site(const struct analysis *analysis, const struct finding *finding)
+{
+    const struct query *query = finding->node ? run_query(analysis->run, finding->node->query_id) : NULL;
+    const char *site = finding->call_site;
+    if (!site && query)
+        site = query_call_site(analysis, query);
+    if (!site && finding->job)
+        site = job_call_site(analysis, finding->job);
+    return site ? site : site_of_any_stage(analysis, finding);
+}

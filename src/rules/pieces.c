@@ -1,7 +1,7 @@
 /* The largest pieces of the wall clock, each with plainly what work it was. */
 #include "base/glyph.h"
 #include "rules/checker.h"
-#include "spark/plan_text.h"
+
 #include "stats/order.h"
 
 enum { MOST_PIECES = 12, MOST_NAME_CELLS = 40, MANY_ROWS = 100000, SLOW_US = 20 };
@@ -34,7 +34,7 @@ static const char *costly_work(struct arena *arena, const struct analysis *analy
             return PHRASE("computing %s for %s", brief(arena, node_facts(node)->costly.function), rows);
     }
     if (!facts->nodes.n || stage_rdd(analysis, stage, RDD_PYTHON))
-        return PHRASE("the %sfunctions of %s", facts->outside_jvm ? "Python " : "",
+        return PHRASE("running %s (%s)", facts->outside_jvm ? "Python code" : "RDD functions",
                       brief(arena, stage_name(analysis, stage)));
     return NULL;
 }
@@ -46,7 +46,7 @@ static const char *plain_work(struct arena *arena, const struct analysis *analys
         enum node_kind kind;
         const char *verb, *by;
     } verbs[] = {{NODE_JOIN, "joining", "on"},
-                 {NODE_WINDOW, "a window over", "by"},
+                 {NODE_WINDOW, "computing a window over", "by"},
                  {NODE_GENERATE, "exploding", ""},
                  {NODE_AGGREGATE, "aggregating", "by"},
                  {NODE_SORT, "sorting", "by"}};
@@ -65,53 +65,66 @@ static const char *plain_work(struct arena *arena, const struct analysis *analys
                   source->name ? PHRASE(" of %s", brief(arena, source->name)) : "");
 }
 
+static int64_t rows_read(const struct totals *totals)
+{
+    return add_known(totals->sum[TASK_INPUT_RECORDS], totals->sum[TASK_SHUFFLE_READ_RECORDS]);
+}
+
+/* `totals` may be of its repeats too. */
+static const char *work_of(struct arena *arena, const struct analysis *analysis, const struct stage *stage,
+                           const struct totals *totals, bool *is_plain)
+{
+    const char *rows = rows_read(totals) > 0 ? PHRASE("%s rows", ROUGH_NUMBER(rows_read(totals))) : "rows";
+    const char *costly = stage_opens_files(analysis, stage) ? "listing files and reading their schema"
+                                                            : costly_work(arena, analysis, stage, rows);
+    *is_plain = !costly;
+    return costly ? costly : plain_work(arena, analysis, stage, totals, rows);
+}
+
+const char *stage_doing(struct arena *arena, const struct analysis *analysis, const struct stage *stage)
+{
+    bool is_plain = false;
+    return work_of(arena, analysis, stage, &stage->totals, &is_plain);
+}
+
 static void explain_stages(struct arena *arena, const struct analysis *analysis, struct gathering *it)
 {
     const struct stage *stage = it->piece.stage;
     const struct stage_facts *facts = facts_of(analysis, stage);
-    int64_t count = add_known(it->totals.sum[TASK_INPUT_RECORDS], it->totals.sum[TASK_SHUFFLE_READ_RECORDS]);
-    const char *rows = count > 0 ? PHRASE("%s rows", NUMBER(count)) : "rows";
-    const char *costly = stage_opens_files(analysis, stage) ? "listing files and reading their schema"
-                                                            : costly_work(arena, analysis, stage, rows);
+    int64_t count = rows_read(&it->totals);
+    bool is_plain = false;
+    const char *work = work_of(arena, analysis, stage, &it->totals, &is_plain);
     double busy = (double)facts->slots - account_idle_slots(&analysis->account, facts->span);
     bool full = busy >= 0.75 * (double)facts->slots;
     enum bottleneck held_by = stage_bottleneck(analysis, stage, NULL);
     bool waits = held_by == BOTTLENECK_IO || held_by == BOTTLENECK_WAITING;
-    const char *use = full ? "all slots busy" : PHRASE("on %.0f of %s slots", MAX(busy, 1), NUMBER(facts->slots));
+    const char *use = full ? "with all slots busy" : PHRASE("on %.0f of %s slots", MAX(busy, 1), NUMBER(facts->slots));
     int64_t row_us = count >= MANY_ROWS && !stage_reads_cache(analysis, stage)
                          ? or_zero(it->totals.sum[TASK_RUN_MS]) * 1000 / count
                          : 0;
-    it->piece.what = PHRASE("%s%s in %s, %s", costly ? costly : plain_work(arena, analysis, stage, &it->totals, rows),
-                            row_us >= SLOW_US ? PHRASE(" at %s microseconds each", NUMBER(row_us)) : "",
-                            it->stages > 1 ? PHRASE("%s stages like stage %s", NUMBER(it->stages), ID(stage->id))
-                                           : PHRASE("stage %s", ID(stage->id)),
-                            waits ? "mostly waiting" : use);
+    it->piece.what =
+        PHRASE("%s%s in %s %s", work, row_us >= SLOW_US ? PHRASE(" at %s microseconds each", NUMBER(row_us)) : "",
+               it->stages > 1 ? PHRASE("stage %s and %s repeat%s of it", ID(stage->id), NUMBER(it->stages - 1),
+                                       plural(it->stages - 1))
+                              : PHRASE("stage %s", ID(stage->id)),
+               waits ? "while tasks mostly waited" : use);
     /* A stage of a second or less is as much Spark's own time as the job's. */
-    it->piece.needed = (full && !waits && !costly && row_us < SLOW_US) || it->piece.ms <= SECOND_MS;
+    it->piece.needed = (full && !waits && is_plain && row_us < SLOW_US) || it->piece.ms <= SECOND_MS;
 }
 
 typedef VEC(struct gathering) gathering_vec;
 
 static void gather_stages(const struct analysis *analysis, gathering_vec *all)
 {
-    struct map by_name = {0};
-    struct map by_shape = {0};
-    struct buffer shape = {0};
+    struct map at = {0};
     EACH_STAGE (stage, analysis) {
         if (!facts_of(analysis, stage)->wall_ms)
             continue;
-        uint64_t name = hash_string(stage_name(analysis, stage));
-        size_t index = map_get(&by_name, name);
-        if (index == NOT_FOUND) {
-            buffer_clear(&shape);
-            plan_add_shape(&shape, slice_of(stage_name(analysis, stage)));
-            index = map_get(&by_shape, hash_string(buffer_text(&shape)));
-        }
+        size_t index = map_get(&at, stage_likeness(analysis, stage));
         if (index >= all->n) {
-            map_put(&by_shape, hash_string(buffer_text(&shape)), index = all->n);
+            map_put(&at, stage_likeness(analysis, stage), index = all->n);
             vec_push(all, (struct gathering){{.stage = stage}, .totals = totals_blank()});
         }
-        map_put(&by_name, name, index);
         struct gathering *it = &all->at[index];
         it->stages++;
         it->piece.ms += stage_wall_ms(analysis, stage);
@@ -119,9 +132,7 @@ static void gather_stages(const struct analysis *analysis, gathering_vec *all)
         if (stage_wall_ms(analysis, stage) > stage_wall_ms(analysis, it->piece.stage))
             it->piece.stage = stage;
     }
-    vec_free(&shape);
-    map_free(&by_name);
-    map_free(&by_shape);
+    map_free(&at);
 }
 
 static void add_piece(gathering_vec *all, int64_t ms, const char *what, bool needed, const struct finding *finding)
@@ -139,11 +150,20 @@ static const struct finding *first_of(const struct diagnosis *diagnosis, uint64_
     return NULL;
 }
 
+const struct finding *finding_on(const struct analysis *analysis, const struct diagnosis *diagnosis,
+                                 const struct stage *stage)
+{
+    /* A gap also names the stages on either side of it, but is about only those that list files. */
+    if (stage && !stage_opens_files(analysis, stage))
+        return first_of(diagnosis, ~RULE_BIT(RULE_DRIVER_GAP), stage);
+    return first_of(diagnosis, stage ? UINT64_MAX : RULE_BIT(RULE_DRIVER_GAP), stage);
+}
+
 static void gather_pauses(struct arena *arena, const struct analysis *analysis, const struct diagnosis *diagnosis,
                           gathering_vec *all)
 {
     const int64_t *ms = analysis->account.ms;
-    struct pauses pauses = find_pauses(analysis, arena);
+    struct pauses pauses = pauses_of(analysis);
     int64_t excess_ms[ACTIVITY_COUNT] = {0};
     int64_t usual_ms = 0;
     int64_t actions = 0;
@@ -154,7 +174,7 @@ static void gather_pauses(struct arena *arena, const struct analysis *analysis, 
             actions++;
         }
     }
-    const struct finding *gap = first_of(diagnosis, RULE_BIT(RULE_DRIVER_GAP), NULL);
+    const struct finding *gap = finding_on(analysis, diagnosis, NULL);
     int64_t rest_ms = ms[TIME_START_UP] + ms[TIME_DRIVER] + ms[TIME_SHUTDOWN] - usual_ms;
     for (enum activity activity = 0; activity < ACTIVITY_COUNT; activity++) {
         add_piece(all, excess_ms[activity], activity_names[activity], false, gap);
@@ -192,7 +212,7 @@ struct time_pieces explain_time(const struct analysis *analysis, const struct di
         struct gathering *it = &all.at[i];
         if (it->piece.stage) {
             explain_stages(arena, analysis, it);
-            it->piece.finding = first_of(diagnosis, ~RULE_BIT(RULE_DRIVER_GAP), it->piece.stage);
+            it->piece.finding = finding_on(analysis, diagnosis, it->piece.stage);
         }
         covered_ms += it->piece.ms;
         pieces.at[pieces.n++] = it->piece;

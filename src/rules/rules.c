@@ -59,7 +59,7 @@ struct diagnosis *diagnose(const struct analysis *analysis, const struct thresho
         .caches = find_caches(analysis),
         .usage = measure_usage(analysis),
         .failures = find_failures(analysis),
-        .pauses = find_pauses(analysis, analysis->arena),
+        .pauses = pauses_of(analysis),
         .spreads = xcalloc(analysis->run->stages.n + 1, sizeof(struct spread)),
     };
     nodes_that_ran(analysis, NODE_SCAN, &checker.scans);
@@ -77,6 +77,8 @@ struct diagnosis *diagnose(const struct analysis *analysis, const struct thresho
     diagnosis->failures = checker.failures;
 
     rank_findings(&checker, diagnosis);
+    EACH (finding, diagnosis->findings)
+        finding->call_site = finding_call_site(analysis, finding);
     vec_finish(&checker.blind_spots, analysis->arena, &diagnosis->blind_spots);
     write_headline(&checker, diagnosis, unknown);
     diagnosis->settings = safe_settings(analysis, diagnosis);

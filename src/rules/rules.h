@@ -162,11 +162,20 @@ struct time_pieces {
 struct time_pieces explain_time(const struct analysis *analysis, const struct diagnosis *diagnosis,
                                 struct arena *arena);
 
+/* What one stage did, as "joining 5,000 rows on id". */
+NEVER_NULL const char *stage_doing(struct arena *arena, const struct analysis *analysis, const struct stage *stage);
+/* The first finding above info that bears on a stage, or for NULL on the time of the driver; or else its cause. */
+const struct finding *finding_on(const struct analysis *analysis, const struct diagnosis *diagnosis,
+                                 const struct stage *stage);
+
 /* Where a finding is, in Spark's own ids: "stage 4.0 operator 7". With its rule, that names it whatever its words. */
 NEVER_NULL const char *finding_place(struct arena *arena, const struct run *run, const struct finding *finding);
 
 /* code.c: "sql", "python" or "scala". */
 NEVER_NULL const char *fix_language(const struct analysis *analysis, const struct fix *fix);
+
+/* code.c: its own, or else any that a job, stage or query of it logged. */
+const char *finding_call_site(const struct analysis *analysis, const struct finding *finding);
 
 /* advice.c */
 

@@ -48,8 +48,10 @@ static struct call_site read_call_site(struct arena *arena, const char *text)
     const char *place = base_name(at + strlen(" at "));
     struct slice file = {place, colon > place ? (size_t)(colon - place) : 0};
     site.is_site = true;
-    if (line && !slice_is_any(file, SPARK_FILES))
+    if (line && !slice_is_any(file, SPARK_FILES)) {
         site.place = place;
+        site.path = at + strlen(" at ");
+    }
     if (slice_ends_caseless(file, ".py"))
         site.traits |= CALL_FROM_PYTHON;
     if (slice_starts(file, "<"))
@@ -167,4 +169,59 @@ const char *users_frame(struct arena *arena, const char *stack)
         before = text;
     }
     return or_else(python, jvm);
+}
+
+const char *users_call(const struct run *run, const char *details)
+{
+    uint64_t key = reading_key(READ_CALL_STACK, details, NULL);
+    const struct call_site *kept = reading_recall(run->readings, key);
+    if (kept)
+        return kept->place;
+    struct call_site site = {0};
+    struct arena scratch = {0};
+    struct slice line;
+    const char *place = NULL;
+    for (struct slice rest = slice_of(details); !place && rest.n && slice_next(&rest, '\n', &line);)
+        place = jvm_frame(&scratch, arena_printf(&scratch, "at %.*s", (int)line.n, line.at));
+    site.place = place ? arena_printf(&run->readings->arena, "%s", place) : NULL;
+    arena_free(&scratch);
+    return ((const struct call_site *)reading_keep(run->readings, key, &site, sizeof site))->place;
+}
+
+/* `wanted` is "/etl.py". */
+static const char *path_in_site(const struct run *run, const char *text, const char *wanted, struct arena *arena)
+{
+    const char *path = call_site(run, text)->path;
+    const char *end = path ? strrchr(path, ':') : NULL;
+    size_t length = strlen(wanted);
+    return end && (size_t)(end - path) >= length && memcmp(end - length, wanted, length) == 0
+               ? arena_text(arena, path, (size_t)(end - path))
+               : NULL;
+}
+
+static const char *path_in_stack(const char *stack, const char *wanted, struct arena *arena)
+{
+    for (struct slice path; (path = slice_between(stack, "File \"", "\", line ")).at; stack = path.at + path.n)
+        if (slice_ends_caseless(path, wanted))
+            return arena_text(arena, path.at, path.n);
+    return NULL;
+}
+
+const char *logged_path(const struct run *run, const char *file, struct arena *arena)
+{
+    const char *wanted = arena_printf(arena, "/%s", file);
+    const char *path = NULL;
+    EACH (stage, run->stages)
+        path = path ? path : path_in_site(run, stage->name, wanted, arena);
+    EACH (query, run->queries)
+        path = path ? path : path_in_site(run, query->description, wanted, arena);
+    EACH (rdd, run->rdds)
+        path = path ? path : path_in_site(run, rdd->call_site, wanted, arena);
+    EACH (job, run->jobs) {
+        path = path ? path : path_in_site(run, job->call_site, wanted, arena);
+        path = path ? path : path_in_stack(job->failure, wanted, arena);
+    }
+    EACH (failure, run->failures)
+        path = path ? path : path_in_stack(or_else(failure->stack, failure->message), wanted, arena);
+    return path ? path : file;
 }

@@ -25,6 +25,7 @@ enum call_trait {
 struct call_site {
     const char *call;  /* "count"; the whole text if it is no call site */
     const char *place; /* the user's own "etl.py:88", or NULL where Spark recorded only its own frames */
+    const char *path;  /* the same with the folders that were logged */
     unsigned traits;
     bool is_site;
 };
@@ -48,6 +49,11 @@ NEVER_NULL const struct description *description_of(const struct run *run, const
 /* Whether MLlib or GraphX ran it, by its stack. Their loops and caches are not the user's to change. */
 bool stage_is_of_library(const struct stage *stage);
 bool job_builds_broadcast(const struct job *job);
+
+/* The first line of the user's own code in the stack that Spark keeps with a stage or a query; or NULL. */
+const char *users_call(const struct run *run, const char *details);
+/* The path by which the log names a source file, given as "etl.py". Failing that, `file` itself. Linear in the run. */
+NEVER_NULL const char *logged_path(const struct run *run, const char *file, struct arena *arena);
 
 /* The innermost frame of a Python or JVM stack trace that is in no well-known library, as "etl.py:88"; or NULL. */
 const char *users_frame(struct arena *arena, const char *stack);

@@ -236,6 +236,11 @@ struct columns read_columns(struct arena *arena, struct slice list)
         if (!item.n)
             continue;
         struct tokens key = {unwrap_key(item)};
+        /* The planner adds this key for a ROLLUP or a CUBE, so the others are not the whole key. */
+        if (slice_starts(key.rest, "spark_grouping_id#")) {
+            plain = false;
+            continue;
+        }
         buffer_separate(&text, ", ");
         bool computed = slice_starts(key.rest, "_groupingexpression");
         plan_add_clean(&text, computed ? slice_of("a computed key") : key.rest);

@@ -21,6 +21,11 @@ static inline struct span span_within(struct span span, struct span window)
     return (struct span){from, CLAMP(span.to, from, window.to)};
 }
 
+static inline struct span span_moved(struct span span, int64_t by)
+{
+    return (struct span){span.from + by, span.to + by};
+}
+
 /* Sorts the spans and joins those that overlap or touch. Drops any that runs backwards or has an unknown end. */
 void spans_merge(span_vec *spans);
 int64_t spans_length(const span_vec *merged);

@@ -13,15 +13,21 @@ struct mini_chart {
     enum mini_kind {
         MINI_BAR,   /* `value` as a share of `top` */
         MINI_GAUGE, /* the same, with the rest of `top` in sight */
-        MINI_SPAN,  /* where `span` lies in `window` */
+        MINI_SPANS, /* where each of `spans` lies in `window` */
+        MINI_LANE, /* `values` over equal parts of `window`, as shares of `top`; NONE where the subject did not exist */
         MINI_TREND, /* a column for each of `values`, as a share of `top` */
     } kind;
     enum role role;
     enum unit unit;
     int64_t value, top;
-    struct span span, window;
+    struct span window; /* from the run's start, as the spans are */
+    struct {
+        const struct span *at;
+        size_t n;
+    } spans;
     struct ids values;
-    const bool *unusual; /* for each of `values` */
+    const bool *unusual; /* for each of a trend's `values` */
+    bool was_lost;       /* a lane's subject, at the end of its values */
 };
 
 struct histogram_chart {
@@ -62,26 +68,27 @@ struct area_chart {
     struct span window;
     int64_t top;
     enum role role;
+    bool shows_use; /* tells full use from partial, and marks the slots that stood idle */
     bool marks_end; /* what it shows was over at `end_ms`, and the rest of the window is there for another's sake */
     int64_t end_ms;
 };
 
-struct segment {
-    const char *label;
-    int64_t amount;
+enum { STRETCH_LABELS = 3 };
+
+struct stretch {
+    struct span span;
+    const char *labels[STRETCH_LABELS]; /* the longest first; the first that fits is shown. Later ones may be NULL */
     enum role role;
-    const char *glyph; /* one cell; it tells the segments apart where there is no colour */
 };
 
-/* The parts of a whole, end to end in one bar, with a legend. */
-struct stacked_bar {
-    const struct segment *at;
+/* Named stretches of time, end to end. */
+struct band_chart {
+    const struct stretch *at;
     size_t n;
-    enum unit unit;
-    int64_t total;
+    struct span window;
 };
 
-enum chart_kind { CHART_MINI, CHART_HISTOGRAM, CHART_PLOT, CHART_AREA, CHART_STACKED_BAR, CHART_TIME_AXIS };
+enum chart_kind { CHART_MINI, CHART_HISTOGRAM, CHART_PLOT, CHART_AREA, CHART_BAND, CHART_TIME_AXIS };
 
 struct chart {
     enum chart_kind kind;
@@ -90,10 +97,12 @@ struct chart {
         struct histogram_chart histogram;
         struct plot plot;
         struct area_chart area;
-        struct stacked_bar stacked_bar;
+        struct band_chart band;
         struct span time_axis; /* ms from the run's start */
     };
-    int height; /* of a plot or an area, in lines. A plot's x axis and its labels take two */
+    struct span chosen; /* on a band or an axis: the times under the cursor, if any */
+    bool on_axis;       /* its window counts from the start of the page's run, so the mouse can choose times on it */
+    int height;         /* of a plot or an area, in lines. A plot's x axis and its labels take two */
     /* These line charts up with each other. A histogram and a plot take the whole width, and ignore them. */
     const char *label; /* in the left margin; may be NULL */
     int margin, cells; /* the width of that margin, and of the chart beside it */

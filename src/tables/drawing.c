@@ -3,28 +3,6 @@
 #include <assert.h>
 #include <math.h>
 
-/* One cell, filled from the bottom to that share. Any share above 0 shows. */
-static const char *column_glyph(double filled)
-{
-    static const char *const heights[EIGHTHS + 1] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-    return heights[filled > 0 ? MAX(lround(MIN(filled, 1) * EIGHTHS), 1) : 0];
-}
-
-/* Blank if it lies outside the window; otherwise it always shows. */
-static void draw_span(struct line *line, const struct mini_chart *chart, int cells)
-{
-    double from = ratio(chart->span.from - chart->window.from, span_length(chart->window));
-    double to = ratio(chart->span.to - chart->window.from, span_length(chart->window));
-    int start = line->width;
-    if (to >= 0 && from <= 1 && cells > 0) {
-        int first = MIN((int)lround(MAX(from, 0) * cells), cells - 1);
-        int length = (int)lround(MIN(to, 1) * cells) - first;
-        line_pad(line, start + first);
-        line_repeat(line, chart->role, length > 0 ? "█" : "▏", MAX(length, 1));
-    }
-    line_pad(line, start + cells);
-}
-
 static void draw_gauge(struct line *line, const struct mini_chart *chart, int cells)
 {
     int filled = (int)scale(cells, MIN(ratio(chart->value, chart->top), 1));
@@ -38,12 +16,13 @@ static void draw_trend(struct line *line, const struct mini_chart *chart, int ce
     if (shown)
         line_pad(line, line->width + cells - (int)shown);
     for (size_t i = chart->values.n - shown; i < chart->values.n; i++)
-        line_put(line, chart->unusual[i] ? ROLE_CRITICAL : chart->role,
+        line_put(line, chart->unusual[i] ? ROLE_WARNING : chart->role,
                  column_glyph(ratio(chart->values.at[i], chart->top)));
 }
 
 void draw_mini_chart(struct line *line, const struct mini_chart *chart, int cells)
 {
+    size_t first = line->n;
     switch (chart->kind) {
     case MINI_BAR:
         line_bar(line, chart->role, ratio(chart->value, chart->top), cells);
@@ -51,30 +30,17 @@ void draw_mini_chart(struct line *line, const struct mini_chart *chart, int cell
     case MINI_GAUGE:
         draw_gauge(line, chart, cells);
         break;
-    case MINI_SPAN:
-        draw_span(line, chart, cells);
+    case MINI_SPANS:
+        draw_spans(line, chart, cells);
+        break;
+    case MINI_LANE:
+        draw_lane(line, chart, cells);
         break;
     case MINI_TREND:
         draw_trend(line, chart, cells);
         break;
     }
-}
-
-void draw_time_axis(struct line *line, struct span range, int cells)
-{
-    enum { CELLS_A_TICK = 8 };
-    int start = line->width;
-    int64_t length = range.to - range.from;
-    int64_t step = round_step(UNIT_MS, MAX(length / MAX(cells / CELLS_A_TICK, 1), 1));
-    for (int64_t tick = divide_up(range.from, step) * step; tick < range.to; tick += step) {
-        int x = start + (int)lround(ratio(tick - range.from, length) * cells);
-        struct label label = format_round(tick ? UNIT_MS : UNIT_COUNT, tick);
-        if (x >= line->width && x + 1 + (int)strlen(label.text) <= start + cells) {
-            line_pad(line, x);
-            line_printf(line, ROLE_DIM, "│%s", label.text);
-        }
-    }
-    line_pad(line, start + cells);
+    line_mark(line, first, (struct spot){.axis = chart->window, .charted = true});
 }
 
 static const char *bin_label(struct arena *arena, enum unit unit, const struct bin *bin)
@@ -107,96 +73,12 @@ static struct lines draw_histogram(const struct histogram_chart *chart, int widt
         if (!count)
             continue;
         line_put(line, ROLE_TEXT, " ");
+        size_t first = line->n;
         line_bar(line, chart->role, share * bar_width / cells, cells);
         line_printf(line, ROLE_TEXT, " %s", NUMBER(count));
+        line_mark(line, first, (struct spot){.charted = true});
         line->target = chart->links ? chart->links[i] : NOWHERE;
     }
-    return lines;
-}
-
-/* The mean of each of `count` equal parts of the window, as a share of the top. */
-static double *column_shares(const struct area_chart *area, int count, struct arena *arena)
-{
-    /* Means are rounded to this, or the error of a sum would show as a sliver above a full line. */
-    enum { PRECISION = 1000 };
-    double *shares = arena_alloc(arena, (size_t)count, sizeof *shares);
-    double length = (double)span_length(area->window) / count;
-    int64_t start_ms = area->origin_ms + area->window.from;
-    size_t at = 0;
-    for (int column = 0; column < count; column++) {
-        double from = length * column;
-        double mean = 0;
-        for (; length > 0 && at + 1 < area->n; at++) {
-            double start = (double)(area->at[at].at_ms - start_ms);
-            double end = (double)(area->at[at + 1].at_ms - start_ms);
-            double weight = (MIN(end, from + length) - MAX(start, from)) / length;
-            mean += MAX(weight, 0) * area->at[at].busy;
-            if (end > from + length)
-                break;
-        }
-        shares[column] = ratio(scale(PRECISION, mean), area->top * PRECISION);
-    }
-    return shares;
-}
-
-static struct lines draw_area(const struct chart *chart, struct arena *arena)
-{
-    assert(chart->height > 0 && chart->cells > 0);
-    const struct area_chart *area = &chart->area;
-    const double *shares = column_shares(area, chart->cells, arena);
-    double lived = area->marks_end ? ratio(area->end_ms - area->window.from, span_length(area->window)) : 1;
-    int cells = (int)scale(chart->cells, MIN(lived, 1));
-    struct lines lines = lines_in(arena, (size_t)chart->height);
-    for (int row = 0; row < chart->height; row++) {
-        struct buffer columns = {0};
-        line_left(&lines.at[row], ROLE_DIM, row ? "" : chart->label, chart->margin);
-        for (int x = 0; x < cells; x++)
-            buffer_put(&columns, column_glyph(shares[x] * chart->height - (chart->height - 1 - row)));
-        line_put(&lines.at[row], area->role, columns.at);
-        vec_free(&columns);
-    }
-    if (cells < chart->cells)
-        line_put(vec_last(&lines), ROLE_DIM, chart->cells - cells > 4 ? "│ end" : "│");
-    return lines;
-}
-
-static void draw_segments(struct line *line, const struct stacked_bar *bar, int cells)
-{
-    int start = line->width;
-    int64_t total = 0;
-    int64_t so_far = 0;
-    EACH (segment, *bar)
-        total += MAX(segment->amount, 0);
-    EACH (segment, *bar) {
-        so_far += MAX(segment->amount, 0);
-        line_repeat(line, segment->role, segment->glyph,
-                    start + (int)lround(ratio(so_far, total) * cells) - line->width);
-    }
-    line_pad(line, start + cells);
-}
-
-/* The bar and its total, then a legend of the segments that are long enough to see. */
-static struct lines draw_stacked_bar(const struct chart *chart, int width, struct arena *arena)
-{
-    enum { GAP = 2 };
-    const struct stacked_bar *bar = &chart->stacked_bar;
-    struct lines lines = lines_in(arena, 1 + bar->n);
-    struct line *line = lines.at;
-    line_left(line, ROLE_DIM, chart->label, chart->margin);
-    draw_segments(line, bar, chart->cells);
-    line_printf(line, ROLE_TEXT, " %s", format_value(bar->unit, bar->total).text);
-    EACH (segment, *bar) {
-        if (ratio(segment->amount, bar->total) < 0.02)
-            continue;
-        const char *text = arena_printf(arena, " %s %s", segment->label, format_value(bar->unit, segment->amount).text);
-        if (line == lines.at || line->width + GAP + 1 + (int)strlen(text) > width)
-            line_pad(++line, chart->margin);
-        else
-            line_pad(line, line->width + GAP);
-        line_put(line, segment->role, segment->glyph);
-        line_put(line, ROLE_TEXT, text);
-    }
-    lines.n = (size_t)(line - lines.at) + 1;
     return lines;
 }
 
@@ -206,16 +88,11 @@ struct lines draw_chart(const struct chart *chart, int width, struct arena *aren
         return draw_histogram(&chart->histogram, width, arena);
     if (chart->kind == CHART_PLOT)
         return draw_plot(&chart->plot, width, chart->height, arena);
-    if (chart->kind == CHART_AREA)
-        return draw_area(chart, arena);
-    if (chart->kind == CHART_STACKED_BAR)
-        return draw_stacked_bar(chart, width, arena);
+    if (chart->kind != CHART_MINI)
+        return draw_time_chart(chart, arena);
     struct lines lines = lines_in(arena, 1);
     line_left(lines.at, ROLE_DIM, chart->label, chart->margin);
-    if (chart->kind == CHART_MINI)
-        draw_mini_chart(lines.at, &chart->mini, chart->cells);
-    else
-        draw_time_axis(lines.at, chart->time_axis, chart->cells);
+    draw_mini_chart(lines.at, &chart->mini, chart->cells);
     return lines;
 }
 

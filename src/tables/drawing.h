@@ -11,10 +11,16 @@ size_t chart_height(const struct chart *chart, int width);
 
 /* These two add exactly `cells` to a line, except that a trend with no values adds nothing. */
 void draw_mini_chart(struct line *line, const struct mini_chart *chart, int cells);
-/* Ticks at round times. */
-void draw_time_axis(struct line *line, struct span range, int cells);
+/* Ticks at round times, with blanks between. */
+void draw_ticks(struct line *line, struct span range, int cells);
 
-/* For drawing.c, in drawing_plot.c. */
+/* For drawing.c, in drawing_time.c and drawing_plot.c. */
+/* One cell, filled from the bottom to that share. Any share above 0 shows. */
+const char *column_glyph(double filled);
+void draw_spans(struct line *line, const struct mini_chart *chart, int cells);
+void draw_lane(struct line *line, const struct mini_chart *chart, int cells);
+/* An area, a band or an axis. */
+struct lines draw_time_chart(const struct chart *chart, struct arena *arena);
 struct lines draw_plot(const struct plot *plot, int width, int height, struct arena *arena);
 
 static inline int plot_rows(int height)

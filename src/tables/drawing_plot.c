@@ -97,5 +97,7 @@ struct lines draw_plot(const struct plot *plot, int width, int height, struct ar
     line_pad(++line, margin + 2);
     line_put(line, ROLE_DIM, format_round(plot->x_unit, grid.x_from).text);
     line_right(line, ROLE_DIM, format_round(plot->x_unit, grid.x_to).text, width - line->width);
+    EACH (each, lines)
+        line_mark(each, 0, (struct spot){.charted = true});
     return lines;
 }

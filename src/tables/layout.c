@@ -49,6 +49,8 @@ static int usual_width(enum unit unit)
 static int natural_width(const struct table *table, size_t column, struct arena *scratch)
 {
     const struct column *it = &table->columns[column];
+    if (it->fixed)
+        return it->width;
     int width = 0;
     for (size_t i = 0, count = MIN(table->rows, SAMPLED_ROWS); i < count && !(column_is_drawn(it) && it->width); i++) {
         size_t row = count > 1 ? i * (table->rows - 1) / (count - 1) : 0;
@@ -69,15 +71,18 @@ static int natural_width(const struct table *table, size_t column, struct arena 
         int spare = table->rows > MOST_SCANNED_ROWS && it->unit == UNIT_COUNT ? 4 : 0;
         width = MAX(MAX(width + spare, usual_width(it->unit)), (int)strlen(format_value(it->unit, largest).text));
     }
-    if (it->unit == UNIT_TEXT && !it->grow)
+    if (it->unit == UNIT_TEXT && !column_grows(it))
         width = MIN(width, WIDEST_FIXED_TEXT);
     return MAX(MAX(width, it->width), MAX(text_width(slice_of(it->title)), 1));
 }
 
-static int least_width(const struct column *column, int natural)
+/* Other columns are shed for a name until it has half the table. */
+static int least_width(const struct column *column, int natural, int table_width)
 {
     int least = column->width ? column->width : LEAST_GROWING;
-    return column->grow ? MIN(natural, least) : natural;
+    if (column->names)
+        least = MAX(least, table_width / 2);
+    return column_grows(column) ? MIN(natural, least) : natural;
 }
 
 static int spare_cells(const struct layout *layout)
@@ -86,6 +91,26 @@ static int spare_cells(const struct layout *layout)
     for (size_t i = 0; i < layout->table->column_count; i++)
         spare -= layout->widths[i] ? layout->widths[i] + GAP : 0;
     return spare;
+}
+
+int layout_used(const struct layout *layout)
+{
+    return layout->width - MAX(spare_cells(layout), 0);
+}
+
+/* Growing columns take what is spare, or give up what is lacking, a cell each in turn. */
+static void share_out(struct layout *layout, const int *natural, bool among_names)
+{
+    for (int spare = spare_cells(layout), before = 0; spare && spare != before;) {
+        before = spare;
+        for (size_t i = 0; spare && i < layout->table->column_count; i++) {
+            const struct column *column = &layout->table->columns[i];
+            int step = spare > 0 ? layout->widths[i] < natural[i] : -(layout->widths[i] > LEAST_GROWING / 3);
+            step = layout->widths[i] && column_grows(column) && column->names == among_names ? step : 0;
+            layout->widths[i] += step;
+            spare -= step;
+        }
+    }
 }
 
 static void shed_columns(struct layout *layout)
@@ -112,23 +137,16 @@ struct layout layout_of(const struct table *table, struct ordering ordering, int
         const struct column *column = &table->columns[i];
         bool sorted = (int)i == ordering.column;
         natural[i] = sorted || column_is_showable(table, i) ? natural_width(table, i, &scratch) : 0;
-        if (sorted)
+        if (sorted && !column->fixed)
             natural[i] = MAX(natural[i], text_width(slice_of(column->title)) + 1);
-        layout.widths[i] = least_width(column, natural[i]);
+        layout.widths[i] = least_width(column, natural[i], width);
         if (natural[i] && column->grow && column_is_drawn(column) && column->width)
             natural[i] = width;
     }
     shed_columns(&layout);
-    /* Growing columns share what is spare, or give up what is lacking, a cell each in turn. */
-    for (int spare = spare_cells(&layout), before = 0; spare && spare != before;) {
-        before = spare;
-        for (size_t i = 0; spare && i < table->column_count; i++) {
-            int step = spare > 0 ? layout.widths[i] < natural[i] : -(layout.widths[i] > LEAST_GROWING / 3);
-            step = layout.widths[i] && table->columns[i].grow ? step : 0;
-            layout.widths[i] += step;
-            spare -= step;
-        }
-    }
+    bool has_spare = spare_cells(&layout) > 0;
+    share_out(&layout, natural, has_spare);
+    share_out(&layout, natural, !has_spare);
     arena_free(&scratch);
     return layout;
 }
@@ -146,9 +164,9 @@ const char *column_title(const struct column *column, struct arena *arena)
     if (!column->time_axis)
         return or_else(column->title, "");
     assert(column->width);
-    /* The last cell is for the arrow of a sort. */
+
     struct line axis = line_in(arena);
-    draw_time_axis(&axis, *column->time_axis, column->width - 1);
+    draw_ticks(&axis, *column->time_axis, column->width);
     return line_text(&axis);
 }
 
@@ -159,13 +177,19 @@ struct line layout_header(const struct layout *layout, struct arena *arena)
     for (size_t i = 0; i < layout->table->column_count; i++) {
         const struct column *column = &layout->table->columns[i];
         bool sorted = (int)i == layout->ordering.column;
-        const char *title = arena_printf(arena, "%s%s", column_title(column, arena), sorted ? arrow : "");
+        const char *title =
+            arena_printf(arena, "%s%s", column_title(column, arena), sorted && !column->time_axis ? arrow : "");
         if (!layout->widths[i])
             continue;
         line_pad(&line, line.width ? line.width + GAP : 0);
+        size_t piece = line.n;
         struct cell first = layout->table->rows ? table_cell(layout->table, 0, i, arena) : CELL(NONE);
         ((first.unit == UNIT_TEXT && !first.raw) || column_is_drawn(column) ? line_left : line_right)(
             &line, sorted ? ROLE_SORTED : ROLE_COLUMN, title, layout->widths[i]);
+        if (column->time_axis)
+            line_mark(&line, piece, (struct spot){.axis = *column->time_axis});
+        else if (column->key)
+            line_mark(&line, piece, (struct spot){.sorts_by = i + 1});
     }
     return clipped(layout, &line);
 }

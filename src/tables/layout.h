@@ -12,6 +12,8 @@ struct layout {
 
 /* Measures a bounded sample of the rows, so it is quick, and columns stay put while the user scrolls or filters. */
 struct layout layout_of(const struct table *table, struct ordering ordering, int width, struct arena *arena);
+/* How much of its width the columns take. */
+int layout_used(const struct layout *layout);
 /* Its title, or its time axis as text. */
 NEVER_NULL const char *column_title(const struct column *column, struct arena *arena);
 /* The titles, with an arrow on the sorted one. */

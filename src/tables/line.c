@@ -88,11 +88,20 @@ void line_append(struct line *line, const struct line *more, int cells)
     EACH (piece, *more) {
         struct slice fitted = text_fit(slice_of(piece->text), MAX(end - line->width, 0));
         line_add(line, piece->role, fitted);
+        if (fitted.n)
+            vec_last(line)->spot = piece->spot;
         if (piece->text[fitted.n]) {
             line_repeat(line, piece->role, "…", cells > 0);
             return;
         }
     }
+}
+
+void line_mark(struct line *line, size_t first, struct spot spot)
+{
+    const struct spot *kept = arena_copy(line->arena, &spot, 1, sizeof spot);
+    for (size_t i = first; i < line->n; i++)
+        line->at[i].spot = kept;
 }
 
 const char *line_text(const struct line *line)
@@ -115,8 +124,8 @@ void line_bar(struct line *line, enum role role, double share, int cells)
 
 wchar_t ascii_stand_in(wchar_t c)
 {
-    static const wchar_t drawn[] = L"█▉▊▋▌▍▎▏▁▂▃▄▅▆▇▓▒░│─└├┤┬┴┼┌┐┘…▲▼▸▾●·•×";
-    static const wchar_t plain[] = L"#####|||_.--=+*=+.|-`|++++,.'~^v+-*.*x";
+    static const wchar_t drawn[] = L"█▉▊▋▌▍▎▏▁▂▃▄▅▆▇▓▒░│─└├┤┬┴┼┌┐┘…▲▼▸▾●·•×÷━";
+    static const wchar_t plain[] = L"#####|||_.--=+*=+.|-`|++++,.'~^v+-*.*x/=";
     const wchar_t *found = c > 127 ? wcschr(drawn, c) : NULL;
     return found ? plain[found - drawn] : c;
 }

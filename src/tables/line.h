@@ -6,9 +6,19 @@
 #include "tables/role.h"
 #include "tables/target.h"
 
+/* What some pieces are, beyond their text. A click does the first of these that is set. */
+struct spot {
+    const char *key;      /* presses it */
+    struct target target; /* shows it in place of the page */
+    size_t sorts_by;      /* one more than the index of a column */
+    struct span axis;     /* times from the run's start, laid over the cells */
+    bool charted;         /* they are part of a chart, which the selection bar leaves alone */
+};
+
 struct piece {
     const char *text;
     enum role role;
+    const struct spot *spot; /* or NULL */
 };
 
 /* Start one with line_in. Its pieces live in the arena, so there is nothing to free. */
@@ -44,6 +54,8 @@ void line_left(struct line *line, enum role role, const char *text, int cells);
 void line_right(struct line *line, enum role role, const char *text, int cells);
 /* Adds as much of `more` as fits in `cells`, ending in an ellipsis if that is not all of it. */
 void line_append(struct line *line, const struct line *more, int cells);
+/* Gives a copy of `spot` to the pieces from the one at `first` on. */
+void line_mark(struct line *line, size_t first, struct spot spot);
 /* The pieces as one text, in the line's arena. */
 NEVER_NULL const char *line_text(const struct line *line);
 

@@ -28,6 +28,9 @@ struct cell_ref {
     struct arena *scratch; /* for text made on the way; it lasts as long as the cell is needed */
 };
 
+/* What a row that stands for several shows in a column of amounts. Any other column shows the costliest's cell. */
+enum folding { FOLD_SUM, FOLD_LEAST, FOLD_COSTLIEST };
+
 struct column {
     const char *key; /* in CSV, JSON and filters. It names the unit, as in "run_ms". NULL is not exported */
     const char *title;
@@ -40,9 +43,12 @@ struct column {
     int width;   /* the least that it needs; 0 lets the cells decide */
     int shed;    /* a narrow screen drops the highest first, and 0 never. The sorted column always stays */
     bool grow;   /* is cut to the room that is left. If it is drawn and has a `width`, it takes all of that room */
+    bool names;  /* says what the row is. It grows, and is the last to be cut */
+    bool fixed;  /* has exactly its `width`, so that a chart beside it lines up with others */
     bool wrap;   /* in a doc, continues on further lines rather than being cut */
     bool sparse; /* is left off the screen when every cell is empty, 0 or unrecorded */
     bool hidden; /* is only exported and filtered on */
+    enum folding folding;
     /* A chart to show on screen in place of the cell. */
     struct mini_chart (*chart)(const struct cell_ref *ref);
     const struct span *time_axis; /* in place of the title, over charts of spans. It needs a `width` */
@@ -51,6 +57,11 @@ struct column {
 static inline bool column_is_drawn(const struct column *column)
 {
     return column->draw || column->chart;
+}
+
+static inline bool column_grows(const struct column *column)
+{
+    return (column->grow || column->names) && !column->fixed;
 }
 
 struct table {
@@ -62,6 +73,10 @@ struct table {
     const char *empty;                                   /* why there are no rows, and what to do about it */
     const char *sort; /* the key of the column to sort by at first, largest first; NULL keeps the rows' own order */
 
+    /* If some rows stand for several: a table of the same columns with every row, which filters and exports use. */
+    const struct table *unfolded;
+
+    const struct folds *folds; /* fold.c's own */
     struct literal_row *literal;
     size_t column_room, literal_room;
 };

@@ -10,6 +10,8 @@ bool target_equal(const struct target *a, const struct target *b)
     if (!SAME(place) || !SAME(run))
         return false;
     switch (a->place) {
+    case PLACE_OVERVIEW:
+        return SAME(overview.moment_ms);
     case PLACE_JOB:
         return SAME(job.id);
     case PLACE_STAGE:
@@ -28,7 +30,7 @@ bool target_equal(const struct target *a, const struct target *b)
     case ACT_ON_SIZING:
         return SAME(item.index); /* the six members are of one type */
     case PLACE_TIMELINE:
-        return SAME_SPAN(timeline.shown);
+        return SAME_SPAN(timeline.shown) && SAME(timeline.lists_executors);
     case PLACE_PLAN:
         return SAME(plan.query) && SAME(plan.start) && SAME(plan.shows_changes) && SAME(plan.has_repeats) &&
                SAME(plan.first_repeat);
@@ -49,7 +51,7 @@ bool target_equal(const struct target *a, const struct target *b)
     case PLACE_STAGE_PAIR:
         return SAME(pair.run_b) && SAME(pair.index) && SAME(pair.stage_pair);
     case PLACE_GUIDE:
-        return SAME(guide.session) && SAME(guide.screen) && SAME(guide.starts_on_a_fix);
+        return SAME(guide.session) && SAME(guide.screen);
     case ACT_ON_FIX:
         return SAME(fix.finding) && SAME(fix.index);
     case ACT_ON_SCOPE:

@@ -7,8 +7,8 @@
 
 /* Beside each place: the member of struct target that it uses, if any. target_equal has a case for each member. */
 enum place {
-    PLACE_NONE, /* links nowhere */
-    PLACE_OVERVIEW,
+    PLACE_NONE,     /* links nowhere */
+    PLACE_OVERVIEW, /* overview */
     PLACE_JOBS,
     PLACE_JOB, /* job */
     PLACE_STAGES,
@@ -50,6 +50,7 @@ enum place {
     /* These are not pages: Enter hands them to the `act` of the page that they are on. */
     ACT_TRY_AGAIN,
     ACT_ATTACH_RERUN,
+    ACT_CHOOSE_SAFE_FIXES,
     ACT_ON_FIX,    /* fix */
     ACT_ON_ITEM,   /* item */
     ACT_ON_SIZING, /* sizing */
@@ -89,6 +90,9 @@ struct target {
         int64_t zeroed[6];
 
         struct {
+            int64_t moment_ms; /* under the cursor, from the run's start; 0 until the user moves it */
+        } overview;
+        struct {
             int64_t id;
         } job;
         struct {
@@ -112,6 +116,7 @@ struct target {
         } executor, finding, stream, batch, item, sizing;
         struct {
             struct span shown; /* from the run's start; all of it if `to` is 0 */
+            bool lists_executors;
         } timeline;
         struct {
             int64_t query;
@@ -155,7 +160,7 @@ struct target {
         struct {
             int64_t session; /* 0 for the latest that uses the run */
             enum guide_screen screen;
-            bool starts_on_a_fix;
+
         } guide;
         struct {
             size_t finding, index;

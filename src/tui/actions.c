@@ -1,8 +1,10 @@
 /* What the console does on any page. */
 #include "base/files.h"
+#include "pages/code.h"
 #include "pages/manual.h"
 #include "pages/sections.h"
 #include "pages/sql.h"
+#include "tables/fold.h"
 #include "tui/console.h"
 #include "tui/prompt.h"
 
@@ -24,6 +26,29 @@ CONDITION(has_view)
 CONDITION(has_table)
 {
     return console->view.page->table && console->view.page->table->rows;
+}
+
+CONDITION(has_folds)
+{
+    return console->view.page->table && console->view.page->table->unfolded && !console->view.mark->repeats;
+}
+
+CONDITION(is_on_repeats)
+{
+    return view_row(&console->view) != NOT_FOUND &&
+           folded_likeness(console->view.listing.table, view_row(&console->view));
+}
+
+static const char *selected_call_site(const struct console *console)
+{
+    const struct page *page = console->view.page;
+    return or_else(call_site_of(page->context, view_selected(&console->view)),
+                   call_site_of(page->context, page->target));
+}
+
+CONDITION(has_call_site)
+{
+    return selected_call_site(console) != NULL;
 }
 
 CONDITION(has_link)
@@ -189,6 +214,40 @@ ACTION(sort)
     sort_as(console, ordering_by(table, column));
 }
 
+void sort_by_column(struct console *console, int column)
+{
+    struct ordering now = console->view.mark->ordering;
+    sort_as(console, now.column == column ? (struct ordering){column, !now.descending}
+                                          : ordering_by(console->view.page->table, column));
+}
+
+ACTION(list_repeats)
+{
+    struct bookmark mark = {console_context(console), console->view.page->target,
+                            .repeats = folded_likeness(console->view.listing.table, view_row(&console->view))};
+    vec_push(&console->stack, mark);
+    console_show(console);
+}
+
+ACTION(fold_all)
+{
+    console->view.mark->unfolded = !console->view.mark->unfolded;
+    console_check(console, view_relist(&console->view, view_row(&console->view), &console->message));
+}
+
+ACTION(edit)
+{
+    console_check(console, source_find(console_context(console), selected_call_site(console), &console->to_edit,
+                                       &console->message));
+}
+
+ACTION(switch_mouse)
+{
+    console->uses_mouse = *operand ? text_is(operand, "on") : !console->uses_mouse;
+    console_say(console, console->uses_mouse ? "The mouse is on. To select text, hold Shift."
+                                             : "The mouse is off, and selects text as usual.");
+}
+
 ACTION(reverse)
 {
     struct ordering ordering = console->view.mark->ordering;
@@ -218,12 +277,17 @@ static enum format format_of_file(const char *path)
 
 void export_table(struct console *console, const char *path)
 {
+    const struct listing *shown = &console->view.listing;
+    struct listing whole = {0};
+    if (shown->table->unfolded)
+        listing_open(&whole, shown->table->unfolded, shown->ordering, NULL, NULL, &console->message);
+    const struct listing *listing = whole.table ? &whole : shown;
     struct output output = console_begin_file(console, path, format_of_file(path));
     if (output.file)
-        write_listing(&output, &console->view.listing, console->view.page->kind->name);
+        write_listing(&output, listing, console->view.page->kind->name);
     if (console_end_file(console, &output, path))
-        console_say(console, "Wrote %s row%s to %s", NUMBER(console->view.listing.n),
-                    plural((int64_t)console->view.listing.n), path);
+        console_say(console, "Wrote %s row%s to %s", NUMBER(listing->n), plural((int64_t)listing->n), path);
+    listing_close(&whole);
 }
 
 ACTION(export)
@@ -305,12 +369,14 @@ const struct action actions[] = {
     {"End|G", NULL, NO_OPERAND, NULL, "To the bottom", jump, 1},
     {"Enter", NULL, NO_OPERAND, "open", "Open what is under the cursor", enter, 0, has_link, HINT_FIRST},
     {"Esc|Backspace", NULL, NO_OPERAND, "back", "Clear the filter, or go back", back, 0, can_go_back, HINT_FIRST},
+    {"Space", NULL, NO_OPERAND, "repeats", "List the repeats that a row marked ▸ stands for", list_repeats, 0,
+     is_on_repeats, HINT_FIRST},
     {"1", "overview", NO_OPERAND, NULL, "Why the run was slow or failed", show_view, PLACE_OVERVIEW, has_view},
     {"2", "jobs", NO_OPERAND, NULL, "Jobs", show_view, PLACE_JOBS, has_view},
     {"3", "stages", NO_OPERAND, NULL, "Stages", show_view, PLACE_STAGES, has_view},
     {"4", "queries", NO_OPERAND, NULL, "SQL queries and their plans", show_view, PLACE_QUERIES, has_view},
     {"5", "executors", NO_OPERAND, NULL, "Executors", show_view, PLACE_EXECUTORS, has_view},
-    {"6", "timeline", NO_OPERAND, NULL, "Stages and busy cores over time", show_view, PLACE_TIMELINE, has_view},
+    {"6", "timeline", NO_OPERAND, NULL, "Stages and executors over time", show_view, PLACE_TIMELINE, has_view},
     {"7", "env", NO_OPERAND, NULL, "Settings", show_view, PLACE_ENVIRONMENT, has_view},
     {"8", "guide", NO_OPERAND, NULL, "The six-step tuning session", show_view, PLACE_GUIDE, has_view},
     {"9", "streams", NO_OPERAND, NULL, "Streaming queries, if there are any", show_view, PLACE_STREAMS, has_view},
@@ -322,6 +388,9 @@ const struct action actions[] = {
     {"s|>", "sort", OPERAND_COLUMN, "sort", "Sort by the next column", sort, 1, has_table},
     {"<", NULL, NO_OPERAND, NULL, "Sort by the previous column", sort, -1, has_table},
     {"S", "reverse", NO_OPERAND, NULL, "Reverse the order", reverse, 0, has_table},
+    {"z", "unfold", NO_OPERAND, "show all", "Show every row that is folded away, or fold them again", fold_all, 0,
+     has_folds},
+    {"E", "edit", NO_OPERAND, "edit code", "Open the line of your code in $EDITOR", edit, 0, has_call_site},
     {"g", NULL, NO_OPERAND, "guide", "Start or resume tuning, and come back here with Esc", open_place, PLACE_GUIDE,
      can_start_guide, HINT_FIRST_ON_OVERVIEW},
     {"c", "compare", OPERAND_RUN, "compare", "Compare with another run", compare_with, 0, has_run,
@@ -340,6 +409,7 @@ const struct action actions[] = {
     {NULL, "sessions", NO_OPERAND, NULL, "Tuning sessions", leave_run, PLACE_SESSIONS},
     {NULL, "sql", OPERAND_SQL, NULL, "Query the open run, or from the library every run", run_sql},
     {NULL, "theme", OPERAND_THEME, NULL, "Change the colours", change_theme},
+    {NULL, "mouse", NO_OPERAND, NULL, "Turn the mouse off or on", switch_mouse},
     {":", NULL, NO_OPERAND, "command", "Type a command; Tab completes and Up recalls", command},
     {"?", "help", OPERAND_TOPIC, "help", "Help on what is under the cursor", help, .rank = HINT_LAST},
     {"Ctrl-L", NULL, NO_OPERAND, NULL, "Repaint the screen", repaint},

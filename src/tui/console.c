@@ -45,8 +45,9 @@ void console_show(struct console *console)
                                      MAX(console->height, LEAST_HEIGHT) - FRAME_LINES, &console->message));
     if (console->view.page->cancelled)
         drop_question(console); /* what it was about is gone */
-    if (!text_is(mark->title, console->view.page->title))
-        mark->title = arena_printf(&console->arena, "%s", console->view.page->title);
+    const char *title = mark->repeats ? "Repeats" : console->view.page->title;
+    if (!text_is(mark->title, title))
+        mark->title = arena_printf(&console->arena, "%s", title);
     struct buffer joined = {0};
     struct slice note;
     for (struct slice rest = {notes->at, notes->n}; rest.n && slice_next(&rest, '\n', &note);) {
@@ -198,6 +199,12 @@ static void press_in_prompt(struct console *console, struct key key)
 
 void console_press(struct console *console, struct key key)
 {
+    if (key.mouse) {
+        if (console->asking == ASKING_NOTHING)
+            console_point(console, key);
+        return;
+    }
+    console->drag = (struct drag){0};
     console->message = (struct error){0};
     console->failed = false;
     buffer_clear(&console->choices);

@@ -5,11 +5,19 @@
 #include "tui/key.h"
 #include "tui/theme.h"
 #include "tui/view.h"
+#include "workspace/sources.h"
 
-enum { LEAST_WIDTH = 40, LEAST_HEIGHT = 10 };
+enum { LEAST_WIDTH = 40, LEAST_HEIGHT = 10, TOP_LINES = 2 };
 
 /* What the bottom line is waiting for. ASKING_PAGE and ASKING_YES are on behalf of the page. */
 enum asking { ASKING_NOTHING, ASKING_PAGE, ASKING_YES, ASKING_COMMAND, ASKING_FILTER, ASKING_EXPORT };
+
+/* From a press of the mouse on a time axis until its release. */
+struct drag {
+    struct span axis; /* empty while there is no drag */
+    int left, cells;  /* of that axis on screen */
+    int y, from_x, to_x;
+};
 
 struct console {
     struct workspace *workspace;
@@ -18,7 +26,9 @@ struct console {
     int width, height;
     struct theme theme;
     int colours; /* that the terminal has */
-    bool quit, repaint;
+    bool quit, repaint, uses_mouse;
+    struct drag drag;
+    struct source_place to_edit; /* for the loop, which owns the terminal, to open and clear */
 
     enum asking asking;
     key_handler *asker; /* the page's handler that waits for an answer */
@@ -53,6 +63,10 @@ struct output console_begin_file(struct console *console, const char *path, enum
 bool console_end_file(struct console *console, const struct output *output, const char *path);
 /* Runs a page's handler, and does what it replies. */
 void console_call(struct console *console, key_handler *handle, const char *answer);
+
+/* mouse.c */
+void console_point(struct console *console, struct key act);
+void draw_drag(const struct console *console, struct grid *grid);
 
 /* frame.c */
 void console_draw(const struct console *console, struct grid *grid);
@@ -99,6 +113,7 @@ extern const size_t action_count;
 
 const struct action *action_for_key(const struct console *console, const char *key);
 void run_command(struct console *console, const char *line);
+void sort_by_column(struct console *console, int column);
 void apply_filter(struct console *console, const char *filter);
 void export_table(struct console *console, const char *path);
 bool use_theme(struct console *console, const char *name, struct error *err);
@@ -121,6 +136,7 @@ static inline bool promises_long_work(int64_t done, int64_t total)
 struct console_options {
     const char *theme;
     enum charset charset;
+    bool uses_mouse;
 };
 
 bool console_run(struct context *context, struct target target, struct console_options options, struct error *err);

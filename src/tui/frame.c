@@ -19,11 +19,13 @@ static struct line tabs_line(const struct console *console, int cells, int gap, 
             continue;
         const char *title = page_kinds[action->value]->title;
         line_repeat(&line, ROLE_TAB, " ", line.n ? gap : 0);
+        size_t first = line.n;
         if (action->value == (int)console->view.page->target.place)
             line_printf(&line, ROLE_CURRENT_TAB, "[%s %s]", action->key, title);
         else
             line_printf(&line, ROLE_TAB, "%s %.*s", action->key, (int)strlen(title) > cells + 3 ? cells : cells + 3,
                         title);
+        line_mark(&line, first, (struct spot){action->key});
     }
     return line;
 }
@@ -37,6 +39,8 @@ static struct line breadcrumb(const struct console *console, int width, struct a
             bool last = i + 1 == console->stack.n;
             line_put(&line, last ? ROLE_CURRENT_TAB : ROLE_TAB,
                      text_shorten(arena, slice_of(console->stack.at[i].title), width / 2));
+            if (i + 2 == console->stack.n && line.n)
+                line_mark(&line, line.n - 1, (struct spot){"Esc"});
             line_put(&line, ROLE_DIM, last ? "" : " > ");
         }
         if (line.width <= width || first + 1 == console->stack.n)
@@ -48,7 +52,7 @@ static struct line position_line(const struct view *view, struct arena *arena)
 {
     struct line line = line_in(arena);
     if (view->mark->filter)
-        line_printf(&line, ROLE_WARNING, " /%s", text_shorten(arena, slice_of(view->mark->filter), 20));
+        line_printf(&line, ROLE_STRONG, " /%s", text_shorten(arena, slice_of(view->mark->filter), 20));
     if (view_row(view) != NOT_FOUND && (view->total > view->height || view->mark->filter))
         line_printf(&line, ROLE_TEXT, " %s/%s", NUMBER(view->mark->cursor - view->first_row + 1),
                     NUMBER(view->listing.n));
@@ -68,11 +72,11 @@ static void draw_top(const struct console *console, struct grid *grid, struct ar
         line_printf(&title, ROLE_TEXT, "sparktop  %s", store_path(console->workspace->store));
     grid_put(grid, 1, 0, &title);
     grid_put(grid, grid->width - 1 - position.width, 0, &position);
-    grid_highlight(grid, 0, ROLE_TITLE);
+    grid_highlight(grid, 0, grid->width, ROLE_TITLE);
 
     struct line second = breadcrumb(console, grid->width - 2, arena);
     const struct bookmark *under = console->stack.n > 1 ? vec_last(&console->stack) - 1 : NULL;
-    if (page->kind->tab == page->target.place && page->context->run &&
+    if (page->kind->tab == page->target.place && page->context->run && !console->view.mark->repeats &&
         (!under || under->context != page->context || page_kinds[under->target.place]->tab == PLACE_NONE)) {
         static const int tries[][2] = {{20, 2}, {20, 1}, {4, 1}, {2, 1}};
         for (size_t i = 0; i < COUNT(tries) && (!i || second.width > grid->width - 1); i++)
@@ -86,8 +90,10 @@ static void add_hint(struct line *line, const char *keys, const char *hint, int 
     struct slice key = {keys, strcspn(keys, "|")};
     if (hint && line->width + (int)(key.n + strlen(hint)) + 3 <= width) {
         line_put(line, ROLE_DIM, line->n ? "  " : "");
+        size_t first = line->n;
         line_add(line, ROLE_KEY, key);
         line_printf(line, ROLE_DIM, " %s", hint);
+        line_mark(line, first, (struct spot){arena_text(line->arena, key.at, key.n)});
     }
 }
 
@@ -142,33 +148,32 @@ static void draw_prompt(struct grid *grid, int y, struct arena *arena)
 
 void console_draw(const struct console *console, struct grid *grid)
 {
-    struct arena arena = {0};
+    struct arena *arena = &grid->arena;
     int bottom = console->height - 1;
     grid_reset(grid, console->width, console->height);
     if (console->width < LEAST_WIDTH || console->height < LEAST_HEIGHT) {
-        struct line notice = line_in(&arena);
+        struct line notice = line_in(arena);
         line_printf(&notice, ROLE_TEXT, "Too small: needs %dx%d", LEAST_WIDTH, LEAST_HEIGHT);
         grid_put(grid, 0, 0, &notice);
-        arena_free(&arena);
         return;
     }
-    draw_top(console, grid, &arena);
-    view_draw(&console->view, grid, 2);
+    draw_top(console, grid, arena);
+    view_draw(&console->view, grid, TOP_LINES);
+    draw_drag(console, grid);
     grid_clear_row(grid, bottom);
     if (console->asking == ASKING_YES) {
-        draw_message(grid, bottom, ROLE_STATUS, arena_printf(&arena, "%s [y/N]", console->question), &arena);
+        draw_message(grid, bottom, ROLE_STATUS, arena_printf(arena, "%s [y/N]", console->question), arena);
     } else if (console->asking != ASKING_NOTHING) {
-        draw_prompt(grid, bottom, &arena);
+        draw_prompt(grid, bottom, arena);
         if (console->choices.n)
-            draw_message(grid, bottom - 1, ROLE_CODE, console->choices.at, &arena);
+            draw_message(grid, bottom - 1, ROLE_CODE, console->choices.at, arena);
     } else if (*console->message.text) {
         draw_message(grid, bottom, console->failed && !console->message.cancelled ? ROLE_CRITICAL : ROLE_STATUS,
-                     console->message.text, &arena);
+                     console->message.text, arena);
     } else {
-        struct line hints = hints_line(console, grid->width - 2, &arena);
+        struct line hints = hints_line(console, grid->width - 2, arena);
         grid_put(grid, 1, bottom, &hints);
     }
-    arena_free(&arena);
 }
 
 void draw_progress(struct grid *grid, const char *what, int64_t done, int64_t total)

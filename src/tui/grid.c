@@ -1,13 +1,12 @@
 #include "tui/grid.h"
 
-enum { FIRST_BLOCK = 0x2580, LAST_BLOCK = 0x259F };
-
 void grid_reset(struct grid *grid, int width, int height)
 {
     grid->width = MAX(width, 0);
     grid->height = MAX(height, 0);
     grid->cells = xresize(grid->cells, (size_t)grid->width * (size_t)grid->height, sizeof *grid->cells);
     grid->caret_y = -1;
+    arena_free(&grid->arena);
     for (int y = 0; y < height; y++)
         grid_clear_row(grid, y);
 }
@@ -15,6 +14,7 @@ void grid_reset(struct grid *grid, int width, int height)
 void grid_free(struct grid *grid)
 {
     free(grid->cells);
+    arena_free(&grid->arena);
     *grid = (struct grid){0};
 }
 
@@ -25,7 +25,7 @@ void grid_clear_row(struct grid *grid, int y)
 }
 
 /* Returns the cells that it took. */
-static int put_glyph(struct grid *grid, int x, int y, wchar_t c, enum role role)
+static int put_glyph(struct grid *grid, int x, int y, wchar_t c, const struct piece *piece)
 {
     int width = glyph_width(c);
     wchar_t shown = grid->charset == CHARSET_UNICODE ? c : ascii_stand_in(c);
@@ -35,8 +35,8 @@ static int put_glyph(struct grid *grid, int x, int y, wchar_t c, enum role role)
     for (int i = 0; i < width; i++) {
         *grid_at(grid, x + i, y) = (struct grid_cell){
             .glyph = lost ? '?' : shown,
-            .role = role,
-            .drawn = c >= FIRST_BLOCK && c <= LAST_BLOCK,
+            .role = piece->role,
+            .spot = piece->spot,
         };
         shown = 0;
     }
@@ -53,28 +53,32 @@ void grid_put(struct grid *grid, int x, int y, const struct line *line)
         for (struct slice rest = slice_of(piece->text); rest.n;) {
             wchar_t c = glyph_next(&rest);
             if (x + glyph_width(c) > end) {
-                put_glyph(grid, x, y, ELLIPSIS, piece->role);
+                put_glyph(grid, x, y, ELLIPSIS, piece);
                 return;
             }
-            x += put_glyph(grid, x, y, c, piece->role);
+            x += put_glyph(grid, x, y, c, piece);
         }
     }
 }
 
-void grid_highlight(struct grid *grid, int y, enum role backdrop)
+static bool is_charted(const struct grid_cell *cell)
 {
-    if (y < 0 || y >= grid->height)
-        return;
-    for (int x = 0; x < grid->width;) {
-        /* The blanks around a bar are part of it, but for one beside any text. */
+    return cell->spot && cell->spot->charted;
+}
+
+void grid_highlight(struct grid *grid, int y, int cells, enum role backdrop)
+{
+    cells = y >= 0 && y < grid->height ? MIN(cells, grid->width) : 0;
+    for (int x = 0; x < cells;) {
+        /* The blanks around a chart are part of it, but for one beside any text. */
         int end = x;
-        bool is_bar = false;
-        for (; end < grid->width && (grid_at(grid, end, y)->drawn || grid_at(grid, end, y)->glyph == ' '); end++)
-            is_bar |= grid_at(grid, end, y)->drawn;
+        bool has_chart = false;
+        for (; end < cells && (is_charted(grid_at(grid, end, y)) || grid_at(grid, end, y)->glyph == ' '); end++)
+            has_chart |= is_charted(grid_at(grid, end, y));
         end = MAX(end, x + 1);
         for (int first = x; x < end; x++) {
-            bool beside_text = x == first || (x == end - 1 && end < grid->width);
-            if (!is_bar || (beside_text && !grid_at(grid, x, y)->drawn))
+            bool beside_text = x == first || (x == end - 1 && end < cells);
+            if (!has_chart || (beside_text && !is_charted(grid_at(grid, x, y))))
                 grid_at(grid, x, y)->backdrop = backdrop;
         }
     }

@@ -13,8 +13,8 @@ struct grid_cell {
     wchar_t glyph; /* 0 in the second cell of a wide character */
     wchar_t mark;  /* a combining character, or 0 */
     enum role role;
-    enum role backdrop; /* of the whole line, such as ROLE_SELECTED; usually ROLE_TEXT */
-    bool drawn;         /* part of a bar, whose meaning reverse video would turn inside out */
+    enum role backdrop;      /* of the whole line, such as ROLE_SELECTED; usually ROLE_TEXT */
+    const struct spot *spot; /* or NULL. It lasts as long as the page, or until the grid is reset */
 };
 
 /* Empty when zeroed. */
@@ -23,6 +23,7 @@ struct grid {
     int width, height;
     enum charset charset;
     int caret_x, caret_y; /* of the prompt; caret_y is -1 when it is hidden */
+    struct arena arena;   /* for the lines that are drawn on it */
 };
 
 /* Blanks the grid at this size. */
@@ -31,8 +32,8 @@ void grid_free(struct grid *grid);
 void grid_clear_row(struct grid *grid, int y);
 /* Draws as much as fits, ending in an ellipsis if that is not all. A row outside the grid is ignored. */
 void grid_put(struct grid *grid, int x, int y, const struct line *line);
-/* Gives a row its backdrop, sparing any bars in it. */
-void grid_highlight(struct grid *grid, int y, enum role backdrop);
+/* Gives the first `cells` of a row their backdrop, sparing any charts there. */
+void grid_highlight(struct grid *grid, int y, int cells, enum role backdrop);
 /* A line for each row, without trailing spaces. */
 void grid_dump(const struct grid *grid, struct buffer *text);
 

@@ -25,11 +25,32 @@ static bool report_progress(void *context, const char *what, int64_t done, int64
     return !terminal_interrupted();
 }
 
+/* EDITOR is the user's own, and may hold options, so a shell reads it. The file's name is only ever an argument. */
+static void edit(struct console *console)
+{
+    struct arena arena = {0};
+    const char *editor = or_else(getenv("EDITOR"), or_else(getenv("VISUAL"), "vi"));
+    char *command[] = {arena_printf(&arena, "sh"),
+                       arena_printf(&arena, "-c"),
+                       arena_printf(&arena, "%s \"$@\"", editor),
+                       arena_printf(&arena, "sparktop"),
+                       arena_printf(&arena, "+%s", ID(console->to_edit.line)),
+                       arena_printf(&arena, "%s", console->to_edit.path),
+                       NULL};
+    console->to_edit.path = NULL;
+    console_check(console, terminal_lend(command, &console->message));
+    console_show(console);
+    arena_free(&arena);
+}
+
 static void run(struct loop *loop)
 {
     struct console *console = &loop->console;
     int64_t poll_due_ms = monotonic_ms() + POLL_MS;
     while (!console->quit) {
+        if (console->to_edit.path)
+            edit(console);
+        terminal_use_mouse(console->uses_mouse);
         if (console->repaint)
             terminal_forget_screen();
         console->repaint = false;
@@ -61,7 +82,8 @@ static void run(struct loop *loop)
 bool console_run(struct context *context, struct target target, struct console_options options, struct error *err)
 {
     struct workspace *workspace = context->workspace;
-    struct loop loop = {.console.workspace = workspace, .grid.charset = options.charset};
+    struct loop loop = {
+        .console.workspace = workspace, .console.uses_mouse = options.uses_mouse, .grid.charset = options.charset};
     if (!terminal_open(err))
         return false;
     loop.console.colours = or_else(getenv("NO_COLOR"), NULL) && !options.theme ? 0 : terminal_colours();

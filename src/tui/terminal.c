@@ -1,5 +1,6 @@
 #include "tui/terminal.h"
 
+#include "base/process.h"
 #include "tui/signals.h"
 
 #include <curses.h>
@@ -11,6 +12,10 @@
 /* Bracketed paste. A terminal without it ignores the request. */
 #define PASTE_ON "\033[?2004h"
 #define PASTE_OFF "\033[?2004l"
+
+/* Curses asks for presses only. This adds the moves made with a button down. */
+#define DRAGS_ON "\033[?1002h"
+#define MOUSE_OFF "\033[?1002l\033[?1000l\033[?1006l"
 
 enum { ESCAPE = 27, RUBOUT = 127, USUAL_ESCAPE_MS = 25, MOST_EMPTY_READS = 3 };
 enum { PASTE_BEGINS = KEY_MAX + 1000, PASTE_ENDS };
@@ -41,7 +46,7 @@ static const struct {
 static struct {
     SCREEN *screen;
     FILE *input;
-    bool pasting, interrupted;
+    bool pasting, interrupted, uses_mouse, button_down;
     int empty_reads;
 } terminal;
 
@@ -60,7 +65,14 @@ static void send_now(const char *sequence)
 static void leave_screen(void)
 {
     endwin();
-    send_now(PASTE_OFF);
+    send_now(PASTE_OFF MOUSE_OFF);
+}
+
+static void return_to_screen(void)
+{
+    terminal_forget_screen();
+    refresh();
+    send_now(terminal.uses_mouse ? PASTE_ON DRAGS_ON : PASTE_ON);
 }
 
 /* The one exit that skips terminal_close is for want of memory, and its message went to the screen being left. */
@@ -75,8 +87,8 @@ static void close_at_exit(void)
 static void prepare_screen(void)
 {
     char undo[256];
-    snprintf(undo, sizeof undo, PASTE_OFF "%s%s%s%s", or_else(capability("sgr0"), ""), or_else(capability("cnorm"), ""),
-             or_else(capability("rmkx"), ""), or_else(capability("rmcup"), ""));
+    snprintf(undo, sizeof undo, PASTE_OFF MOUSE_OFF "%s%s%s%s", or_else(capability("sgr0"), ""),
+             or_else(capability("cnorm"), ""), or_else(capability("rmkx"), ""), or_else(capability("rmcup"), ""));
     signals_set_undo(undo);
     atexit(close_at_exit);
     cbreak();
@@ -144,7 +156,8 @@ static void use_style(struct style style)
     for (unsigned i = 0; i < COUNT(attribute_bits); i++)
         attributes |= style.attributes >> i & 1 ? attribute_bits[i] : A_NORMAL;
     bool coloured = style.foreground != OWN_COLOUR || style.background != OWN_COLOUR;
-    int pair = coloured ? alloc_pair(style.foreground, style.background) : 0;
+    /* A terminal of eight colours shows a bright one as its plain twin. */
+    int pair = coloured ? alloc_pair(style.foreground % MAX(COLORS, 8), style.background % MAX(COLORS, 8)) : 0;
     attr_set(attributes, (short)MAX(pair, 0), NULL);
 }
 
@@ -170,6 +183,49 @@ void terminal_show(const struct grid *grid, const struct theme *theme)
 void terminal_forget_screen(void)
 {
     clearok(curscr, TRUE);
+}
+
+void terminal_use_mouse(bool on)
+{
+    if (on == terminal.uses_mouse)
+        return;
+    mmask_t acts = BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED | REPORT_MOUSE_POSITION;
+    terminal.uses_mouse = mousemask(on ? acts : 0, NULL) != 0;
+    mouseinterval(0);
+    refresh();
+    send_now(terminal.uses_mouse ? DRAGS_ON : MOUSE_OFF);
+}
+
+bool terminal_lend(char *const *command, struct error *err)
+{
+    struct process process = {.input = fileno(terminal.input), .output = STDOUT_FILENO, .errors = STDERR_FILENO};
+    leave_screen();
+    bool ok = process_start(&process, command, err) &&
+              (process_wait(&process) == 0 || fail(err, "the editor failed; set EDITOR to one that is installed"));
+    signal_take(SIGINT);
+    return_to_screen();
+    return ok;
+}
+
+/* Terminals report a move with the button down as a further press, or as a position. */
+static bool read_mouse(struct key *key)
+{
+    MEVENT event;
+    if (getmouse(&event) != OK)
+        return false;
+    *key = (struct key){.x = event.x, .y = event.y};
+    if (event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED)) {
+        key->mouse = event.bstate & BUTTON4_PRESSED ? MOUSE_WHEEL_UP : MOUSE_WHEEL_DOWN;
+    } else if (event.bstate & BUTTON1_RELEASED) {
+        key->mouse = MOUSE_RELEASE;
+        terminal.button_down = false;
+    } else if (terminal.button_down) {
+        key->mouse = MOUSE_DRAG;
+    } else if (event.bstate & BUTTON1_PRESSED) {
+        key->mouse = MOUSE_PRESS;
+        terminal.button_down = true;
+    }
+    return key->mouse != NO_MOUSE;
 }
 
 static int next_code(int timeout_ms)
@@ -202,6 +258,9 @@ static bool name_key(int code, const char *prefix, struct key *key)
 /* False if the code and what follows it come to no key. */
 static bool read_key(int code, struct key *key)
 {
+    *key = (struct key){0};
+    if (code == KEY_MOUSE)
+        return read_mouse(key);
     if (code == PASTE_BEGINS || code == PASTE_ENDS)
         terminal.pasting = code == PASTE_BEGINS;
     key->pasted = terminal.pasting;
@@ -227,9 +286,7 @@ static bool must_redraw(void)
     struct winsize size;
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col)
         resize_term(size.ws_row, size.ws_col);
-    terminal_forget_screen();
-    refresh();
-    send_now(PASTE_ON);
+    return_to_screen();
     return true;
 }
 

@@ -1,6 +1,16 @@
 #include "tui/view.h"
 
-enum { CURSOR_CELLS = 2, LEAST_HEIGHT_FOR_PREVIEW = 10 };
+#include "pages/preview.h"
+#include "tables/fold.h"
+
+enum { CURSOR_CELLS = 2, LEAST_HEIGHT_FOR_PREVIEW = 10, LEAST_PANE_LINES = 8, PANE_GAP = 3 };
+
+/* How many lines stay at the top while the rows scroll. */
+static size_t pinned_lines(const struct view *view)
+{
+    enum { LEAST_ROWS = 4 };
+    return view->page->keeps_doc_in_sight && view->first_row + LEAST_ROWS <= view->height ? view->first_row : 0;
+}
 
 static bool is_stop(const struct view *view, size_t at)
 {
@@ -11,7 +21,7 @@ static bool is_stop(const struct view *view, size_t at)
 /* Once the header has scrolled off, it is drawn over the top line. */
 static size_t first_in_sight(const struct view *view)
 {
-    return view->mark->top + (view->listing.n && view->mark->top >= view->first_row);
+    return view->mark->top + MAX(pinned_lines(view), (size_t)(view->listing.n && view->mark->top >= view->first_row));
 }
 
 static bool in_sight(const struct view *view, size_t at)
@@ -37,18 +47,18 @@ struct target view_selected(const struct view *view)
     size_t row = view_row(view);
     size_t at = view->mark->cursor;
     if (row != NOT_FOUND)
-        return table_link(view->page->table, row);
+        return table_link(view->listing.table, row);
     return in_sight(view, at) && at < view->lines.n ? view->lines.at[at].target : NOWHERE;
 }
 
-static void place_cursor(struct view *view, size_t at)
+void view_select(struct view *view, size_t at)
 {
     struct bookmark *mark = view->mark;
     mark->cursor = at;
     if (at != NOT_FOUND && at >= mark->top + view->height)
         mark->top = at + 1 - view->height;
     if (at != NOT_FOUND && at < first_in_sight(view))
-        mark->top = at - (at >= view->first_row && at > 0);
+        mark->top = at - MIN(at, MAX(pinned_lines(view), (size_t)(at >= view->first_row)));
     mark->top = MIN(mark->top, last_top(view));
     mark->selected = view_selected(view);
 }
@@ -60,6 +70,13 @@ static size_t stop_from(const struct view *view, size_t from, int direction)
         if (is_stop(view, at))
             return at;
     return NOT_FOUND;
+}
+
+size_t view_stop_at(const struct view *view, int x, int y)
+{
+    size_t at = view->mark->top + (size_t)y;
+    bool in_pane = view->preview == PREVIEW_BESIDE && at >= view->lines.n && x > view->layout.width + 1;
+    return y >= 0 && !in_pane && in_sight(view, at) && is_stop(view, at) ? at : NOT_FOUND;
 }
 
 static size_t last_in_sight(const struct view *view)
@@ -78,7 +95,7 @@ void view_step(struct view *view, int direction)
             from = NOT_FOUND;
         size_t stop = stop_from(view, from, direction);
         if (stop != NOT_FOUND) {
-            place_cursor(view, stop);
+            view_select(view, stop);
             return;
         }
         if (!tries && (direction > 0 ? mark->top < last_top(view) : mark->top > 0))
@@ -97,13 +114,13 @@ void view_scroll(struct view *view, int64_t lines)
     size_t wanted = (size_t)CLAMP(from + lines, (int64_t)first_in_sight(view), (int64_t)last_in_sight(view));
     int direction = lines > 0 ? 1 : -1;
     size_t stop = stop_from(view, wanted, -direction);
-    place_cursor(view, stop != NOT_FOUND ? stop : stop_from(view, wanted, direction));
+    view_select(view, stop != NOT_FOUND ? stop : stop_from(view, wanted, direction));
 }
 
 static size_t find_target(const struct view *view, const struct target *target, size_t likely)
 {
     if (likely >= view->first_row && likely < view->total) {
-        struct target link = table_link(view->page->table, listing_row(&view->listing, likely - view->first_row));
+        struct target link = table_link(view->listing.table, listing_row(&view->listing, likely - view->first_row));
         if (target_equal(&link, target))
             return likely;
     }
@@ -116,30 +133,67 @@ static size_t find_target(const struct view *view, const struct target *target, 
     return position == NOT_FOUND ? NOT_FOUND : view->first_row + position;
 }
 
+static const struct table *table_to_list(const struct view *view)
+{
+    const struct table *table = view->page->table;
+    if (table && view->mark->repeats)
+        return table_repeats(table, view->mark->repeats);
+    return table && table->unfolded && (view->mark->filter || view->mark->unfolded) ? table->unfolded : table;
+}
+
+/* A short list leaves room beneath it, and a wide screen beside it. A filter does not move the preview. */
+static void place_preview(struct view *view, size_t rows)
+{
+    const struct page *page = view->page;
+    size_t height = (size_t)page->height;
+    size_t used = view->lines.n + 1 + rows;
+    view->height = MAX(height, 2);
+    view->preview = PREVIEW_NONE;
+    if (!rows || page->height < LEAST_HEIGHT_FOR_PREVIEW || page->has_no_preview)
+        return;
+    view->preview = PREVIEW_BENEATH;
+    if (used + 1 + MAX(LEAST_PANE_LINES, height / 3) <= height)
+        view->height = used;
+    else if (page_list_width(page) < page->width && view->lines.n + LEAST_PANE_LINES <= height)
+        view->preview = PREVIEW_BESIDE;
+    else if (page->preview_height)
+        view->height = MIN(used, height - (size_t)page->preview_height - 1);
+    else
+        view->preview = PREVIEW_NONE;
+}
+
 static bool list_rows(struct view *view, struct error *err)
 {
     struct page *page = view->page;
     struct bookmark *mark = view->mark;
+    const struct table *table = table_to_list(view);
     listing_close(&view->listing);
-    bool ok = !page->table || listing_open(&view->listing, page->table, mark->ordering, mark->filter,
-                                           page->context->workspace->progress, err);
+    bool ok = !table || listing_open(&view->listing, table, mark->ordering, mark->filter,
+                                     page->context->workspace->progress, err);
     if (!ok) {
         mark->filter = NULL;
         mark->ordering = view->listing.ordering;
     }
-    if (page->table)
-        view->layout = layout_of(page->table, view->listing.ordering, page->width, &page->arena);
-    view->first_row = view->lines.n + (page->table && page->table->rows);
+    place_preview(view, table ? table->rows : 0);
+    if (table)
+        view->layout = layout_of(table, view->listing.ordering,
+                                 view->preview == PREVIEW_BESIDE ? page_list_width(page) : page->width, &page->arena);
+    if (view->preview == PREVIEW_BESIDE)
+        view->layout.width = MAX(layout_used(&view->layout), page->width / 3);
+    view->first_row = view->lines.n + (table && table->rows);
     view->total = view->first_row + view->listing.n;
     return ok;
 }
 
 bool view_relist(struct view *view, size_t row, struct error *err)
 {
+    const struct table *before = view->listing.table;
+    struct target link = row == NOT_FOUND ? NOWHERE : table_link(before, row);
     bool ok = list_rows(view, err);
-    size_t position = row == NOT_FOUND ? NOT_FOUND : listing_find_row(&view->listing, row);
+    size_t position = row != NOT_FOUND && view->listing.table == before ? listing_find_row(&view->listing, row)
+                                                                        : listing_find_target(&view->listing, &link);
     size_t at = view->first_row + (position == NOT_FOUND ? 0 : position);
-    place_cursor(view, view->listing.n ? at : NOT_FOUND);
+    view_select(view, view->listing.n ? at : NOT_FOUND);
     return ok;
 }
 
@@ -156,9 +210,7 @@ bool view_open(struct view *view, struct bookmark *mark, int width, int height, 
     view->lines = doc_lines(page->doc);
     view->lines.n -=
         page->doc->last && page->doc->last->kind == BLOCK_DRAWING && !page->doc->last->line.n && view->lines.n;
-    if (height < LEAST_HEIGHT_FOR_PREVIEW)
-        page->preview_height = 0;
-    view->height = (size_t)MAX(height - (page->preview_height ? page->preview_height + 1 : 0), 2);
+
     if (!mark->visited)
         mark->ordering = page->table ? first_ordering(page->table) : (struct ordering){UNSORTED};
     bool ok = list_rows(view, err);
@@ -173,9 +225,11 @@ bool view_open(struct view *view, struct bookmark *mark, int width, int height, 
         mark->cursor >= view->first_row)
         at = MIN(mark->cursor, view->total - 1);
     /* A page opens at its top, unless it was asked to start on one of its rows. */
+    if (!mark->visited && at != NOT_FOUND && page->scrolls_to_start && !in_sight(view, at) && at >= view->first_row)
+        mark->top = MIN(at - MIN(at, (view->height + pinned_lines(view)) / 2), last_top(view));
     if (at == NOT_FOUND || (!mark->visited && !in_sight(view, at) && (at < view->first_row || !page->scrolls_to_start)))
         at = stop_from(view, first_in_sight(view), 1);
-    place_cursor(view, at);
+    view_select(view, at);
     mark->visited = true;
     return ok;
 }
@@ -196,28 +250,49 @@ static struct line line_at(const struct view *view, size_t at, struct arena *scr
     return layout_row(&view->layout, listing_row(&view->listing, at - view->first_row), scratch);
 }
 
+static void draw_preview(const struct view *view, struct grid *grid, int y)
+{
+    const struct page *page = view->page;
+    bool beside = view->preview == PREVIEW_BESIDE;
+    int x = beside ? 1 + view->layout.width + PANE_GAP : 1;
+    int top = beside ? (int)(view->lines.n - MIN(view->lines.n, view->mark->top)) : (int)view->height + 1;
+    struct preview preview = {page,
+                              view->listing.table,
+                              view_selected(view),
+                              view_row(view),
+                              doc_new(&grid->arena, page->width + 1 - x),
+                              page->height - top};
+    struct lines lines = preview_lines(&preview);
+    for (size_t i = 0; i < lines.n; i++)
+        grid_put(grid, x, y + top + (int)i, &lines.at[i]);
+    struct line border = line_in(&grid->arena);
+    line_repeat(&border, ROLE_DIM, beside ? "│" : "─", beside ? 1 : page->width);
+    for (int row = top; beside && row < page->height; row++)
+        grid_put(grid, x - 2, y + row, &border);
+    if (!beside && lines.n)
+        grid_put(grid, x, y + top - 1, &border);
+}
+
 void view_draw(const struct view *view, struct grid *grid, int y)
 {
     const struct bookmark *mark = view->mark;
-    struct arena scratch = {0};
     size_t shown = MIN(view->height, view->total - mark->top);
     for (size_t i = 0; i < shown; i++) {
-        size_t at = mark->top + i;
-        struct line line = line_at(view, at, &scratch);
+        size_t at = i < pinned_lines(view) ? i : mark->top + i;
+        struct line line = line_at(view, at, &grid->arena);
         grid_put(grid, 1, y + (int)i, &line);
         if (at == mark->cursor && in_sight(view, at)) {
-            struct line pointer = line_in(&scratch);
+            bool shares_line = view->preview == PREVIEW_BESIDE && at >= view->first_row;
+            struct line pointer = line_in(&grid->arena);
             line_put(&pointer, ROLE_TEXT, ">");
             grid_put(grid, 0, y + (int)i, &pointer);
-            grid_highlight(grid, y + (int)i, ROLE_SELECTED);
+            grid_highlight(grid, y + (int)i, shares_line ? view->layout.width + 2 : grid->width, ROLE_SELECTED);
         }
     }
-    struct line note = line_in(&scratch);
+    struct line note = line_in(&grid->arena);
     if (view->page->table && view->page->table->rows && !view->listing.n)
         line_put(&note, ROLE_DIM, "No row passes the filter. Esc clears it.");
     grid_put(grid, 1, y + (int)shown, &note);
-    struct lines preview = page_preview(view->page, view_selected(view), view_row(view), &scratch);
-    for (size_t i = 0; i < preview.n; i++)
-        grid_put(grid, 1, y + (int)(shown + 1 + i), &preview.at[i]);
-    arena_free(&scratch);
+    if (view->preview != PREVIEW_NONE)
+        draw_preview(view, grid, y);
 }

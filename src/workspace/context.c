@@ -34,6 +34,7 @@ void context_free(struct context *context)
     context_unload(context);
     map_free(&context->toggled);
     map_free(&context->text_at);
+    map_free(&context->source_at);
     vec_free(&context->texts);
     arena_free(&context->arena);
     free(context);

@@ -32,6 +32,7 @@ struct context {
     bool scope_restored; /* from a tuning session, which happens once so that the user can widen it again */
     struct kept_comparison *comparison; /* the last with this run as A */
     struct kept_result *sql;            /* of the last statement */
+    struct map source_at;               /* from the name of a file to its path among the texts */
     VEC(const char *) texts;
     struct map text_at;
     int64_t dropped_id; /* the run to load again; 0 while it is in memory */

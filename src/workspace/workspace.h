@@ -17,6 +17,8 @@ struct workspace {
     const struct thresholds *thresholds; /* NULL for the defaults */
     const struct progress *progress;     /* for long work; may be NULL */
     bool follows;                        /* keeps up with logs that are still being written */
+    bool shows_source;                   /* lines of the user's code may be read and shown; see sources.h */
+    const char *source_folder;           /* where to look for them first, or NULL */
     /* Carried for the manual: adds a table that only a layer above the pages knows, such as "commands". May be NULL. */
     void (*describe)(struct doc *doc, const char *what);
     /* Past either limit, runs are dropped, the longest unused first. 0 is the usual. A run that is held or followed,

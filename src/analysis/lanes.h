@@ -1,0 +1,24 @@
+/* lanes.h - how busy each executor was from moment to moment, and which were idle, slow or lost. */
+#pragma once
+
+#include "analysis/analysis.h"
+
+enum { FULL_LANE = 1000 };
+
+struct lane {
+    const struct executor *executor;
+    struct ids busy;   /* for each part of the window, from 0 to FULL_LANE; NONE while the executor did not exist */
+    double busy_share; /* of its slots, while it existed */
+    /* Its median task against the usual executor's, among tasks of the same stages with a usual amount of data.
+     * 0 if it ran too few to tell. */
+    double slowness;
+    bool lost, slow, idle; /* within the window */
+};
+
+struct lanes {
+    struct lane *at;
+    size_t n;
+};
+
+/* Of the executors that existed in an epoch window: the lost, the slow and the idle first. Linear in the tasks. */
+struct lanes find_lanes(const struct analysis *analysis, struct span window, size_t parts, struct arena *arena);

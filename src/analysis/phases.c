@@ -1,0 +1,158 @@
+#include "analysis/phases.h"
+
+#include "analysis/stages.h"
+
+#define MOST 0.6
+enum { LEAST_PARTS_TO_NAME = 4 };
+
+/* Who had the time in one of the window's equal parts. */
+struct tally {
+    struct span span;
+    const struct stage *stage;
+    const struct pause *pause;
+    double stage_ms;
+    int64_t pause_ms, all_pauses_ms;
+};
+
+struct tallies {
+    struct tally *at;
+    size_t n;
+    struct span window;
+};
+
+static struct tally *tally_at(const struct tallies *tallies, int64_t ms)
+{
+    int64_t index = (int64_t)(ratio(ms - tallies->window.from, span_length(tallies->window)) * (double)tallies->n);
+    return &tallies->at[CLAMP(index, 0, (int64_t)tallies->n - 1)];
+}
+
+/* A stage may wait long for a slot before it does anything. */
+static struct span working_span(const struct analysis *analysis, const struct stage *stage)
+{
+    struct span span = facts_of(analysis, stage)->span;
+    int64_t first_ms = span.to;
+    for (size_t row = 0; row < stage->tasks.n; row++)
+        first_ms = min_known(first_ms, task_get(&stage->tasks, row, TASK_LAUNCH_MS));
+    return stage->tasks.n ? (struct span){MAX(first_ms, span.from), span.to} : span;
+}
+
+/* Its share of the wall clock is spread evenly over its span. One that is still waiting counts for a trifle. */
+static double stage_ms_in(const struct analysis *analysis, const struct stage *stage, struct span working,
+                          struct span part)
+{
+    return (double)MAX(facts_of(analysis, stage)->wall_ms, 1) *
+           ratio(span_length(span_within(working, part)), span_length(working));
+}
+
+static void count_stages(const struct analysis *analysis, const struct span *working, const struct tallies *tallies)
+{
+    EACH_STAGE (stage, analysis) {
+        struct span span = working[stage_index(analysis, stage)];
+        for (struct tally *it = tally_at(tallies, span.from); it <= tally_at(tallies, span.to); it++) {
+            double ms = stage_ms_in(analysis, stage, span, it->span);
+            it->stage = ms > it->stage_ms ? stage : it->stage;
+            it->stage_ms = MAX(it->stage_ms, ms);
+        }
+    }
+}
+
+static void count_pauses(struct pauses pauses, const struct tallies *tallies)
+{
+    EACH (pause, pauses) {
+        for (struct tally *it = tally_at(tallies, pause->span.from); it <= tally_at(tallies, pause->span.to); it++) {
+            int64_t ms = span_length(span_within(pause->span, it->span));
+            it->pause = ms > it->pause_ms ? pause : it->pause;
+            it->pause_ms = MAX(it->pause_ms, ms);
+            it->all_pauses_ms += ms;
+        }
+    }
+}
+
+typedef VEC(struct phase) phase_vec;
+
+static phase_vec join_parts(const struct analysis *analysis, const struct tallies *tallies)
+{
+    phase_vec phases = {0};
+    EACH (it, *tallies) {
+        bool idle = !it->stage || 2 * it->all_pauses_ms > span_length(it->span);
+        struct phase phase = {it->span, idle ? NULL : it->stage, idle ? it->pause : NULL};
+        struct phase *last = phases.n ? vec_last(&phases) : NULL;
+        bool same_stage = last && last->stage && phase.stage &&
+                          stage_likeness(analysis, last->stage) == stage_likeness(analysis, phase.stage);
+        bool still_starting = phase.pause && !phase.pause->before && !pause_is_long(phase.pause);
+        if (same_stage || (last && !last->stage && !phase.stage && (last->pause == phase.pause || still_starting)))
+            last->span.to = phase.span.to;
+        else
+            vec_push(&phases, phase);
+    }
+    return phases;
+}
+
+/* Neighbours that are each too short to be named become one. */
+static void join_short(phase_vec *phases, int64_t short_ms)
+{
+    size_t kept = 0;
+    bool joining = false;
+    EACH (phase, *phases) {
+        bool is_short = span_length(phase->span) < short_ms && (phase->stage || phase->pause);
+        if (is_short && joining) {
+            struct phase *last = &phases->at[kept - 1];
+            last->span.to = phase->span.to;
+            last->stage = last->stage ? last->stage : phase->stage;
+            last->pause = last->stage ? NULL : last->pause;
+        } else {
+            phases->at[kept++] = *phase;
+        }
+        joining = is_short;
+    }
+    phases->n = kept;
+}
+
+static void weigh_stages(const struct analysis *analysis, const struct span *working, struct phase *phase)
+{
+    double most_ms = 0;
+    double all_ms = 0;
+    double alike_ms = 0;
+    EACH_STAGE (stage, analysis) {
+        double ms = stage_ms_in(analysis, stage, working[stage_index(analysis, stage)], phase->span);
+        phase->stage = ms > most_ms ? stage : phase->stage;
+        most_ms = MAX(most_ms, ms);
+        all_ms += ms;
+    }
+    int64_t alike = 0;
+    EACH_STAGE (stage, analysis) {
+        double ms = stage_ms_in(analysis, stage, working[stage_index(analysis, stage)], phase->span);
+        bool is_alike = ms > 0 && stage_likeness(analysis, stage) == stage_likeness(analysis, phase->stage);
+        phase->stages += ms > 0;
+        alike += is_alike;
+        alike_ms += is_alike ? ms : 0;
+    }
+    phase->all_alike = alike_ms >= MOST * all_ms;
+    phase->stages = phase->all_alike ? alike : phase->stages;
+    phase->stages = most_ms >= MOST * all_ms ? 1 : phase->stages;
+}
+
+struct phases find_phases(const struct analysis *analysis, struct span window, size_t parts, struct arena *arena)
+{
+    struct phases phases = {0};
+    if (!span_length(window) || !parts)
+        return phases;
+    struct tallies tallies = {xcalloc(parts, sizeof *tallies.at), parts, window};
+    struct span *working = xcalloc(analysis->run->stages.n + 1, sizeof *working);
+    for (size_t i = 0; i < parts; i++)
+        tallies.at[i].span = (struct span){window.from + scale(span_length(window), (double)i / (double)parts),
+                                           window.from + scale(span_length(window), (double)(i + 1) / (double)parts)};
+    EACH_STAGE (stage, analysis)
+        working[stage_index(analysis, stage)] = working_span(analysis, stage);
+    count_stages(analysis, working, &tallies);
+    count_pauses(pauses_of(analysis), &tallies);
+    phase_vec found = join_parts(analysis, &tallies);
+    join_short(&found, scale(span_length(window), (LEAST_PARTS_TO_NAME - 0.5) / (double)parts));
+    EACH (phase, found)
+        if (phase->stage)
+            weigh_stages(analysis, working, phase);
+    vec_finish(&found, arena, &phases);
+    free(working);
+    free(tallies.at);
+    return phases;
+}

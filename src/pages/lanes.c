@@ -1,0 +1,64 @@
+/* Executors along a time axis. */
+#include "analysis/lanes.h"
+#include "pages/axis.h"
+#include "pages/sections.h"
+
+struct rows {
+    struct lanes lanes;
+    struct span window;
+};
+
+static struct mini_chart chart_lane(const struct cell_ref *ref)
+{
+    const struct rows *rows = ref->data;
+    const struct lane *lane = &rows->lanes.at[ref->row];
+    return (struct mini_chart){MINI_LANE,
+                               ROLE_BUSY,
+                               UNIT_COUNT,
+                               .top = FULL_LANE,
+                               .window = rows->window,
+                               .values = lane->busy,
+                               .was_lost = lane->lost};
+}
+
+static struct cell note_on(const struct page *page, const struct lane *lane)
+{
+    const struct executor *executor = lane->executor;
+    const char *host = or_else(executor->host, "");
+    enum fault fault = error_facts(page->context->run, executor->removal_reason)->fault;
+    if (lane->lost && (fault == FAULT_UNKNOWN || fault == FAULT_EXECUTOR_LOST))
+        return TEXT_CELL(TEXT("lost, on %s", host), .role = ROLE_CRITICAL);
+    if (lane->lost)
+        return TEXT_CELL(TEXT("lost: %s", faults[fault].title), .role = ROLE_CRITICAL);
+    if (lane->slow)
+        return TEXT_CELL(TEXT("%s slower, on %s", FACTOR(lane->slowness), host), .role = ROLE_WARNING);
+    return lane->idle ? TEXT_CELL(TEXT("%sidle, on %s", lane->busy_share > 0 ? "mostly " : "", host))
+                      : TEXT_CELL(host, .role = ROLE_DIM);
+}
+
+struct table *lanes_table(struct page *page, const struct axis *axis)
+{
+    enum { GAPS = 6, TITLE_CELLS = 8, BUSY_CELLS = 4 };
+    const struct analysis *analysis = page->context->analysis;
+    struct rows *rows = arena_alloc(&page->arena, 1, sizeof *rows);
+    rows->window = axis->window;
+    rows->lanes =
+        find_lanes(analysis, span_moved(axis->window, run_span(analysis->run).from), (size_t)axis->cells, &page->arena);
+    const struct column columns[] = {
+        {"id", "Executor", UNIT_TEXT, "Spark's id for it. The lost, the slow and the idle come first",
+         .width = TITLE_CELLS, .fixed = true},
+        {"note", "Host or trouble", UNIT_TEXT,
+         "Slower compares its median task with other executors' in the same stages",
+         .width = axis->margin - TITLE_CELLS - BUSY_CELLS - GAPS, .fixed = true},
+        {"busy_percent", "Busy", UNIT_PERCENT, "The share of its slots' time with a task, in this range",
+         .width = BUSY_CELLS, .fixed = true},
+        {NULL, NULL, UNIT_TEXT, .width = axis->cells, .chart = chart_lane, .time_axis = &rows->window},
+    };
+    struct table *table = TABLE_OF(&page->arena, columns);
+    table->data = rows;
+    table->empty = "No executor existed in this range.";
+    EACH (lane, rows->lanes)
+        table_add_row(table, executor_target(lane->executor - analysis->run->executors.at),
+                      TEXT_CELL(lane->executor->id), note_on(page, lane), CELL(scale(100, lane->busy_share)));
+    return table;
+}

@@ -1,0 +1,54 @@
+#include "pages/preview.h"
+
+void preview_cells(const struct preview *preview)
+{
+    struct doc *doc = preview->doc;
+    for (size_t i = 0; preview->row != NOT_FOUND && i < preview->table->column_count; i++) {
+        const struct column *column = &preview->table->columns[i];
+        struct cell cell = table_cell(preview->table, preview->row, i, doc->arena);
+        if (column->key && or_else(column->title, NULL) && (or_else(cell.text, NULL) || known(cell.number)))
+            doc_field(doc, column->title, cell.role, "%.2000s", cell_text(cell, doc->arena));
+    }
+}
+
+/* Only of a run that is in memory already. */
+static struct context *context_of_link(const struct preview *preview)
+{
+    struct context *other = preview->page->other;
+    if (!preview->selected.run)
+        return preview->page->context;
+    return other && preview->selected.run == context_run_id(other) ? other : NULL;
+}
+
+static bool preview_link(const struct preview *preview)
+{
+    struct target link = preview->selected;
+    struct context *context = context_of_link(preview);
+    if (!context || link.place == PLACE_NONE || is_action(link) || !page_kinds[link.place]->is_previewed)
+        return false;
+    struct page *page = page_build_preview(context, link, preview->doc->width, preview->room);
+    if (page->table)
+        doc_table(page->doc, page->table, (size_t)preview->room);
+    struct lines lines = doc_lines(page->doc);
+    lines.n = MIN(lines.n, (size_t)preview->room);
+    EACH (line, lines) {
+        struct line *copy = doc_line(preview->doc);
+        EACH (piece, *line)
+            line_put(copy, piece->role, piece->text);
+    }
+    page_free(page);
+    return true;
+}
+
+struct lines preview_lines(const struct preview *preview)
+{
+    if (preview->room <= 0)
+        return (struct lines){0};
+    if (preview->page->kind->preview)
+        preview->page->kind->preview(preview);
+    if (!preview->doc->first && !preview_link(preview))
+        preview_cells(preview);
+    struct lines lines = doc_lines(preview->doc);
+    lines.n = MIN(lines.n, (size_t)preview->room);
+    return lines;
+}
