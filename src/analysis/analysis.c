@@ -83,11 +83,14 @@ static void add_warnings(struct analysis *analysis)
     if (!run_has_settings(analysis->run) && analysis->run->jobs.n)
         warn(analysis, "The log lacks the run's settings, so nothing that depends on them was judged.");
     if (!info->has_start)
-        warn(analysis, "The log lacks the application's start, so it begins at the first time seen.");
+        warn(analysis,
+             "The log lacks the application's start, so the run is taken to begin at the log's first timestamp.");
     if (!run_is_over(analysis->run))
-        vec_push(&analysis->warnings,
-                 (struct warning){"The log has no end: the run is still going, its driver died, or the copy is short.",
-                                  true});
+        vec_push(
+            &analysis->warnings,
+            (struct warning){
+                "The log has no end: the run is still going, its driver died, or this copy of the log is incomplete.",
+                true});
     if (info->cut_off > 0)
         vec_push(&analysis->warnings, (struct warning){"The log stops in the middle of an event.", true});
     if (info->compacted > 0)

@@ -71,7 +71,7 @@ static const struct error_group *add_errors(struct tracer *tracer, const struct 
         shortage = !shortage && (faults[group->fault].memory || group->fault == FAULT_DISK_FULL) ? group : shortage;
         const char *text = arena_printf(
             analysis->arena, "%s task%s failed%s stage %s: %s", NUMBER(group->attempts), plural(group->attempts),
-            group->stages.n > 1 ? " this way in the run, here in" : " in", ID(stage->id), group->title);
+            group->stages.n > 1 ? " with this error in the run, including in" : " in", ID(stage->id), group->title);
         if (shown++ < MOST_OF_A_KIND || group->aborted)
             vec_push(&tracer->links, (struct chain_link){MAX(group->first_ms, facts_of(analysis, stage)->span.from),
                                                          text, stage, .group = group});
@@ -176,7 +176,7 @@ static void trace_driver(struct tracer *tracer, struct ending ending, struct fai
     else if (ending.error)
         failures->cause = PHRASE("A query failed on the driver: %s", error_gist(analysis->arena, &failures->error));
     else
-        failures->cause = PHRASE("The driver exited with code %s; only its own log says why.", ID(run->info.exit_code));
+        failures->cause = PHRASE("The driver exited with code %s. Only its own log says why.", ID(run->info.exit_code));
     if (!failures->call_site && ending.query)
         failures->call_site = query_call_site(analysis, ending.query);
     vec_push(&tracer->links, (struct chain_link){run_span(run).to, failures->cause});
@@ -246,7 +246,9 @@ static void advise_rerun(const struct analysis *analysis, struct failures *failu
     failures->rerun_advice = PHRASE(
         "%s%s%s", input_is_gone ? "Restore the input first: a rerun has nothing to read." : advice[failures->rerun],
         appended ? PHRASE(" A rerun from the start appends to %s a second time.", appended) : "",
-        created ? PHRASE(" This run created %s, so a rerun stops there unless it drops that first.", created) : "");
+        created
+            ? PHRASE(" This run created %s, so a rerun fails at that write unless it drops that output first.", created)
+            : "");
 }
 
 void trace_failure(const struct analysis *analysis, struct ending ending, struct failures *failures)

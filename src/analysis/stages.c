@@ -44,16 +44,16 @@ static enum bottleneck judge(const struct analysis *analysis, const struct stage
     if (task_ms <= 0)
         return VERDICT(BOTTLENECK_UNKNOWN, "no task has finished");
     if (stage->status == STAGE_FAILED)
-        return VERDICT(BOTTLENECK_FAILURES, "it failed after %s of %s tasks", NUMBER(stage->totals.succeeded),
+        return VERDICT(BOTTLENECK_FAILURES, "the stage failed after %s of %s tasks", NUMBER(stage->totals.succeeded),
                        NUMBER(stage->planned_tasks));
     if (ratio(tally.lost_ms, task_ms) > 0.3)
         return VERDICT(BOTTLENECK_FAILURES, "failed tasks took %s of task time", SHARE(ratio(tally.lost_ms, task_ms)));
     if (tasks > 2 && tally.longest_ms > 3 * (task_ms - tally.longest_ms) / (tasks - 1) &&
         ratio(tally.longest_ms, span_length(facts->span)) > 0.5 && tally.longest_ms > waves_ms)
         return tally.its_unpacking_ms > tally.longest_ms / 2
-                   ? VERDICT(BOTTLENECK_TAIL, "one task spent %s fetching and unpacking code",
+                   ? VERDICT(BOTTLENECK_TAIL, "one task spent %s fetching and deserializing code",
                              MS(tally.its_unpacking_ms))
-                   : VERDICT(BOTTLENECK_TAIL, "one task took %s of its %s", MS(tally.longest_ms),
+                   : VERDICT(BOTTLENECK_TAIL, "one task took %s out of %s", MS(tally.longest_ms),
                              MS(span_length(facts->span)));
     if (tasks * 2 <= facts->slots)
         return VERDICT(BOTTLENECK_FEW_TASKS, "%s task%s for %s slots", NUMBER(tasks), plural(tasks),
@@ -65,17 +65,17 @@ static enum bottleneck judge(const struct analysis *analysis, const struct stage
     if (ratio(sum[TASK_GETTING_RESULT_MS], task_ms) > 0.3)
         return VERDICT(BOTTLENECK_DRIVER, "%s of results went to the driver", BYTES(sum[TASK_RESULT_BYTES]));
     if (overhead > 0.4)
-        return VERDICT(BOTTLENECK_SCHEDULING, "launching tasks is %s of their time", SHARE(overhead));
+        return VERDICT(BOTTLENECK_SCHEDULING, "launching the tasks took %s of their time", SHARE(overhead));
     if (shuffle > 0.3)
         return VERDICT(BOTTLENECK_SHUFFLE, "shuffle waits and writes are %s of task time", SHARE(shuffle));
     if (facts->outside_jvm)
         return VERDICT(BOTTLENECK_OUTSIDE_JVM, "the work is outside the JVM, where the log cannot see");
     if (!known(sum[TASK_CPU_NS]))
-        return VERDICT(BOTTLENECK_UNKNOWN, "this Spark did not record CPU time");
+        return VERDICT(BOTTLENECK_UNKNOWN, "this version of Spark did not record CPU time");
     bool busy = cpu + ratio(sum[TASK_GC_MS], sum[TASK_RUN_MS]) >= 0.4;
     bool moves_data = add_known(sum[TASK_INPUT_BYTES], sum[TASK_OUTPUT_BYTES]) > 0;
     enum bottleneck idle = moves_data ? BOTTLENECK_IO : BOTTLENECK_WAITING;
-    return VERDICT(busy ? BOTTLENECK_CPU : idle, "on the CPU for %s of run time", SHARE(MIN(cpu, 1)));
+    return VERDICT(busy ? BOTTLENECK_CPU : idle, "tasks used the CPU for %s of their run time", SHARE(MIN(cpu, 1)));
 #undef VERDICT
 }
 

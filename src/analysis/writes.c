@@ -52,19 +52,20 @@ static const char *left_in_files(const struct analysis *analysis, const struct w
 {
     const struct run *run = analysis->run;
     if (write->mode == WRITE_OVERWRITE && is_dynamic(run, write->query, table))
-        return "It replaces partitions only at its end, so the old data is there unless it failed while committing.";
+        return "This write replaces partitions only when it commits, so the old data is still there unless it failed "
+               "while committing.";
     if (write->mode == WRITE_OVERWRITE && table->partition)
-        return write->job ? "Spark deleted that partition before it began. The others are as they were."
-                          : "Spark may already have deleted that partition. The others are as they were.";
+        return write->job ? "Spark deleted that partition before the write began. The other partitions are unchanged."
+                          : "Spark may already have deleted that partition. The other partitions are unchanged.";
     if (write->mode == WRITE_OVERWRITE)
-        return write->job ? "Spark deleted the old data before it began, and the new data is not there."
+        return write->job ? "Spark deleted the old data before the write began, and the new data is not there."
                           : "Spark may already have deleted the old data: check before anyone reads it.";
     if (text_is(run_setting(run, 0, "spark.hadoop.mapreduce.fileoutputcommitter.algorithm.version"), "2") ||
         analysis->platform.vendor == VENDOR_EMR)
-        return "This committer publishes each task's files as it ends, so some new rows may be there.";
+        return "This committer publishes each task's files when that task ends, so some new rows may be there.";
     if (write->mode == WRITE_CREATE && write->job)
-        return "It left a folder with no rows, which stops a rerun until you remove it.";
-    return "Files are published only at the end, so it added no rows unless it failed while committing.";
+        return "The write left a folder with no rows, which stops a rerun until you remove it.";
+    return "Files are published only at the end, so the write added no rows unless it failed while committing.";
 }
 
 static const char *what_it_leaves(const struct analysis *analysis, const struct write *write,
@@ -77,7 +78,8 @@ static const char *what_it_leaves(const struct analysis *analysis, const struct 
                    : "Each partition commits by itself, so some rows may be there, and a rerun would add them again.";
     if (table->writes_in_place)
         return left_in_files(analysis, write, table);
-    return "A Delta or Iceberg table is unchanged, since it commits at the end. For any other, check what is there.";
+    return "A Delta or Iceberg table is unchanged, since it commits at the end. For any other format, check what is "
+           "there.";
 }
 
 static void add_write(struct finder *finder, const struct query *query, const struct node *node)
@@ -110,7 +112,7 @@ static void add_write(struct finder *finder, const struct query *query, const st
     const struct known_error *error = error_facts(run, query->failure)->known;
     bool refused = error && is_any(error->id, "path-exists|table-exists|own-input|jdbc-driver");
     if (write.status != WRITE_FINISHED)
-        write.leaves = refused ? "It was refused before it began, so nothing there changed."
+        write.leaves = refused ? "Spark refused the write before it began, so the target is unchanged."
                                : what_it_leaves(finder->analysis, &write, table);
     if (outer) {
         *outer = write;
@@ -130,7 +132,7 @@ static void add_rdd_write(struct finder *finder, const struct job *job)
                           .mode = WRITE_CREATE};
     if (job->status != JOB_SUCCEEDED) {
         write.status = job_failed(run, job) ? WRITE_FAILED : WRITE_UNFINISHED;
-        write.leaves = "It left an incomplete folder, which stops a rerun until you remove it.";
+        write.leaves = "The write left an incomplete folder, which stops a rerun until you remove it.";
     }
     vec_push(&finder->writes, write);
 }
@@ -181,7 +183,7 @@ static void relate_writes(struct writes writes)
         write->redone = write->status != WRITE_FINISHED && later < writes.n &&
                         writes.at[later].mode == WRITE_OVERWRITE && write->mode == WRITE_OVERWRITE;
         if (write->redone)
-            write->leaves = "A later overwrite of it finished.";
+            write->leaves = "A later overwrite of the same target finished.";
         if (write->status == WRITE_FINISHED)
             map_put(&finished, target, i);
         if (write->target && map_get(&by_name, hash_string(write->name)) == writes.n)

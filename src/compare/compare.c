@@ -101,7 +101,7 @@ static void add_warnings(struct comparison *comparison)
 {
     VEC(const char *) warnings = {0};
     if (!look_alike(comparison))
-        vec_push(&warnings, "These do not look like the same job: little of either matches the other.");
+        vec_push(&warnings, "These do not look like the same job: little of the work in one run matches the other.");
     EACH (change, comparison->changes)
         if (change->kind == CHANGE_OUTPUT && change->counts_rows)
             vec_push(&warnings,

@@ -56,12 +56,13 @@ static bool add_effects(struct buffer *why, const struct totals *a, const struct
 {
     size_t before = why->n;
     if (moved(a->succeeded, b->succeeded, 1.5))
-        add_reason(why, "%s task%s where A had %s", NUMBER(b->succeeded), plural(b->succeeded), NUMBER(a->succeeded));
+        add_reason(why, "it ran %s task%s instead of %s", NUMBER(b->succeeded), plural(b->succeeded),
+                   NUMBER(a->succeeded));
     if (moved(a->sum[TASK_DISK_SPILL_BYTES], b->sum[TASK_DISK_SPILL_BYTES], 2))
-        add_reason(why, "spilled %s where A spilled %s", BYTES(b->sum[TASK_DISK_SPILL_BYTES]),
+        add_reason(why, "it spilled %s instead of %s", BYTES(b->sum[TASK_DISK_SPILL_BYTES]),
                    BYTES(a->sum[TASK_DISK_SPILL_BYTES]));
     if (moved(a->sum[TASK_SHUFFLE_WRITE_BYTES], b->sum[TASK_SHUFFLE_WRITE_BYTES], 1.5))
-        add_reason(why, "wrote %s of shuffle where A wrote %s", BYTES(b->sum[TASK_SHUFFLE_WRITE_BYTES]),
+        add_reason(why, "it shuffled %s instead of %s", BYTES(b->sum[TASK_SHUFFLE_WRITE_BYTES]),
                    BYTES(a->sum[TASK_SHUFFLE_WRITE_BYTES]));
     return why->n > before;
 }
@@ -76,15 +77,15 @@ static void add_factors(struct comparison *comparison, struct pair *pair, struct
     double effort = quotient(b->totals.sum[TASK_DURATION_MS], a->totals.sum[TASK_DURATION_MS]);
     double cores = quotient(slots[A], slots[B]);
     if (a->count != b->count && counts(quotient(b->count, a->count), whole)) {
-        add_reason(why, "ran %s times where A ran %s", NUMBER(b->count), NUMBER(a->count));
+        add_reason(why, "it ran %s times instead of %s", NUMBER(b->count), NUMBER(a->count));
         pair->explained = true;
     } else if (counts(rows, whole)) {
-        add_reason(why, "%s data: read %s rows where A read %s", rows > 1 ? "more" : "less",
+        add_reason(why, "%s data: it read %s rows instead of %s", rows > 1 ? "more" : "less",
                    NUMBER(b->totals.sum[TASK_INPUT_RECORDS]), NUMBER(a->totals.sum[TASK_INPUT_RECORDS]));
         pair->explained = true;
     }
     if (counts(cores, whole)) {
-        add_reason(why, "%s cores: %s slots where A had %s", cores > 1 ? "fewer" : "more", NUMBER(slots[B]),
+        add_reason(why, "%s cores: it had %s slots instead of %s", cores > 1 ? "fewer" : "more", NUMBER(slots[B]),
                    NUMBER(slots[A]));
         pair->explained = true;
     }
@@ -95,7 +96,7 @@ static void add_factors(struct comparison *comparison, struct pair *pair, struct
         int64_t longest[BOTH] = {longest_task_ms(comparison->analysis[A], a),
                                  longest_task_ms(comparison->analysis[B], b)};
         if (counts(quotient(longest[B], longest[A]), whole))
-            add_reason(why, "a %s tail: longest task %s where A had %s", whole > 1 ? "longer" : "shorter",
+            add_reason(why, "a %s tail: the longest task took %s instead of %s", whole > 1 ? "longer" : "shorter",
                        MS(longest[B]), MS(longest[A]));
         else
             add_reason(why, "%s cores stood idle", whole > 1 ? "more" : "fewer");

@@ -66,7 +66,9 @@ static const char *sign_of_drift(struct comparison *comparison)
     int64_t b_ms = comparison->analysis[B]->account.ms[TIME_START_UP];
     bool drifted = (b_ms > a_ms) == (comparison->delta_ms > 0) && llabs(b_ms - a_ms) >= SECOND_MS &&
                    distance(a_ms, b_ms) >= CLEAR_DRIFT;
-    return drifted ? SAY(" Start-up went from %s to %s too, so some may be the machine.", MS(a_ms), MS(b_ms)) : "";
+    return drifted ? SAY(" Start-up went from %s to %s too, so the machine may explain part of the difference.",
+                         MS(a_ms), MS(b_ms))
+                   : "";
 }
 
 static void decide_by_causes(struct comparison *comparison, double size)
@@ -77,11 +79,11 @@ static void decide_by_causes(struct comparison *comparison, double size)
     bool explained = comparison->delta_ms && (double)explained_ms / (double)comparison->delta_ms > 0.5;
     if (ranges_overlap(comparison->durations[A], comparison->durations[B]))
         conclude(comparison, false, !comparison->delta_ms,
-                 comparison->delta_ms ? "The sides' ranges overlap. Give three runs a side."
+                 comparison->delta_ms ? "The durations of A's runs overlap those of B's. Compare three runs of each."
                                       : "The durations are equal.");
     else if (size > 1)
         conclude(comparison, true, false,
-                 SAY("With so few runs the noise is unknown, but the difference is beyond twofold.%s",
+                 SAY("With so few runs the noise is unknown, but one side took more than twice as long as the other.%s",
                      sign_of_drift(comparison)));
     else if (explained && size >= CLEAR_CHANGE)
         conclude(comparison, true, false,
@@ -89,8 +91,8 @@ static void decide_by_causes(struct comparison *comparison, double size)
                      sign_of_drift(comparison)));
     else
         conclude(comparison, false, false,
-                 SAY("With so few runs the noise is unknown, and %s. Trust rows, bytes and plans, or give three runs a "
-                     "side.",
+                 SAY("With so few runs the noise is unknown, and %s. Judge by rows, bytes and plans instead, or "
+                     "compare three runs of each.",
                      size < CLEAR_CHANGE ? "the difference is small" : "no change explains most of the difference"));
 }
 
@@ -106,8 +108,8 @@ static void decide_by_batches(struct comparison *comparison)
     bool apart = slower ? b->median_ms > a->p95_ms : a->median_ms > b->p95_ms;
     comparison->change = ratio(b->median_ms - a->median_ms, a->median_ms);
     conclude(comparison, size >= CLEAR_CHANGE && agrees && apart, size < CLEAR_CHANGE,
-             SAY("Streams are judged by their batches: the median went from %s to %s, and rows processed a minute from "
-                 "%s to %s.",
+             SAY("Streams are judged by their batches: the median batch time went from %s to %s, and rows processed "
+                 "per minute went from %s to %s.",
                  MS(a->median_ms), MS(b->median_ms), NUMBER(a->processing_rate), NUMBER(b->processing_rate)));
 }
 
@@ -145,8 +147,7 @@ void decide(struct comparison *comparison)
     double size = distance(a_ms, a_ms + comparison->delta_ms);
     comparison->change = ratio(comparison->delta_ms, a_ms);
     if (incomparable(comparison))
-        conclude(comparison, false, false,
-                 SAY("%s, so the durations are not of the same thing.", incomparable(comparison)));
+        conclude(comparison, false, false, SAY("%s, so the durations cannot be compared.", incomparable(comparison)));
     else if (comparison->stream[A])
         decide_by_batches(comparison);
     else if (MIN(comparison->durations[A].n, comparison->durations[B].n) >= FEW_RUNS)

@@ -11,11 +11,11 @@ enum { DRIVER_CORES = 4 };
 
 const struct sizing_field sizing_fields[SIZING_INPUTS] = {
     [NODES] = {"nodes", "Worker machines", UNIT_COUNT, 100000},
-    [NODE_CORES] = {"node-cores", "Cores of each", UNIT_COUNT, 4096},
-    [NODE_MEMORY] = {"node-memory", "Memory of each", UNIT_BYTES, 65536 * GIB},
-    [EXECUTOR_CORES] = {"executor-cores", "Cores an executor", UNIT_COUNT, 4096},
-    [CORE_MEMORY] = {"core-memory", "Heap a core", UNIT_BYTES, 1024 * GIB},
-    [MOST_EXECUTORS] = {"executors", "Executors to take", UNIT_COUNT, 1000000},
+    [NODE_CORES] = {"node-cores", "Cores per machine", UNIT_COUNT, 4096},
+    [NODE_MEMORY] = {"node-memory", "Memory per machine", UNIT_BYTES, 65536 * GIB},
+    [EXECUTOR_CORES] = {"executor-cores", "Cores per executor", UNIT_COUNT, 4096},
+    [CORE_MEMORY] = {"core-memory", "Heap per core", UNIT_BYTES, 1024 * GIB},
+    [MOST_EXECUTORS] = {"executors", "Executors to request", UNIT_COUNT, 1000000},
 };
 
 struct cluster cluster_blank(void)
@@ -77,24 +77,24 @@ static int64_t slots_worth_having(const struct analysis *analysis)
 static void choose_cores(struct sizer *sizer)
 {
     int64_t cores = USUAL_CORES;
-    const char *why = "the usual: enough to share broadcasts, few enough for short GC pauses";
+    const char *why = "the usual choice: enough to share broadcasts, few enough for short GC pauses";
     if (known(sizer->given[EXECUTOR_CORES])) {
         cores = sizer->given[EXECUTOR_CORES];
         why = "as you gave it";
     } else if (sizer->analysis && usage_gc_wants_heap(&sizer->usage, MUCH_GC)) {
         cores = USUAL_CORES - 1;
-        why = arena_printf(sizer->arena, "one under the usual %d, since GC took %s of task time", USUAL_CORES,
+        why = arena_printf(sizer->arena, "one fewer than the usual %d, since GC took %s of task time", USUAL_CORES,
                            SHARE(sizer->usage.gc_share));
     }
     if (!known(sizer->given[EXECUTOR_CORES]) && known(sizer->given[NODE_CORES]) && sizer->given[NODE_CORES] < cores) {
         cores = sizer->given[NODE_CORES];
-        why = "all that a machine has";
+        why = "all the cores that a machine has";
     }
     if (!known(sizer->given[EXECUTOR_CORES]) && sizer->analysis && sizer->wanted_slots < cores) {
         cores = sizer->wanted_slots;
-        why = "all the slots that are worth having";
+        why = "the run would gain little from more slots than this";
     }
-    show(sizer, "Cores an executor", UNIT_COUNT, sizer->it.cores = cores, "%s", why);
+    show(sizer, "Cores per executor", UNIT_COUNT, sizer->it.cores = cores, "%s", why);
 }
 
 /* What shows that the run was short of heap, or NULL. */
@@ -107,7 +107,7 @@ static const char *shortage(const struct sizer *sizer)
         if (group->fault == FAULT_HEAP || group->fault == FAULT_EXECUTION_MEMORY)
             return "tasks ran out of memory";
     if (spilled > 0)
-        return arena_printf(sizer->arena, "it spilled %s", BYTES(spilled));
+        return arena_printf(sizer->arena, "the run spilled %s", BYTES(spilled));
     return usage_gc_wants_heap(usage, MUCH_GC)
                ? arena_printf(sizer->arena, "GC took %s of task time", SHARE(usage->gc_share))
                : NULL;
@@ -116,23 +116,24 @@ static const char *shortage(const struct sizer *sizer)
 static int64_t heap_per_core(const struct sizer *sizer, const char **why)
 {
     const struct usage *usage = &sizer->usage;
-    *why = known(sizer->given[CORE_MEMORY]) ? "as you gave it" : "the usual";
+    *why = known(sizer->given[CORE_MEMORY]) ? "as you gave it" : "the usual amount";
     if (known(sizer->given[CORE_MEMORY]) || !sizer->analysis || usage->heap_bytes <= 0 || usage->cores <= 0)
         return known(sizer->given[CORE_MEMORY]) ? sizer->given[CORE_MEMORY] : USUAL_GIB_PER_CORE * GIB;
     int64_t now = usage->heap_bytes / usage->cores;
     int64_t peak = usage->peak[PEAK_HEAP] / usage->cores;
     const char *sign = shortage(sizer);
     if (sign && known(usage_larger_heap(usage))) {
-        *why = arena_printf(sizer->arena, "more than the run's %s, since %s; try its findings first", BYTES(now), sign);
+        *why = arena_printf(sizer->arena, "more than the run's %s, since %s; try the fixes in the findings first",
+                            BYTES(now), sign);
         return usage_larger_heap(usage) / usage->cores;
     }
     if (!sign && peak > 0 && 2 * peak < now && now > GIB) {
-        *why = arena_printf(sizer->arena, "twice the highest sample, %s a core, rounded up", BYTES(peak));
+        *why = arena_printf(sizer->arena, "twice the highest heap sample of %s per core, rounded up", BYTES(peak));
         return MIN(divide_up(2 * peak, GIB) * GIB, now);
     }
-    *why = sign
-               ? arena_printf(sizer->arena, "as in the run; %s, but smaller partitions are the cure at this size", sign)
-               : "as in the run, which showed no shortage";
+    *why = sign ? arena_printf(sizer->arena,
+                               "as in the run; %s, but at this size smaller partitions help more than memory", sign)
+                : "as in the run, which showed no shortage";
     return now;
 }
 
@@ -142,7 +143,7 @@ static void choose_memory(struct sizer *sizer)
     const char *why = NULL;
     int64_t core_bytes = heap_per_core(sizer, &why);
     it->heap_bytes = MAX(core_bytes * it->cores / MIB, 512) * MIB;
-    show(sizer, "Heap", UNIT_BYTES, it->heap_bytes, "%s x %s a core (%s)", NUMBER(it->cores), BYTES(core_bytes), why);
+    show(sizer, "Heap", UNIT_BYTES, it->heap_bytes, "%s x %s per core (%s)", NUMBER(it->cores), BYTES(core_bytes), why);
     bool python = false;
     for (size_t i = 0; sizer->analysis && i < sizer->analysis->run->stages.n; i++)
         python |= sizer->analysis->platform.language == LANGUAGE_PYTHON && sizer->analysis->stages[i].outside_jvm;
@@ -156,7 +157,7 @@ static void choose_memory(struct sizer *sizer)
         usage->overhead_bytes > LEAST_OVERHEAD &&
         usage->overhead_bytes / usage->cores * it->cores > it->overhead_bytes) {
         it->overhead_bytes = usage->overhead_bytes / usage->cores * it->cores / MIB * MIB;
-        how = arena_printf(sizer->arena, "%s a core, as in the run; by rule it would be %s",
+        how = arena_printf(sizer->arena, "%s per core, as in the run; the usual formula is %s",
                            BYTES(usage->overhead_bytes / usage->cores), how);
     }
     show(sizer, "Overhead", UNIT_BYTES, it->overhead_bytes, "%s", how);
@@ -172,13 +173,13 @@ static void place_on_cluster(struct sizer *sizer)
     int64_t by_cores = given[NODE_CORES] / it->cores;
     int64_t budget = MAX((int64_t)(USABLE * (double)(given[NODES] * given[NODE_CORES])) - DRIVER_CORES, 0);
     it->per_node = MIN(by_memory, by_cores);
-    show(sizer, "Executors a machine", UNIT_COUNT, it->per_node, "memory: 80%% of %s / %s = %s; cores: %s / %s = %s%s",
-         BYTES(given[NODE_MEMORY]), BYTES(container), NUMBER(by_memory), NUMBER(given[NODE_CORES]), NUMBER(it->cores),
-         NUMBER(by_cores),
-         by_memory && by_memory * 4 < by_cores * 3 ? ". Memory runs out first; less heap a core would use more cores"
+    show(sizer, "Executors per machine", UNIT_COUNT, it->per_node,
+         "memory: 80%% of %s / %s = %s; cores: %s / %s = %s%s", BYTES(given[NODE_MEMORY]), BYTES(container),
+         NUMBER(by_memory), NUMBER(given[NODE_CORES]), NUMBER(it->cores), NUMBER(by_cores),
+         by_memory && by_memory * 4 < by_cores * 3 ? ". Memory runs out first; less heap per core would use more cores"
                                                    : "");
     it->executors = MIN(it->per_node * given[NODES], budget / it->cores);
-    show(sizer, "Most executors", UNIT_COUNT, it->executors,
+    show(sizer, "Executors that fit", UNIT_COUNT, it->executors,
          "machines: %s x %s = %s; cores: (80%% of %s - %d for the driver) / %s = %s", NUMBER(given[NODES]),
          NUMBER(it->per_node), NUMBER(it->per_node * given[NODES]), NUMBER(given[NODES] * given[NODE_CORES]),
          DRIVER_CORES, NUMBER(it->cores), NUMBER(budget / it->cores));
@@ -193,11 +194,11 @@ static void place_on_cluster(struct sizer *sizer)
     else if (!by_cores)
         it->problem = "Nothing fits: an executor has more cores than a machine. Give it fewer.";
     else if (!it->executors)
-        it->problem = arena_printf(
-            sizer->arena,
-            "Nothing fits: after the system's fifth and the driver, %s cores are left. Add machines, use fewer "
-            "cores an executor, or run with --master local[*].",
-            NUMBER(budget));
+        it->problem =
+            arena_printf(sizer->arena,
+                         "Nothing fits: only %s cores are left once 20%% is kept for the system and the driver has its "
+                         "share. Add machines, use fewer cores per executor, or run with --master local[*].",
+                         NUMBER(budget));
 }
 
 static void count_by_replay(struct sizer *sizer)
@@ -205,13 +206,13 @@ static void count_by_replay(struct sizer *sizer)
     struct sizing *it = &sizer->it;
     int64_t wanted = divide_up(sizer->wanted_slots, it->cores);
     const char *why = run_failed(sizer->analysis->run)
-                          ? "as many slots as it had: a failed run cannot show what it needs"
+                          ? "as many slots as the run had, because a failed run cannot show what it needs"
                           : arena_printf(sizer->arena,
-                                         "for %s slot%s; more would save under 10%% of the time, or cost a fifth more "
-                                         "core time than the run did",
+                                         "for %s slot%s; more slots would save under 10%% of the time, or cost a fifth "
+                                         "more core time than the run did",
                                          NUMBER(sizer->wanted_slots), plural(sizer->wanted_slots));
     if (known(it->executors) && it->executors < wanted)
-        why = arena_printf(sizer->arena, "all that fit; the run could use %s", NUMBER(wanted));
+        why = arena_printf(sizer->arena, "as many as fit; the run could use %s", NUMBER(wanted));
     it->executors = min_known(it->executors, wanted);
     show(sizer, "Executors", UNIT_COUNT, it->executors, "%s", why);
 }
@@ -229,12 +230,12 @@ static void choose_count(struct sizer *sizer)
     if (analysis && !run_failed(analysis->run)) {
         struct whatif then = replay_with_slots(analysis, MIN(it->executors * it->cores, MOST_REPLAY_SLOTS));
         show(sizer, "Predicted time", UNIT_MS, then.predicted_ms,
-             "replayed on %s slots, for %s of core time; the run took %s on %s, for %s", NUMBER(then.slots),
+             "a replay on %s slots uses %s of core time; the run took %s on %s slots, and used %s", NUMBER(then.slots),
              MS(then.core_ms), MS(analysis->account.duration_ms), NUMBER(analysis->account.most_slots),
              MS(scale(analysis->account.duration_ms, (double)analysis->account.most_slots)));
     }
     it->parallelism = it->executors * it->cores * USUAL_TASKS_PER_CORE;
-    show(sizer, "Parallelism", UNIT_COUNT, it->parallelism, "%s executor%s x %s core%s x %d tasks a core",
+    show(sizer, "Parallelism", UNIT_COUNT, it->parallelism, "%s executor%s x %s core%s x %d tasks per core",
          NUMBER(it->executors), plural(it->executors), NUMBER(it->cores), plural(it->cores), USUAL_TASKS_PER_CORE);
 }
 
@@ -258,8 +259,9 @@ static void finish(struct sizer *sizer)
         result_bytes = MAX(result_bytes, sizer->analysis->run->stages.at[i].totals.sum[TASK_RESULT_BYTES]);
     int64_t driver_bytes = driver_heap_for(result_bytes);
     show(sizer, "Driver heap", UNIT_BYTES, driver_bytes, "%s",
-         sizer->analysis ? arena_printf(sizer->arena, "the most that a stage sent it was %s", BYTES(result_bytes))
-                         : "the usual; up to 16 GiB with large broadcasts or results");
+         sizer->analysis ? arena_printf(sizer->arena, "the largest result that a stage sent to the driver was %s",
+                                        BYTES(result_bytes))
+                         : "the usual amount; use up to 16 GiB with large broadcasts or results");
     bool dynamic = sizer->analysis && sizer->usage.dynamic;
     set(sizer, dynamic ? "spark.dynamicAllocation.maxExecutors" : "spark.executor.instances", ID(it->executors));
     set(sizer, "spark.executor.cores", ID(it->cores));

@@ -20,8 +20,8 @@ static void fix_skew_settings(struct draft *draft, const struct stage *stage, bo
     int64_t half = MAX(spread->of_largest.bytes / 2 / unit, 1) * unit;
     int64_t piece = MAX(spread->of_largest.bytes / 8 / unit, 1) * unit;
     draft_fix(draft, "split", FIX_OPERATOR,
-              draft->it.rule->id == RULE_SKEW ? "Let AQE split the partition" : "Let it split the partition",
-              "Let AQE split the large partition, copying the other side's rows to each piece.");
+              draft->it.rule->id == RULE_SKEW ? "Let AQE split the partition" : "Let AQE split the skewed partition",
+              "Let AQE split the large partition. It copies the matching rows of the join's other side to each piece.");
     draft_set(draft, AQE_ENABLED, "true");
     draft_set(draft, AQE "skewJoin.enabled", "true");
     if (setting_number(analysis->run, set, SKEW_THRESHOLD) > half)
@@ -61,10 +61,10 @@ const char *why_skew_remains(struct checker *checker, const struct stage *stage,
     if (!join.side[LEFT].exchange || !join.side[RIGHT].exchange)
         return "it needs both sides of the join to come straight from a shuffle";
     if (shuffle_of(checker->run, join.side[hot].exchange).source == BY_REPARTITION)
-        return "it leaves the partitions of an explicit repartition alone";
+        return "it does not split the partitions of an explicit repartition";
     bool forced = reuses_partitioning(checker->run, user);
     if (analysis->platform.version < (forced ? 303 : 300) || analysis->kind == KIND_STREAMING)
-        return forced ? "a split would need an extra shuffle" : "this Spark cannot split partitions";
+        return forced ? "a split would need an extra shuffle" : "this version of Spark cannot split partitions here";
     if (draft)
         fix_skew_settings(draft, stage, forced);
     if (!setting_on(analysis->run, set, AQE "skewJoin.enabled"))
@@ -73,9 +73,9 @@ const char *why_skew_remains(struct checker *checker, const struct stage *stage,
         return SAY("the partition's %s is under the threshold of %s", BYTES(spread->of_largest.bytes),
                    BYTES(setting_number(analysis->run, set, SKEW_THRESHOLD)));
     if (node_join(user)->skew_split)
-        return "it split the partition, but never finer than one map task's output";
+        return "it split the partition, but cannot make a piece smaller than one map task's output";
     return forced ? "a split would need an extra shuffle"
-                  : "the partition's bytes are under skewedPartitionFactor times the median";
+                  : "the partition is smaller than skewedPartitionFactor times the median";
 }
 
 static bool ends_a_cached_plan(const struct run *run, const struct node *shuffle)
@@ -90,10 +90,11 @@ static const char *why_tasks_remain(struct draft *draft, const struct stage *sta
 {
     struct checker *checker = draft->checker;
     if (shuffle.source == BY_REPARTITION) {
-        fix_with_repartition(checker,
-                             draft_fix(draft, "no-count", FIX_OPERATOR, "Take the count out of repartition",
-                                       "Call repartition with columns and no count, and AQE chooses one."),
-                             NONE, node_facts(shuffle.node)->keys);
+        fix_with_repartition(
+            checker,
+            draft_fix(draft, "no-count", FIX_OPERATOR, "Remove the partition count from repartition",
+                      "Call repartition with columns and no partition count, so that AQE chooses the count."),
+            NONE, node_facts(shuffle.node)->keys);
         return SAY("it keeps the %s partitions of an explicit repartition", NUMBER(shuffle.partitions));
     }
     bool merging =
@@ -101,16 +102,17 @@ static const char *why_tasks_remain(struct draft *draft, const struct stage *sta
     if (merging && ends_a_cached_plan(checker->run, shuffle.node)) {
         /* Before 4.0 this key only says whether AQE runs inside a cached plan at all. */
         if (checker->analysis->platform.version >= 400) {
-            draft_fix(draft, "cached", FIX_RESOURCES, "Let it merge partitions",
-                      "Let it merge them. A later join on the same key may then need a shuffle.");
+            draft_fix(draft, "cached", FIX_RESOURCES, "Let AQE coalesce partitions",
+                      "Let AQE coalesce the partitions of a cached DataFrame. A later join on the same key may then "
+                      "need a shuffle.");
             draft_set(draft, CACHED_PARTITIONING, "true");
         }
         return "it keeps the partitions of a cached DataFrame";
     }
     if (merging && !shuffle_was_merged(shuffle))
-        return "it merged none, and the log does not say why";
-    draft_fix(draft, "merge", FIX_RESOURCES, "Let it merge partitions",
-              "Let it merge partitions up to the advisory size.");
+        return "it coalesced no partitions, and the log does not say why";
+    draft_fix(draft, "merge", FIX_RESOURCES, "Let AQE coalesce partitions",
+              "Let AQE coalesce partitions up to the advisory size.");
     draft_set(draft, merging ? AQE "coalescePartitions.parallelismFirst" : AQE "coalescePartitions.enabled",
               merging ? "false" : "true");
     return merging ? "parallelismFirst or a small advisory size keeps partitions small"
@@ -141,13 +143,14 @@ void check_aqe_missed(struct checker *checker)
         if (!draft->it.fixes.n) {
             draft->most = SEVERITY_INFO;
 
-            draft_fix(draft, "by-hand", FIX_OPERATOR, skew ? "Fix the skew in the code" : "Set the count yourself",
+            draft_fix(draft, "by-hand", FIX_OPERATOR,
+                      skew ? "Fix the skew in the code" : "Set the partition count yourself",
                       "No setting of AQE helps here: use the fixes of the %s finding.", found->rule->name);
         }
         draft->it.figure = why;
         draft->it.summary =
-            SAY("AQE is on, yet left the %s of stage %s: %s.", skew ? "skew" : "tiny tasks", ID(stage->id), why);
-        draft_evidence(draft, "What remains", "%s", found->figure);
+            SAY("AQE is on, but did not fix the %s of stage %s: %s.", skew ? "skew" : "tiny tasks", ID(stage->id), why);
+        draft_evidence(draft, "Remaining problem", "%s", found->figure);
     }
 }
 
@@ -166,7 +169,7 @@ static const char *chance_in(struct checker *checker, const struct stage *stage,
     if (spread->tasks <= 2 * facts_of(analysis, stage)->slots || spread->total.bytes / MAX(spread->tasks, 1) > 16 * MIB)
         return NULL;
     *cost_ms = scale(*cost_ms, 1 - ratio(stage->totals.sum[TASK_RUN_MS], stage->totals.sum[TASK_DURATION_MS]));
-    return SAY("merge %s partitions of about %s", NUMBER(spread->tasks),
+    return SAY("coalesce %s partitions of about %s", NUMBER(spread->tasks),
                BYTES(spread->total.bytes / MAX(spread->tasks, 1)));
 }
 
@@ -191,14 +194,15 @@ void check_aqe_off(struct checker *checker)
         else
             draft_spare(draft, stage,
                         task_fixed_ms(checker, stage) * (spread->tasks - facts_of(analysis, stage)->slots));
-        draft_basis(draft, FROM_THE_LOG, "Replayed with those partitions merged or split.");
-        draft->it.figure = SAY("could %s", chance);
+        draft_basis(draft, FROM_THE_LOG, "The estimate replays the run with those partitions coalesced or split.");
+        draft->it.figure = SAY("AQE could %s", chance);
         draft->it.summary = SAY("Adaptive execution is off. In stage %s it could %s.", ID(stage->id), chance);
-        draft_evidence(draft, "Why it is off", "%s",
-                       run_setting(checker->run, set, AQE_ENABLED) ? "the setting is false"
-                                                                   : "the default before Spark 3.2");
+        draft_evidence(draft, "Reason", "%s",
+                       run_setting(checker->run, set, AQE_ENABLED) ? "spark.sql.adaptive.enabled is false"
+                                                                   : "AQE is off by default before Spark 3.2");
         draft_fix(draft, "enable", FIX_RESOURCES, "Set " AQE_ENABLED "=true",
-                  "Turn it on. It merges small partitions, splits skewed joins and switches to broadcasts as it runs.");
+                  "Turn on adaptive execution. It coalesces small partitions, splits skewed joins and switches to "
+                  "broadcast joins while the query runs.");
         draft_set(draft, AQE_ENABLED, "true");
     }
 }

@@ -31,8 +31,9 @@ static void check_held(struct checker *checker, const struct cache *cache, int64
     draft->it.cost_ms = 0;
     draft->it.summary =
         SAY("The cache of %s was held for %s after its last use, and later stages spilled.", cache->name, MS(held_ms));
-    draft_fix(draft, "unpersist", FIX_OPERATOR, "Unpersist it", "Release it after its last action.")->code =
-        "df.unpersist()";
+    draft_fix(draft, "unpersist", FIX_OPERATOR, "Unpersist the cache after its last use",
+              "Call unpersist after the last action that reads the cache.")
+        ->code = "df.unpersist()";
 }
 
 /* A cache holds every column, so the stage that fills it reads and encodes far more than the action needed. */
@@ -41,7 +42,8 @@ static void price_filling(struct draft *draft, const struct cache *cache)
     const struct checker *checker = draft->checker;
     bool opaque = has_opaque_work(checker, cache->filled_by);
     draft_spare_share(draft, cache->filled_by, opaque ? 0.15 : 0.6);
-    draft_basis(draft, FROM_EXPERIMENTS, "Replayed without the part of the stage that filled the cache.");
+    draft_basis(draft, FROM_EXPERIMENTS,
+                "The estimate replays the run without the part of the stage that filled the cache.");
 }
 
 /* The scan of a cache that holds a columnar table just as it was read; else NULL. */
@@ -76,15 +78,17 @@ static bool check_plain_copy(struct checker *checker, const struct cache *cache)
     if (spared_ms < filling_ms / 3)
         return false;
     struct draft *draft = draft_cache(checker, cache, "slower than its files");
-    draft->it.summary =
-        SAY("Caching all %s columns of %s took longer than reading what its %s uses need from the files.",
-            NUMBER(width), cache->name, NUMBER(cache->reuses + 1));
-    draft_evidence(draft, "Filling it", "%s of task time, of which %s to read the files",
+    draft->it.summary = SAY(
+        "Caching all %s columns of %s took longer than its %s uses would take to read what they need from the files.",
+        NUMBER(width), cache->name, NUMBER(cache->reuses + 1));
+    draft_evidence(draft, "Time to fill", "%s of task time, of which %s was spent reading the files",
                    MS(run_ms_of(cache->filled_by)), MS(scan_ms));
     draft_spare(draft, cache->filled_by, spared_ms);
-    draft_basis(draft, FROM_THE_LOG, "Replayed without filling the cache, and with each use scanning its own columns.");
+    draft_basis(draft, FROM_THE_LOG,
+                "The estimate replays the run without filling the cache, and with each use scanning its own columns.");
     draft_fix(draft, "remove", FIX_OPERATOR, "Remove the cache, or filter and select before it",
-              "A columnar file is about as quick to read as a cache, and takes each query's filters and columns.");
+              "Remove the cache, or filter and select before it. A columnar file is about as quick to read as a cache, "
+              "and Spark reads only the columns and rows that each query needs from it.");
     return true;
 }
 
@@ -104,9 +108,9 @@ void check_cache_unused(struct checker *checker)
             draft->most = SEVERITY_WARNING;
             draft->it.summary = SAY("%s was cached and never used again.", cache->name);
             price_filling(draft, cache);
-            draft_fix(
-                draft, "remove", FIX_OPERATOR, "Remove the cache",
-                "Remove the call to cache or persist. It stores every column, and keeps filters from the source.");
+            draft_fix(draft, "remove", FIX_OPERATOR, "Remove the cache",
+                      "Remove the call to cache or persist. A cache stores every column, and stops filters from being "
+                      "pushed down to the source.");
         } else if (cache->evictions > 0) {
             struct draft *draft = draft_cache(checker, cache, "evicted");
             draft->most = SEVERITY_WARNING;
@@ -117,10 +121,11 @@ void check_cache_unused(struct checker *checker)
             EACH (index, cache->stages)
                 if (checker->run->stages.at + *index != cache->filled_by)
                     draft_spare_share(draft, &checker->run->stages.at[*index], 0.3);
-            draft_basis(draft, IF_IT_APPLIES, "Replayed with a third less work in the stages that read the cache.");
+            draft_basis(draft, IF_IT_APPLIES,
+                        "The estimate replays the run with a third less work in the stages that read the cache.");
             draft->it.summary = SAY("Blocks of the cache of %s were evicted from memory %s times.", cache->name,
                                     NUMBER(cache->evictions));
-            draft_fix(draft, "less", FIX_OPERATOR, "Cache less",
+            draft_fix(draft, "less", FIX_OPERATOR, "Cache fewer columns, or fewer datasets",
                       "Select only the columns you need before caching, and release other caches first.");
             fix_memory(draft);
         } else if (!over || !check_plain_copy(checker, cache)) {

@@ -16,8 +16,9 @@ void fix_collect(struct draft *draft, const struct stage *stage)
     bool to_pandas = query && call_is(checker->run, query->description, CALL_TO_PANDAS);
     if (to_pandas && !draft->it.fatal &&
         !setting_on(checker->run, stage_setting_set(checker->analysis, stage), PANDAS_BY_ARROW)) {
-        draft_fix(draft, "arrow", FIX_RESOURCES, SAY("Turn on Arrow for the toPandas%s", site),
-                  "Without Arrow, toPandas pickles each row and rebuilds it in Python. The driver needs pyarrow.")
+        draft_fix(
+            draft, "arrow", FIX_RESOURCES, SAY("Turn on Arrow for the toPandas%s", site),
+            "Turn on Arrow. Without it, toPandas pickles each row and rebuilds it in Python. The driver needs pyarrow.")
             ->undoes_cause = true;
         draft_set(draft, PANDAS_BY_ARROW, "true");
     }
@@ -28,7 +29,7 @@ void fix_collect(struct draft *draft, const struct stage *stage)
     struct fix *take =
         draft_fix(draft, "take", FIX_OPERATOR, "Take a few rows", "To look at the data, take a few rows.");
     take->code = "df.take(100)";
-    take->caution = "Returns only some of the rows.";
+    take->caution = "This returns only some of the rows.";
 }
 
 /* The limit was passed by the tasks that had ended, so all of them would send that much more. */
@@ -40,14 +41,16 @@ static void fix_limit(struct draft *draft, const struct stage *stage, int64_t mo
     int64_t ended = MAX(stage->totals.succeeded, 1);
     int64_t all = scale(sent, MAX(ratio(stage->planned_tasks, ended), 1));
     int64_t limit = divide_up(2 * all, GIB) * GIB;
-    draft_evidence(draft, "Arithmetic",
-                   "%s or more from %s of %s tasks makes about %s in all. The limit should be twice that, and the heap "
-                   "twice the limit.",
+    draft_evidence(draft, "Calculation",
+                   "At least %s came from %s of the %s tasks, so all of them would send about %s. The limit should be "
+                   "twice that, and the driver's heap twice the limit.",
                    BYTES(sent), NUMBER(ended), NUMBER(stage->planned_tasks), BYTES(all));
     if (limit > MOST_GIB * GIB)
         return;
-    draft_fix(draft, "limit", FIX_RESOURCES, "Raise the limit on results",
-              "If the driver must have all %s, raise the limit, and its heap to twice that.", BYTES(all));
+    draft_fix(draft, "limit", FIX_RESOURCES, "Raise spark.driver.maxResultSize",
+              "If the driver must have all %s, raise spark.driver.maxResultSize, and raise the driver's heap to twice "
+              "that limit.",
+              BYTES(all));
     draft_set(draft, "spark.driver.maxResultSize", format_spark_size(limit).text);
     if (2 * limit > setting_number(checker->run, 0, "spark.driver.memory"))
         draft_set(draft, "spark.driver.memory", format_spark_size(2 * limit).text);
@@ -76,7 +79,7 @@ void check_large_result(struct checker *checker)
         it->summary = refused ? SAY("Stage %s was aborted when its results passed the driver's limit of %s.",
                                     ID(stage->id), BYTES(most_bytes))
                               : SAY("Stage %s sent %s to the driver%s.", ID(stage->id), BYTES(bytes),
-                                    after_ms >= SECOND_MS ? SAY(", which then took %s", MS(after_ms)) : "");
+                                    after_ms >= SECOND_MS ? SAY(", which then ran no job for %s", MS(after_ms)) : "");
         if (refused)
             draft_evidence(draft, "Error", "%s", stage->failure);
         else
@@ -84,14 +87,16 @@ void check_large_result(struct checker *checker)
                            NUMBER(stage->totals.succeeded), plural(stage->totals.succeeded),
                            most_bytes > 0 ? BYTES(most_bytes) : "off");
         if (after_ms >= SECOND_MS)
-            draft_evidence(draft, "Then", "%s with no job running", MS(after_ms));
+            draft_evidence(draft, "Driver gap", "%s after the stage, with no job running", MS(after_ms));
         fix_collect(draft, stage);
         draft_spare(draft, stage,
                     or_zero(stage->totals.sum[TASK_GETTING_RESULT_MS]) + or_zero(stage->totals.sum[TASK_SERIALIZE_MS]) +
                         or_zero(stage->totals.sum[TASK_RUN_MS]) / 5);
         if (pause)
             draft_spare_clock(draft, pause->span.from, scale(after_ms, 0.9));
-        draft_basis(draft, FROM_THE_LOG, "Replayed without sending the rows, or most of the driver's time after them.");
+        draft_basis(
+            draft, FROM_THE_LOG,
+            "The estimate replays the run without sending the rows, and without most of the driver's time after them.");
         if (refused && most_bytes > 0)
             fix_limit(draft, stage, most_bytes);
     }

@@ -45,7 +45,7 @@ void check_run_stopped(struct checker *checker)
         return;
     struct draft *draft = draft_ending(checker, checker->failures.stage);
     draft->it.unknown = "An event log does not record why Spark was shut down.";
-    draft_evidence(draft, "Stopped", "%s into the run", MS(run_duration_ms(&checker->run->info)));
+    draft_evidence(draft, "Time of stop", "%s into the run", MS(run_duration_ms(&checker->run->info)));
     fix_error(draft, &checker->failures.error);
 }
 
@@ -55,8 +55,8 @@ void check_query_failed(struct checker *checker)
     if (checker->failures.ending.kind == ENDING_COMPLETE && checker->analysis->kind == KIND_BATCH &&
         checker->analysis->platform.version < 400)
         add_blind_spot(checker,
-                       "Before Spark 4, an error on the driver outside any query leaves no trace. If the job failed, "
-                       "run sparktop scan on the driver's own log.",
+                       "Before Spark 4, an error on the driver outside any query leaves no trace in the event log. If "
+                       "the job failed, run sparktop scan on the driver's own log.",
                        NULL);
     if (is_claimed(checker))
         return;

@@ -9,7 +9,7 @@ void show_error(struct draft *draft, const struct error_facts *error)
 {
     draft_evidence(draft, "Error", "%s", error_in_full(draft->checker->arena, error));
     if (error->sql.n)
-        draft_evidence(draft, "In", "%s", text_shorten(draft->checker->arena, error->sql, 2 * MOST_REASON_CELLS));
+        draft_evidence(draft, "SQL", "%s", text_shorten(draft->checker->arena, error->sql, 2 * MOST_REASON_CELLS));
 }
 
 struct draft *draft_errors(struct checker *checker, const struct error_group *group, const char *subject)
@@ -30,7 +30,7 @@ struct draft *draft_errors(struct checker *checker, const struct error_group *gr
     }
     draft->it.cost_ms = scale(wall_ms, MIN(ratio(group->lost_ms, task_ms), 1));
     draft_spare_clock(draft, group->first_ms, draft->it.cost_ms);
-    draft_basis(draft, FROM_THE_LOG, "The failed attempts' share of their stages' time.");
+    draft_basis(draft, FROM_THE_LOG, "The estimate is the failed attempts' share of their stages' time.");
     show_error(draft, &group->facts->error);
     draft_evidence(draft, "Attempts", "%s failed, for %s partition%s on %s host%s, after %s of task time",
                    NUMBER(group->attempts), NUMBER(group->partitions), plural(group->partitions), NUMBER(group->hosts),
@@ -77,15 +77,16 @@ static void fix_group(struct draft *draft, const struct error_group *group)
     const struct error_facts *error = draft->ended_run ? &failures->error : &group->facts->error;
     bool survived = !draft->it.fatal && !failures->failed_job && !failures->cause && run_is_over(draft->checker->run);
     if (group->follows == FOLLOWS_MACHINE) {
-        draft_fix(draft, "exclude", FIX_DATA, "Check that machine",
-                  "Check that machine, and let Spark avoid one that keeps failing.");
+        draft_fix(
+            draft, "exclude", FIX_DATA, "Check the machine where the tasks failed",
+            "Check the machine where the tasks failed, and let Spark exclude a machine on which tasks keep failing.");
         draft_set(draft, "spark.excludeOnFailure.enabled", "true");
     }
     if (survived && group->facts->reason == END_EXCEPTION &&
         (!error->known || error->known->vague || error->fault == FAULT_SERVICE))
         draft_fix(draft, "retry", FIX_DATA, "Retry inside the task",
-                  "Spark's retries succeeded, so the fault comes and goes. Retry the failing call inside the task, "
-                  "which keeps its work, and make sure that doing a partition twice is safe.");
+                  "Spark's retries succeeded, so the fault comes and goes. Retry the failing call inside the task, so "
+                  "that the task's work is not lost, and make sure that it is safe to process a partition twice.");
     else
         fix_error(draft, error);
 }
@@ -135,14 +136,15 @@ void check_fetch_failed(struct checker *checker)
             const struct stage *redone = run_stage(checker->run, checker->run->stages.at[*parent].id, NONE);
             draft->it.cost_ms += redone->attempt > 0 ? stage_wall_ms(checker->analysis, redone) : 0;
         }
-        draft->it.figure = gone ? SAY("executor %s was gone", source->id) : SAY("%s attempts", NUMBER(group->attempts));
+        draft->it.figure =
+            gone ? SAY("executor %s was gone", source->id) : SAY("%s failed attempts", NUMBER(group->attempts));
         draft->it.summary = SAY("Stage %s could not fetch shuffle data%s, %s.", ID(group->stage->id),
                                 gone ? SAY(" from lost executor %s", source->id) : "",
                                 group->aborted ? "and Spark gave up" : "so that data was computed again");
         draft->ended_run &= !faults[checker->failures.fault].memory;
         if (gone && source->removal_reason)
             draft->it.summary =
-                SAY("%s The executor's end: %s.", draft->it.summary,
+                SAY("%s The executor was removed with this reason: %s.", draft->it.summary,
                     text_shorten(checker->arena, slice_trim(first_line(source->removal_reason)), MOST_REASON_CELLS));
         if (gone)
             draft_evidence(draft, "Source", "executor %s on %s, removed: %s", source->id, or_else(source->host, "?"),
@@ -154,13 +156,14 @@ void check_fetch_failed(struct checker *checker)
                  removal->fault == FAULT_NODE_LOST)
             fix_error(draft, removal);
         if (gone || sources >= WIDESPREAD_SOURCES || !source) {
-            draft_fix(
-                draft, "cause", FIX_RESOURCES, "Find why executors are lost",
-                "More retries cannot reach an executor that is gone or overwhelmed. Find why in its own log, "
-                "with sparktop scan. An external shuffle service keeps shuffle files when only the process dies.");
+            draft_fix(draft, "cause", FIX_RESOURCES, "Find out why executors are lost",
+                      "More retries cannot reach an executor that is gone or overwhelmed. Run sparktop scan on that "
+                      "executor's own log to find out why. An external shuffle service keeps shuffle files when only "
+                      "the process dies.");
         } else {
             draft_fix(draft, "retries", FIX_LOW_LEVEL, "Retry fetches for longer",
-                      "The source stayed alive, so wait out its pauses.");
+                      "The executor that held the data stayed alive, so retry fetches for long enough to outlast its "
+                      "pauses.");
             draft_set(draft, "spark.shuffle.io.maxRetries",
                       ID(MAX(10, setting_number(checker->run, 0, "spark.shuffle.io.maxRetries"))));
             if (setting_number(checker->run, 0, "spark.shuffle.io.retryWait") < 15 * SECOND_MS)

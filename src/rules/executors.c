@@ -14,7 +14,8 @@ static void fix_shape(struct draft *draft, int64_t cores, int64_t heap_bytes)
                                                : SAY("Use executors of %s core%s and %s", NUMBER(cores), plural(cores),
                                                      BYTES(heap_bytes));
     show_heap(draft);
-    draft_fix(draft, "shape", FIX_RESOURCES, advice, "%s. sparktop size fits them to your machines.", advice);
+    draft_fix(draft, "shape", FIX_RESOURCES, advice, "%s. Run sparktop size to fit the executors to your machines.",
+              advice);
     draft_set(draft, "spark.executor.memory", format_spark_size(heap_bytes).text);
     if (cores != usage->cores)
         draft_set(draft, "spark.executor.cores", ID(cores));
@@ -51,10 +52,10 @@ void check_executor_shape(struct checker *checker)
                             MIN(or_zero(stage->totals.sum[TASK_GC_MS]) / 2 +
                                     cost_ms(stage->totals.sum[TASK_DISK_SPILL_BYTES], SPILLED_BYTE_NS / 2),
                                 run_ms_of(stage) / 2));
-        draft_basis(draft, FROM_EXPERIMENTS, "Replayed with half of the GC and of the spill.");
-        draft->it.summary =
-            SAY("Executors of %s cores have %s of heap a core, with %s of task time in GC%s.", NUMBER(usage->cores),
-                BYTES(core_bytes), SHARE(usage->gc_share), spilled > 0 ? SAY(" and %s spilled", BYTES(spilled)) : "");
+        draft_basis(draft, FROM_EXPERIMENTS, "The estimate replays the run with half of the GC and of the spill.");
+        draft->it.summary = SAY("Executors of %s cores have %s of heap per core. GC took %s of task time%s.",
+                                NUMBER(usage->cores), BYTES(core_bytes), SHARE(usage->gc_share),
+                                spilled > 0 ? SAY(", and tasks spilled %s", BYTES(spilled)) : "");
         fix_shape(draft, cores,
                   cores == usage->cores ? usage_larger_heap(usage)
                                         : cores * CLAMP(divide_up(core_bytes, GIB / 2), 2, 7) * GIB);
@@ -118,20 +119,21 @@ void check_executor_churn(struct checker *checker)
     draft->most = checker->analysis->kind == KIND_INTERACTIVE ? SEVERITY_INFO : SEVERITY_CRITICAL;
     draft->it.cost_ms = wait_ms;
     draft_spare_clock(draft, 0, scale(wait_ms, 0.8));
-    draft_basis(draft, FROM_THE_LOG, "Most of the time for which jobs waited for the replacements.");
+    draft_basis(draft, FROM_THE_LOG, "The estimate is most of the time that jobs spent waiting for the new executors.");
     draft->it.where = "executors";
     draft->it.figure = SAY("%s released and replaced", NUMBER(replaced));
-    draft->it.summary = SAY("%s executors were released and then requested again, and jobs ran short of them for %s.",
-                            NUMBER(replaced), MS(wait_ms));
+    draft->it.summary =
+        SAY("%s executors were released and then requested again, and jobs waited for the new ones for %s.",
+            NUMBER(replaced), MS(wait_ms));
     draft_evidence(draft, "Idle timeout", "%s", MS(idle_ms));
-    draft_evidence(draft, "With no executor at all", "%s", MS(checker->analysis->account.ms[TIME_NO_EXECUTORS]));
+    draft_evidence(draft, "Time with none", "%s", MS(checker->analysis->account.ms[TIME_NO_EXECUTORS]));
     draft_fix(draft, "idle-timeout", FIX_RESOURCES, "Keep idle executors for longer",
-              "Keep idle executors through the pauses. You pay for them meanwhile.");
+              "Keep idle executors through the pauses between jobs. You pay for them while they are idle.");
     draft_set(draft, "spark.dynamicAllocation.executorIdleTimeout", idle_ms < 5 * MINUTE_MS ? "300s" : "600s");
     if (idle_ms >= 10 * MINUTE_MS)
         draft->it.fixes.n--;
     draft_fix(draft, "fixed", FIX_RESOURCES, "Keep a fixed number of executors",
-              "Or, for a short or steady job, keep a fixed number.");
+              "For a short or steady job, turn dynamic allocation off and keep a fixed number of executors.");
     draft_set(draft, "spark.dynamicAllocation.enabled", "false");
     draft_set(draft, "spark.executor.instances", ID(checker->usage.executors));
 }
@@ -143,8 +145,8 @@ static void fix_cluster(struct draft *draft, int64_t slots)
     int64_t each = MAX(checker->analysis->account.most_slots / MAX(usage->executors, 1), 1);
     int64_t executors = divide_up(slots, each);
     draft_fix(draft, "fewer", FIX_RESOURCES, SAY("Use fewer executors, for %s slots in all", NUMBER(slots)),
-              "A smaller cluster takes about as long. If the work could be split further, more partitions would use "
-              "this one instead.");
+              "The run would take about as long on a smaller cluster. If the work can be split further, you could "
+              "instead use more partitions to fill this cluster.");
     if (checker->analysis->platform.vendor == VENDOR_DATABRICKS)
         return;
     if (usage->dynamic)
@@ -183,11 +185,12 @@ void check_idle_cluster(struct checker *checker)
     draft->most = SEVERITY_WARNING;
     draft->it.cost_ms = account->duration_ms;
     draft->it.saving_core_ms = scale(account->core_ms, 1 - ratio(fewest.core_ms, as_run.core_ms));
-    draft->it.basis = SAY("Replayed on %s slots, the run takes %s.", NUMBER(fewest.slots), MS(fewest.predicted_ms));
+    draft->it.basis = SAY("In a replay on %s slots, the run takes %s.", NUMBER(fewest.slots), MS(fewest.predicted_ms));
     draft->it.where = "executors";
     draft->it.figure = SAY("%s slots, %s busy", NUMBER(account->most_slots), SHARE(checker->usage.busy_share));
     draft->it.summary = SAY("The run held %s slots and used them %s of the time.", NUMBER(account->most_slots),
                             SHARE(checker->usage.busy_share));
-    draft_evidence(draft, "Core time", "%s held, %s in tasks", MS(account->core_ms), MS(account->busy_slot_ms));
+    draft_evidence(draft, "Core time", "%s allocated, %s used by tasks", MS(account->core_ms),
+                   MS(account->busy_slot_ms));
     fix_cluster(draft, fewest.slots);
 }

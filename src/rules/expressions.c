@@ -33,31 +33,29 @@ static const char *idiom_of(struct checker *checker, const struct node *node, st
     }
     if (facts->branches >= MANY_BRANCHES) {
         if (draft)
-            draft_fix(
-                draft, "look-up", FIX_OPERATOR, "Replace the chain of conditions with a join or isin",
-                "The branches are tried in turn, in code too long for the JVM to compile. Put the cases in a small "
-                "DataFrame and broadcast it, or test one column with isin.");
+            draft_fix(draft, "look-up", FIX_OPERATOR, "Replace the chain of conditions with a join or isin",
+                      "Spark tries the branches one by one, in generated code that is too long for the JVM to compile. "
+                      "Put the cases in a small DataFrame and broadcast it, or test one column with isin.");
         return SAY("a chain of %s conditions", NUMBER(facts->branches));
     }
     if (facts->traits & EXPR_PATTERN) {
         if (draft && call.times >= MANY_CALLS)
             draft_fix(draft, "one-pattern", FIX_OPERATOR, "Merge the patterns into one",
-                      "Each call goes through the text again. Join the patterns with |, or split the text once.");
+                      "Each call scans the text again. Combine the patterns with |, or split the text once.");
         else if (draft)
             draft_fix(draft, "pattern", FIX_OPERATOR, "Rewrite the pattern so that it does not backtrack",
-                      "Drop a leading or trailing .*, anchor the pattern, and avoid a repeat inside a repeat. For "
-                      "fixed text, "
-                      "use contains, startswith or substring_index.");
+                      "Drop a leading or trailing .*, anchor the pattern, and avoid nested quantifiers such as (a+)+. "
+                      "For fixed text, use contains, startswith or substring_index.");
         return call.times >= MANY_CALLS ? SAY("%s calls of %s", NUMBER(call.times), name)
                                         : SAY("the pattern in %s", name);
     }
     if (!(call.traits & EXPR_WALKS_ARRAY))
         return NULL;
     if (draft)
-        draft_fix(
-            draft, "arrays", FIX_OPERATOR, SAY("Do the work of %s by a join, or on shorter arrays", name),
-            "It visits every element for each row, and a lambda's body is interpreted and repeated for each. Compute "
-            "what does not depend on the element in a column before, or explode and join instead of searching.");
+        draft_fix(draft, "arrays", FIX_OPERATOR, SAY("Do the work of %s by a join, or on shorter arrays", name),
+                  "The function visits every element of the array for each row, and a lambda's body is interpreted "
+                  "again for each element. Compute whatever does not depend on the element in an earlier column, or "
+                  "explode the array and join instead of searching it.");
     return name;
 }
 
@@ -67,12 +65,13 @@ static void report_expression(struct checker *checker, const struct stage *stage
     struct draft *draft = draft_new(checker, stage, idiom);
     int64_t ms = computing_ms(checker, stage);
     draft->it.node = node;
-    draft->it.figure = SAY("%s microseconds a row", NUMBER(ms * 1000 / rows));
+    draft->it.figure = SAY("%s microseconds per row", NUMBER(ms * 1000 / rows));
     draft->it.summary = SAY("Stage %s spent %s on %s.", ID(stage->id), draft->it.figure, idiom);
-    draft->it.unknown = "The log cannot time an expression apart from the rest of its stage.";
+    draft->it.unknown = "The log cannot time an expression separately from the rest of its stage.";
     draft_evidence(draft, "Rows", "%s, in %s of task time", NUMBER(rows), MS(run_ms_of(stage)));
     draft_spare(draft, stage, scale(ms - cost_ms(rows, BUSY_ROW_NS), node->kind == NODE_WINDOW ? 0.9 : 0.7));
-    draft_basis(draft, IF_IT_APPLIES, "Replayed without most of the time beyond what such rows usually take.");
+    draft_basis(draft, IF_IT_APPLIES,
+                "The estimate replays the run without most of the time beyond what such rows usually take.");
     idiom_of(checker, node, draft);
 }
 

@@ -88,8 +88,9 @@ void check_small_files_read(struct checker *checker)
         draft_spare(draft, stage,
                     scale(opening_ms, 0.85) +
                         MAX((int64_t)stage->tasks.n - partitions_for(checker, stage), 0) * TASK_MS);
-        draft_basis(draft, FROM_EXPERIMENTS,
-                    "Replayed without most of the time that the rows themselves cannot account for.");
+        draft_basis(
+            draft, FROM_EXPERIMENTS,
+            "The estimate replays the run without most of the scan time beyond what reading the rows should take.");
         mention_listing(draft, stage);
         draft->it.figure = SAY("%s files of %s", NUMBER(files), BYTES(bytes / files));
         draft->it.summary =
@@ -101,12 +102,12 @@ void check_small_files_read(struct checker *checker)
             MAX(MAX(files_for(checker, bytes), folders), MIN(facts_of(checker->analysis, stage)->slots, bytes / MIB));
         if (folders > files / 2)
             draft_fix(draft, "coarser", FIX_DATA, SAY("Partition %s more coarsely", table),
-                      "Partition the table more coarsely: each folder holds too little.");
+                      "Partition the table more coarsely: each partition folder holds too little data.");
         else
             draft_fix(draft, "compact", FIX_DATA,
                       SAY("Compact %s into %s file%s", table, NUMBER(wanted), plural(wanted)),
-                      "Have the job that writes it make about %s file%s. No setting of the reader avoids listing and "
-                      "opening each one.",
+                      "Change the job that writes the table so that it makes about %s file%s. No setting of the reader "
+                      "avoids listing and opening each file.",
                       NUMBER(wanted), plural(wanted));
     }
 }
@@ -133,7 +134,8 @@ static bool fix_cause_of_files(struct draft *draft, const struct node *write, in
         setting_number(checker->run, stage_setting_set(checker->analysis, stage), "spark.sql.files.maxRecordsPerFile");
     if (most_rows > 0 && node_rows(checker->run, write) / files > most_rows / 2) {
         draft_fix(draft, "records", FIX_RESOURCES, "Remove spark.sql.files.maxRecordsPerFile",
-                  "It ends each file after %s rows.", NUMBER(most_rows));
+                  "Remove spark.sql.files.maxRecordsPerFile, which makes Spark start a new file after every %s rows.",
+                  NUMBER(most_rows));
         draft_set(draft, "spark.sql.files.maxRecordsPerFile", "0");
         return true;
     }
@@ -142,8 +144,8 @@ static bool fix_cause_of_files(struct draft *draft, const struct node *write, in
         (int64_t)stage->tasks.n < 3 * partitions_for(checker, stage)) {
         if (sorted)
             draft_fix(draft, "sort-first", FIX_OPERATOR, "Sort by the partition columns first",
-                      "Put the partition columns first in the sort, so that each folder's rows meet in few tasks and "
-                      "stay in order.");
+                      "Put the partition columns first in the sort, so that each folder's rows go to only a few tasks "
+                      "and stay in order.");
         return sorted;
     }
     fix_partition_count(draft, stage, partitions_for(checker, stage));
@@ -163,27 +165,26 @@ static void fix_written_files(struct draft *draft, const struct node *write, int
     const char *advice = SAY("%s%s%s before writing", rebalance ? "Rebalance" : "Repartition", columns ? " by " : "",
                              or_else(columns, ""));
     if (rebalance)
-        fix_with_rebalance(
-            checker,
-            draft_fix(
-                draft, "rebalance", FIX_DATA, advice,
-                "Rebalance last before the write, in place of any repartition, so that AQE sizes the files. Write "
-                "what this gives:"),
-            names);
+        fix_with_rebalance(checker,
+                           draft_fix(draft, "rebalance", FIX_DATA, advice,
+                                     "Rebalance as the last step before the write, in place of any repartition, so "
+                                     "that AQE sizes the files. Then write the result of this code:"),
+                           names);
     else if (columns)
-        fix_with_repartition(checker,
-                             draft_fix(draft, "repartition", FIX_DATA, advice,
-                                       "Send each partition value to one task, last before the write.%s",
-                                       bytes / MAX(folders, 1) > GIB
-                                           ? " Add a hash bucket to the key, since a value passes 1 GiB."
-                                           : ""),
-                             NONE, names);
-    else
         fix_with_repartition(
             checker,
             draft_fix(draft, "repartition", FIX_DATA, advice,
-                      "Repartition last before the write. Coalesce would also narrow the work before it."),
-            files_for(checker, bytes), NO_COLUMNS);
+                      "Repartition as the last step before the write, so that each partition value goes to one task.%s",
+                      bytes / MAX(folders, 1) > GIB
+                          ? " Add a hash bucket to the key, since one value has more than 1 GiB of data."
+                          : ""),
+            NONE, names);
+    else
+        fix_with_repartition(checker,
+                             draft_fix(draft, "repartition", FIX_DATA, advice,
+                                       "Repartition as the last step before the write. Coalesce would also reduce the "
+                                       "parallelism of the work before it."),
+                             files_for(checker, bytes), NO_COLUMNS);
 }
 
 void check_small_files_write(struct checker *checker)
@@ -212,7 +213,8 @@ void check_small_files_write(struct checker *checker)
                           0.9 * needless));
         draft_spare_clock(draft, pause ? pause->span.from : stage->end_ms, scale(or_zero(commit_ms), needless));
         draft_basis(draft, FROM_EXPERIMENTS,
-                    "Replayed without the time for each needless file, which is what the rows cannot account for.");
+                    "The estimate replays the run without the cost of the extra files, which is the time beyond what "
+                    "writing the rows should take.");
         draft->it.figure = SAY("%s files of %s", NUMBER(files), BYTES(bytes / files));
         draft->it.summary =
             SAY("The write to %s made %s files of about %s each.", table, NUMBER(files), BYTES(bytes / files));
@@ -227,8 +229,8 @@ void check_small_files_write(struct checker *checker)
             draft_fix(draft, "coarser", FIX_DATA,
                       SAY("Partition by a column with fewer values than %s",
                           or_else(node_table(write)->partition_columns.text, "this one")),
-                      "Partition by a column with fewer values: each folder holds too little.")
-                ->caution = "Changes the table's layout for its readers.";
+                      "Partition by a column with fewer values: each partition folder holds too little data.")
+                ->caution = "This changes the table's layout for its readers.";
         } else if (!fix_cause_of_files(draft, write, files)) {
             fix_written_files(draft, write, bytes, folders);
         }
@@ -275,11 +277,11 @@ static void report_text_scan(struct draft *draft, struct text_scan scan, struct 
             draft_drop_stage(draft, inference);
         }
         map_put(counted, (uint64_t)inference->id, 0);
-        draft_evidence(draft, "Inference", "stage %s, %s", ID(inference->id),
+        draft_evidence(draft, "Schema inference", "stage %s, %s", ID(inference->id),
                        MS(stage_wall_ms(checker->analysis, inference)));
         draft_fix(draft, "schema", FIX_DATA,
                   draft->it.node ? SAY("Give the reader of %s a schema", scan.table) : "Give the reader a schema",
-                  "Give the reader a schema, in place of inferSchema, which spares a whole pass.");
+                  "Give the reader a schema in place of inferSchema. That saves a whole pass over the data.");
     }
     /* The saving is that of the first fix. */
     if (!inference)
@@ -289,14 +291,14 @@ static void report_text_scan(struct draft *draft, struct text_scan scan, struct 
                               : run_ms_of(stage) - writing_output_ms(checker, stage),
                           0.7));
     draft_basis(draft, inference ? FROM_THE_LOG : IF_IT_APPLIES,
-                inference ? "Replayed without the pass that infers the schema."
-                          : "Replayed without most of the parsing.");
+                inference ? "The estimate replays the run without the pass that infers the schema."
+                          : "The estimate replays the run without most of the parsing.");
     /* A job that turns text into a columnar format is the cure, and not the fault. */
     if (!inference && stage->totals.sum[TASK_OUTPUT_RECORDS] >= scan.rows / 2 && scan.rows > 0)
         draft->most = SEVERITY_INFO;
     draft_fix(draft, "parquet", FIX_DATA, SAY("Convert %s to Parquet", scan.table),
-              "If it is read more than once, convert it to Parquet or ORC. A scan then reads only the columns and "
-              "row groups that it needs.");
+              "If the data is read more than once, convert it to Parquet or ORC. A scan then reads only the columns "
+              "and row groups that it needs.");
 }
 
 /* A DataFrame that is turned into an RDD, as MLlib does, logs no plan. Its RDDs still name the format. */
@@ -356,7 +358,7 @@ static bool fix_filter(struct draft *draft, const struct node *scan, const struc
         draft_fix(draft, "partition-filter", FIX_DATA,
                   SAY("Filter %s on %s too", table, or_else(source->partition_columns.text, "its partition column")),
                   "The table is partitioned, and all %s folders were read. If the filter implies a range of the "
-                  "partition column, state that as well.",
+                  "partition column, add that range to the filter.",
                   NUMBER(node_metric(checker->run, scan, METRIC_FOLDERS_READ)));
     if (wrapped.column || node_computes(filter, EXPR_JVM_UDF))
         draft_fix(draft, "plain-filter", FIX_DATA,
@@ -365,7 +367,7 @@ static bool fix_filter(struct draft *draft, const struct node *scan, const struc
                       : "Filter on a plain column",
                   "Compare a bare column with a constant of its own type, or with a range of them. A function, cast or "
                   "UDF around it cannot be pushed down.%s",
-                  wrapped.traits & EXPR_FOLDS_TEXT ? " List each spelling that the data has, with IN." : "");
+                  wrapped.traits & EXPR_FOLDS_TEXT ? " Use IN to list each spelling that occurs in the data." : "");
     return draft->it.fixes.n;
 }
 
@@ -377,9 +379,9 @@ static void fix_pruning(struct draft *draft, const struct node *scan, const char
     bool rewritable = fix_filter(draft, scan, filter, table);
 
     if (node_computes(filter, EXPR_SEARCH) && !node_table(scan)->pushes_equality)
-        draft_fix(draft, "layout", FIX_DATA, SAY("Store the filter's answer as a column of %s", table),
-                  "No statistics can skip rows for a search. Compute it once when the table is written, and partition "
-                  "or sort by that.");
+        draft_fix(draft, "layout", FIX_DATA, SAY("Store the filter's result as a column of %s", table),
+                  "File statistics cannot skip rows for a text search. Compute the search's result once, when the "
+                  "table is written, and partition or sort by that column.");
     else
         draft_fix(
             draft, "layout", FIX_DATA,
@@ -395,7 +397,8 @@ static void fix_pruning(struct draft *draft, const struct node *scan, const char
     /* A table can be laid out for only one filter, and other jobs have their own. */
     draft->least_share = rewritable ? 0 : 0.1;
     draft_spare(draft, stage, scale(ms, 0.8 * dropped));
-    draft_basis(draft, IF_IT_APPLIES, "Replayed without most of the reading of the rows that are dropped.");
+    draft_basis(draft, IF_IT_APPLIES,
+                "The estimate replays the run without most of the reading of the rows that are dropped.");
 }
 
 /* By a loop of actions, or by a cartesian product, which is then the fault. */
@@ -436,7 +439,7 @@ void check_no_pruning(struct checker *checker)
                        text_shorten(checker->arena,
                                     slice_of(or_else(node_facts(filter)->work, or_else(source->filters, ""))),
                                     MOST_FILTER_CELLS));
-        draft_evidence(draft, "Pushed to the source", "%s", pushed ? "yes, but it skipped little" : "no");
+        draft_evidence(draft, "Pushdown", "%s", pushed ? "yes, but the source skipped few rows" : "no");
         draft_evidence(draft, "Partition filter", "%s", source->filters_partitions ? "yes" : "none");
         fix_pruning(draft, scan, table, 1 - (counted ? ratio(kept, rows) : 0));
     }

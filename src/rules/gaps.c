@@ -37,32 +37,30 @@ static void fix_planning(struct draft *draft, const struct pause *pause)
                   "in a list, and pass them to one select%s.",
                   checker->analysis->platform.version >= 303 ? " or withColumns" : "");
     } else if (pause->growth == GROWTH_UNIONS) {
-        draft_evidence(draft, "Plan", "unites %s DataFrames", NUMBER(pause->size));
-        draft_fix(
-            draft, "one-source", FIX_OPERATOR, SAY("Make one DataFrame in place of a union of %s", NUMBER(pause->size)),
-            "Each union in a loop analyses all the branches again. Give one read all the paths, make one DataFrame "
-            "of all the rows, or group by the value that the loop filters on.");
+        draft_evidence(draft, "Plan", "is a union of %s DataFrames", NUMBER(pause->size));
+        draft_fix(draft, "one-source", FIX_OPERATOR,
+                  SAY("Make one DataFrame in place of a union of %s", NUMBER(pause->size)),
+                  "Each union in a loop analyses all the branches again. Pass all the paths to a single read, make one "
+                  "DataFrame of all the rows, or group by the value that the loop filters on.");
     } else if (pause->growth == GROWTH_VALUES) {
         draft_evidence(draft, "Plan", "tests a column against %s values", NUMBER(pause->size));
         fix_code(checker,
                  draft_fix(draft, "semi-join", FIX_OPERATOR,
                            SAY("Replace the isin of %s values with a left_semi join", NUMBER(pause->size)),
-                           "Each listed value is built, analysed and optimised by itself. Keep the values in a "
+                           "Spark builds, analyses and optimises each listed value separately. Keep the values in a "
                            "DataFrame, and join with that."),
                  "df.join(small, \"id\", \"left_semi\")", "SELECT ... WHERE id IN (SELECT id FROM small)");
     } else if (pause->growth == GROWTH_LOOK_UPS) {
         draft_evidence(draft, "Plan", "has a chain of %s joins", NUMBER(pause->size + 1));
         draft_fix(draft, "look-ups", FIX_OPERATOR,
                   SAY("Replace the chain of %s joins with map look-ups in one select", NUMBER(pause->size + 1)),
-                  "Each join is planned, scanned and broadcast by itself. Collect the small tables once, and look the "
-                  "codes up with "
-                  "create_map. If they are not small, join them to each other first.");
+                  "Spark plans each join, and scans and broadcasts its table, separately. Collect the small tables "
+                  "once, and look the codes up with create_map. If they are not small, join them to each other first.");
     } else {
         draft_evidence(draft, "Plan", "has %s operators", NUMBER(pause->size));
-        draft_fix(
-            draft, "checkpoint", FIX_OPERATOR, "Checkpoint the DataFrame that the loop keeps extending",
-            "A plan that grows with each step is analysed and optimised whole each time, even if it is cached. Cut "
-            "it every few steps.")
+        draft_fix(draft, "checkpoint", FIX_OPERATOR, "Checkpoint the DataFrame that the loop keeps extending",
+                  "A plan that grows with each step is analysed and optimised in full each time, even if it is cached. "
+                  "Checkpoint the DataFrame every few steps to truncate the plan.")
             ->code = "df.localCheckpoint()";
     }
 }
@@ -76,22 +74,23 @@ static void fix_activity(struct draft *draft, const struct pause *pause)
         break;
     case ACTIVITY_LISTING:
         draft->causes = RULE_BIT(RULE_SMALL_FILES_READ);
-        draft_fix(draft, "one-read", FIX_OPERATOR, "Give each read a schema, and one read all of a table's paths",
-                  "Each call to read lists its files and opens one for the schema, in turn. Pass the schema, give one "
-                  "call a list of paths or only the partition folders that you need, or use a catalog table.");
+        draft_fix(draft, "one-read", FIX_OPERATOR, "Pass a schema and all of a table's paths to a single read",
+                  "Each call to read lists its files and opens one for the schema, and the calls run one after "
+                  "another. Pass the schema, give a single call a list of paths or only the partition folders that you "
+                  "need, or use a catalog table.");
         break;
     case ACTIVITY_LOCAL_DATA:
-        draft_fix(draft, "local-data", FIX_OPERATOR,
-                  "Give createDataFrame a schema and Arrow, or read the data from a file",
-                  "createDataFrame checks and converts each row in the driver. From pandas, Arrow moves whole columns. "
-                  "Otherwise let the executors read the data, or generate it with spark.range.");
+        draft_fix(
+            draft, "local-data", FIX_OPERATOR, "Give createDataFrame a schema and Arrow, or read the data from a file",
+            "createDataFrame checks and converts each row in the driver. If the data comes from pandas, Arrow can move "
+            "whole columns at once. Otherwise let the executors read the data, or generate it with spark.range.");
         if (checker->analysis->platform.language == LANGUAGE_PYTHON && !setting_on(checker->run, 0, PANDAS_BY_ARROW))
             draft_set(draft, PANDAS_BY_ARROW, "true");
         draft->it.fixes.at[0].by_settings = false;
         break;
     case ACTIVITY_COMMITTING:
         draft->causes = RULE_BIT(RULE_SMALL_FILES_WRITE);
-        draft_fix(draft, "committer", FIX_OPERATOR, "Write fewer files, or use a committer made for the store",
+        draft_fix(draft, "committer", FIX_OPERATOR, "Write fewer files, or use a committer made for the object store",
                   "The driver renames each written file in turn, which an object store does by copying. Write fewer "
                   "files, or use that store's own committer.");
         break;
@@ -102,22 +101,23 @@ static void fix_activity(struct draft *draft, const struct pause *pause)
     case ACTIVITY_BROADCASTING:
         draft->causes = RULE_BIT(RULE_LARGE_BROADCAST);
         draft->certainty = IF_IT_APPLIES;
-        draft_fix(
-            draft, "less-broadcast", FIX_OPERATOR, "Broadcast less",
-            "Filter the broadcast side and select only the columns that the join needs, or let that join shuffle.");
+        draft_fix(draft, "less-broadcast", FIX_OPERATOR, "Broadcast less data",
+                  "Filter the broadcast side and select only the columns that the join needs, or use a shuffle join "
+                  "instead.");
         break;
     case ACTIVITY_IN_QUERY:
         draft->certainty = IF_IT_APPLIES;
-        draft_fix(draft, "driver", FIX_OPERATOR, "Take a thread dump of the driver then",
-                  "The driver was inside a query, with no large plan, broadcast or list of files to explain it. A "
-                  "thread dump, by jstack or the Executors tab, shows whether it waits for a metastore or a database.");
+        draft_fix(
+            draft, "driver", FIX_OPERATOR, "Take a thread dump of the driver during the gap",
+            "The driver was inside a query, with no large plan, broadcast or list of files to explain it. A thread "
+            "dump, from jstack or the Spark UI's Executors tab, shows whether it waits for a metastore or a database.");
         break;
     default:
         draft->certainty = IF_IT_APPLIES;
         draft_fix(draft, "driver", FIX_OPERATOR, SAY("Speed up the driver's code %s", between(checker, pause)),
-                  "Spark did nothing then, so it was your own code. Time those lines, and look for a loop over rows, a "
-                  "search of a list, a wait or a remote call. Work for each row belongs on the executors, and remote "
-                  "calls in a pool of threads.");
+                  "Spark was doing nothing during the gap, so the time was spent in your own code. Time those lines, "
+                  "and look for a loop over rows, a search of a list, a wait or a remote call. Move per-row work to "
+                  "the executors, and make remote calls from a thread pool.");
     }
 }
 
@@ -159,7 +159,8 @@ static void report_gaps(struct checker *checker, enum activity activity, struct 
     struct draft *draft = draft_new(checker, follows || !after ? before : after, activity_names[activity]);
     struct finding *it = &draft->it;
     draft_mention(draft, before);
-    draft_basis(draft, FROM_THE_LOG, "Most of the time beyond what an action usually takes to plan and start.");
+    draft_basis(draft, FROM_THE_LOG,
+                "The estimate is most of the time beyond what an action usually takes to plan and start.");
     draft->causes = 0;
     EACH (each, checker->pauses)
         if (counts(checker, each, activity))
@@ -175,18 +176,18 @@ static void report_gaps(struct checker *checker, enum activity activity, struct 
         it->summary =
             SAY("The driver spent %s listing files and reading their schemas, one read at a time.", MS(gaps.ms));
     else
-        it->summary = SAY("No job ran for %s %s. The time went to %s.", MS(gaps.ms),
+        it->summary = SAY("No job ran for %s %s. The time was spent on %s.", MS(gaps.ms),
                           gaps.count > 1 ? SAY("in %s gaps", NUMBER(gaps.count)) : between(checker, pause),
                           activity_names[activity]);
-    it->unknown =
-        "An event log does not record what the driver does between jobs, so this is read from the jobs around.";
+    it->unknown = "An event log does not record what the driver does between jobs, so the cause is inferred from the "
+                  "jobs before and after the gap.";
     if (gaps.longest)
-        draft_evidence(draft, gaps.count > 1 ? "Longest" : "Gap", "%s, from %s into the run",
+        draft_evidence(draft, gaps.count > 1 ? "Longest gap" : "Gap", "%s, starting %s into the run",
                        MS(span_length(pause->span)), MS(pause->span.from - run_span(checker->run).from));
     if (pause->before)
-        draft_evidence(draft, "Job before", "%s: %s", ID(pause->before->id), job_name(analysis, pause->before));
+        draft_evidence(draft, "Previous job", "%s: %s", ID(pause->before->id), job_name(analysis, pause->before));
     if (pause->after)
-        draft_evidence(draft, "Job after", "%s: %s", ID(pause->after->id), job_name(analysis, pause->after));
+        draft_evidence(draft, "Next job", "%s: %s", ID(pause->after->id), job_name(analysis, pause->after));
     fix_activity(draft, pause);
 }
 

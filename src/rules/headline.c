@@ -23,11 +23,11 @@ static const char *finding_headline(const struct checker *checker, const struct 
         return finding->summary;
     const char *saves = "";
     if (finding->saving_ms > 0)
-        saves = SAY(": %s about %s", finding->saving_low_ms ? "saves" : "may save", MS(finding->saving_ms));
+        saves = SAY(". This %s about %s", finding->saving_low_ms ? "saves" : "may save", MS(finding->saving_ms));
     else if (finding->saving_core_ms > 0)
-        saves = SAY(": saves about %s of core time", MS(finding->saving_core_ms));
+        saves = SAY(". This saves about %s of core time", MS(finding->saving_core_ms));
     return SAY("%s %s%s%s.", finding->summary, finding->advice, saves,
-               finding->fixes.at[0].caution ? ", but can change the output" : "");
+               finding->fixes.at[0].caution ? ", but it can change the output" : "");
 }
 
 static bool is_near_its_floor(struct time_pieces pieces)
@@ -46,9 +46,9 @@ static const char *where_it_went(const struct checker *checker, struct time_piec
     if (!pieces.n)
         return "";
     const char *second = pieces.n > 1 && pieces.at[1].ms >= pieces.at[0].ms / 4
-                             ? SAY("; %s to %s", MS(pieces.at[1].ms), pieces.at[1].what)
+                             ? SAY(", and %s on %s", MS(pieces.at[1].ms), pieces.at[1].what)
                              : "";
-    return SAY(" %s went to %s%s.", MS(pieces.at[0].ms), pieces.at[0].what, second);
+    return SAY(" The run spent %s on %s%s.", MS(pieces.at[0].ms), pieces.at[0].what, second);
 }
 
 /* For a run that did not fail, and that no fix would shorten much. */
@@ -63,11 +63,12 @@ static const char *quiet_headline(const struct checker *checker, struct diagnosi
     bool clean = analysis->account.active_ms && !has_problem(diagnosis) && !unknown;
     diagnosis->healthy = clean && run_is_over(checker->run) && is_near_its_floor(pieces);
     if (!run_is_over(checker->run))
-        return "No fault so far, but the log has no end: the run is still going, or its driver died.";
+        return "No problem has shown so far, but the log has no end: the application is still running, or its driver "
+               "died.";
     const char *went = where_it_went(checker, pieces);
     if (unknown)
-        return SAY("Cannot tell what would help, since sparktop does not know %s.%s", unknown, went);
-    return SAY("%s known fix would save %s of the run.%s", diagnosis->healthy ? "Healthy: no" : "No",
+        return SAY("sparktop cannot tell what would help, because it does not know %s.%s", unknown, went);
+    return SAY("%s known fix would save %s of the run.%s", diagnosis->healthy ? "The run is healthy: no" : "No",
                SHARE(checker->limit[LEAD_SHARE]), went);
 }
 

@@ -18,7 +18,7 @@ static struct draft *draft_join(struct checker *checker, const struct join *join
         const struct join_side *it = &join->side[side];
         draft_mention(draft, it->stage);
         if (join->strategy != JOIN_CARTESIAN)
-            draft_evidence(draft, side == LEFT ? "Left" : "Right", "%s%s%s rows%s%s", or_else(it->table, ""),
+            draft_evidence(draft, side == LEFT ? "Left side" : "Right side", "%s%s%s rows%s%s", or_else(it->table, ""),
                            it->table ? ": " : "", NUMBER(it->rows), known(it->bytes) ? ", " : "",
                            known(it->bytes) ? BYTES(it->bytes) : "");
     }
@@ -32,8 +32,8 @@ static void price_broadcast(struct draft *draft, const struct stage *joining, co
     draft_drop_stage(draft, joining);
     draft_spare(draft, large, writing_ms - MAX(run_ms_of(joining) - reading_ms, 0));
     draft_basis(draft, FROM_THE_LOG,
-                "Replayed without writing, fetching or sorting the shuffle, and with the rest of the "
-                "join's stage done by the large side's tasks.");
+                "The estimate replays the run without writing, fetching or sorting the shuffle, and with the rest of "
+                "the join's stage done by the large side's tasks.");
 }
 
 static void fix_threshold(struct draft *draft, int64_t bytes)
@@ -47,22 +47,24 @@ static void fix_threshold(struct draft *draft, int64_t bytes)
     draft_evidence(draft, "Threshold", "%s", threshold < 0 ? "-1, which turns broadcasts off" : BYTES(threshold));
     if (threshold < 0 && bytes <= 10 * MIB) {
         draft_fix(draft, "threshold", FIX_RESOURCES, "Turn broadcasts back on",
-                  BROADCAST_THRESHOLD
-                  " is -1, which forbids every broadcast. Remove that, and Spark broadcasts this side by itself.")
+                  BROADCAST_THRESHOLD " is -1, which forbids every broadcast. Remove that setting, and Spark will "
+                                      "broadcast the small side by itself.")
             ->undoes_cause = true;
         draft_set(draft, BROADCAST_THRESHOLD, analysis->platform.version < 300 ? ID(10 * MIB) : "10m");
         /* One setting spoilt them all. */
         draft->group = hash_string(BROADCAST_THRESHOLD);
     } else if (threshold < 0 || (!adaptive && threshold < wanted)) {
-        draft_fix(draft, "threshold", FIX_RESOURCES, "Let Spark broadcast it",
-                  "Or let Spark broadcast any side that it estimates at under %s.", BYTES(wanted));
+        draft_fix(draft, "threshold", FIX_RESOURCES, "Raise the broadcast threshold",
+                  "Raise the threshold, so that Spark broadcasts any side that it estimates at under %s.",
+                  BYTES(wanted));
         /* Spark 2 takes no suffix here. */
         draft_set(draft, BROADCAST_THRESHOLD,
                   analysis->platform.version < 300 ? ID(wanted) : format_spark_size(wanted).text);
     } else if (adaptive &&
                MAX(threshold, setting_number(analysis->run, set, AQE "autoBroadcastJoinThreshold")) < bytes) {
         draft_fix(draft, "threshold", FIX_RESOURCES, "Let AQE switch to a broadcast",
-                  "Or let AQE switch on seeing the real size. That saves less, since the shuffle is written by then.");
+                  "Let AQE switch to a broadcast join once it sees the real size. That saves less, because the shuffle "
+                  "has been written by then.");
         draft_set(draft, AQE "autoBroadcastJoinThreshold", format_spark_size(wanted).text);
     }
 }
@@ -74,9 +76,10 @@ static void report_missed(struct checker *checker, const struct join *join, enum
     const char *name = or_else(small->table, side == LEFT ? "the left side" : "the right side");
     struct draft *draft = draft_join(checker, join);
     draft->it.cost_ms = join->cost_ms;
-    draft->it.figure = SAY("%s against %s", BYTES(large->bytes), BYTES(small->bytes));
-    draft->it.summary = SAY("The join on %s shuffles %s of %s to meet %s of %s.", or_else(small->keys.text, "its key"),
-                            BYTES(large->bytes), or_else(large->table, "rows"), BYTES(small->bytes), name);
+    draft->it.figure = SAY("%s joined to %s", BYTES(large->bytes), BYTES(small->bytes));
+    draft->it.summary =
+        SAY("The join on %s shuffles %s of %s to join it to only %s of %s.", or_else(small->keys.text, "its key"),
+            BYTES(large->bytes), or_else(large->table, "rows"), BYTES(small->bytes), name);
     int64_t reading_ms = shuffle_reading_ms(checker, large->exchange) +
                          cost_ms(join->stage->totals.sum[TASK_DISK_SPILL_BYTES], SPILLED_BYTE_NS);
     price_broadcast(draft, join->stage, large->stage, shuffle_writing_ms(checker, large->exchange),
@@ -85,16 +88,15 @@ static void report_missed(struct checker *checker, const struct join *join, enum
     draft_spare(draft, large->stage,
                 -cost_ms(small->rows, 3 * HASHED_ROW_NS) * facts_of(checker->analysis, large->stage)->slots);
     const char *variable = variable_for(checker, small->table, "small");
-    fix_code(
-        checker,
-        draft_fix(
-            draft, "hint", FIX_OPERATOR, SAY("Broadcast %s", name),
-            "Broadcast %s, by %s. The driver collects its %s, and every executor holds a table of a few times that.",
-            name,
-            checker->analysis->writes_sql ? "a hint with its name or alias in the query"
-                                          : "using it in the join as below",
-            BYTES(small->bytes)),
-        SAY("%s.hint(\"broadcast\")", variable), SAY("SELECT /*+ BROADCAST(%s) */ ...", variable));
+    fix_code(checker,
+             draft_fix(draft, "hint", FIX_OPERATOR, SAY("Broadcast %s", name),
+                       "Broadcast %s by %s. The driver collects its %s, and every executor holds a hash table of a few "
+                       "times that size.",
+                       name,
+                       checker->analysis->writes_sql ? "adding a hint with its name or alias to the query"
+                                                     : "using it in the join as below",
+                       BYTES(small->bytes)),
+             SAY("%s.hint(\"broadcast\")", variable), SAY("SELECT /*+ BROADCAST(%s) */ ...", variable));
     fix_threshold(draft, small->bytes);
 }
 
@@ -122,7 +124,7 @@ static void check_unplanned_join(struct checker *checker, const struct stage *st
     draft_add_stage(draft, sides[0]);
     draft_add_stage(draft, sides[1]);
     draft->it.where = SAY("join in stage %s", ID(stage->id));
-    draft->it.figure = SAY("%s against %s", BYTES(large_bytes), BYTES(small_bytes));
+    draft->it.figure = SAY("%s joined to %s", BYTES(large_bytes), BYTES(small_bytes));
     draft->it.summary =
         SAY("Stage %s joins a shuffle of %s with one of %s.", ID(stage->id), BYTES(large_bytes), BYTES(small_bytes));
     draft->it.unknown =
@@ -137,7 +139,7 @@ static void check_unplanned_join(struct checker *checker, const struct stage *st
         return;
     }
     draft_fix(draft, "hint", FIX_OPERATOR, "Broadcast the small side, if the join type allows",
-              "Broadcast the small side. The driver and every executor then hold it.")
+              "Broadcast the small side. The driver and every executor then hold a copy of it.")
         ->code = "small.hint(\"broadcast\")";
     fix_threshold(draft, small_bytes * SHUFFLE_COMPRESSION);
 }
@@ -162,8 +164,8 @@ void check_missed_broadcast(struct checker *checker)
     }
     if (unplanned)
         add_blind_spot(checker,
-                       "Some DataFrame stages have no plan in the log, as after .rdd, so their joins, scans and "
-                       "aggregations could not be examined.",
+                       "Some DataFrame stages have no plan in the log, which happens after .rdd, so their joins, scans "
+                       "and aggregations could not be examined.",
                        NULL);
 }
 
@@ -172,18 +174,18 @@ static void fix_not_in(struct draft *draft)
     draft_fix(draft, "not-exists", FIX_OPERATOR, "Replace NOT IN with NOT EXISTS",
               "NOT IN must treat nulls specially, so Spark broadcasts its subquery, and for several columns compares "
               "every pair of rows. NOT EXISTS, or a left_anti join, is an ordinary join on equal keys.")
-        ->caution = "The two differ where a key is null: NOT IN then keeps no row.";
+        ->caution = "The results differ if a key is null, because NOT IN then keeps no row.";
 }
 
 static void fix_broadcast(struct draft *draft)
 {
     const struct analysis *analysis = draft->checker->analysis;
-    draft_fix(draft, "no-hint", FIX_OPERATOR, "Let that join shuffle",
+    draft_fix(draft, "no-hint", FIX_OPERATOR, "Use a shuffle join instead of the broadcast",
               "Remove the broadcast hint, or ask for a sort-merge join. If the tables are joined often, bucket both.")
         ->code = analysis->platform.version >= 300 ? "small.hint(\"merge\")" : NULL;
     if (setting_number(analysis->run, stage_setting_set(analysis, draft->it.stage), BROADCAST_THRESHOLD) > 64 * MIB) {
         draft_fix(draft, "threshold", FIX_RESOURCES, "Lower the broadcast threshold",
-                  "Lower the threshold: compressed files grow manyfold in memory.")
+                  "Lower the broadcast threshold, because compressed files are many times larger in memory.")
             ->undoes_cause = true;
         draft_set(draft, BROADCAST_THRESHOLD, ID(10 * MIB));
     }
@@ -194,7 +196,7 @@ static void report_unbuilt(struct checker *checker)
     struct draft *draft = draft_new(checker, NULL, "failed");
     draft->it.fatal = draft->ended_run = true;
     draft->it.job = checker->failures.failed_job;
-    draft->it.figure = "could not be built";
+    draft->it.figure = "broadcast could not be built";
     draft->it.summary = "The run failed because a broadcast table could not be built.";
     show_error(draft, &checker->failures.error);
 
@@ -203,8 +205,8 @@ static void report_unbuilt(struct checker *checker)
                    BYTES(threshold));
     struct fix *fix =
         draft_fix(draft, "no-broadcast", FIX_DATA, "Turn broadcasts off for that query, and remove any hint",
-                  "The whole table must fit in the driver and in every executor, so more memory lasts only until it "
-                  "grows. A join that shuffles has no such limit.");
+                  "The whole table must fit in the driver and in every executor, so more memory helps only until the "
+                  "table grows. A join that shuffles has no such limit.");
 
     if (threshold >= 0)
         fix->settings.at[fix->settings.n++] = (struct conf){BROADCAST_THRESHOLD, "-1"};
@@ -223,7 +225,9 @@ void check_large_broadcast(struct checker *checker)
             struct draft *draft = draft_join(checker, join);
             draft->it.cost_ms = or_zero(driver_ms);
             draft_spare_clock(draft, facts_of(checker->analysis, join->stage)->span.from, or_zero(driver_ms) / 2);
-            draft_basis(draft, IF_IT_APPLIES, "Half of the driver's time, since a shuffle takes its place.");
+            draft_basis(
+                draft, IF_IT_APPLIES,
+                "The estimate is half of the driver's time, because a shuffle takes the place of the broadcast.");
 
             draft_add_stage(draft, node_stage(checker->analysis, side->exchange));
             draft->it.figure = SAY("%s, %s to build", BYTES(side->bytes), MS(driver_ms));
@@ -245,9 +249,10 @@ static const char *fix_nested_loop(struct draft *draft, const struct join *join)
         return "NOT IN";
     }
     if (traits & EXPR_OR && !(traits & (EXPR_RANGE | EXPR_SEARCH))) {
-        draft_fix(draft, "each-branch", FIX_OPERATOR, "Join once for each side of the OR, and unite the results",
-                  "Spark can hash on one equality, and not on a choice of two. Join on each in turn, leave out of the "
-                  "second the pairs that match the first, and unite them.");
+        draft_fix(
+            draft, "each-branch", FIX_OPERATOR, "Join once for each side of the OR, and union the results",
+            "Spark can hash rows on one equality, but not on two that are combined with OR. Join on each equality "
+            "separately, remove from the second result the pairs that match the first, and union the two results.");
         return "A join with OR in its condition";
     }
     if (traits & EXPR_RANGE) {
@@ -259,8 +264,8 @@ static const char *fix_nested_loop(struct draft *draft, const struct join *join)
     if (traits & EXPR_SEARCH) {
         draft_fix(draft, "equality", FIX_OPERATOR, "Explode or extract the searched value, and join on equality",
                   "Spark cannot hash on LIKE, contains or array_contains. Explode the array, or split the text or take "
-                  "its prefix, and join on that with =.")
-            ->caution = "Whole words or elements match, where a search also matched parts of them.";
+                  "its prefix, and join on that value with =.")
+            ->caution = "Only whole words or elements then match, whereas a search also matched parts of them.";
         return "A join that searches text or arrays";
     }
     draft_fix(draft, "equality", FIX_OPERATOR, "Join on equal columns",
@@ -282,14 +287,14 @@ void check_cartesian(struct checker *checker)
         if (pairs < limit_of(checker, CARTESIAN_PAIRS))
             continue;
         struct draft *draft = draft_join(checker, join);
-        draft->it.figure = SAY("%s pairs", NUMBER(pairs));
-        draft->it.summary = SAY("%s went through about %s pairs of rows to give %s.", fix_nested_loop(draft, join),
+        draft->it.figure = SAY("%s row pairs compared", NUMBER(pairs));
+        draft->it.summary = SAY("%s compared about %s pairs of rows to produce %s rows.", fix_nested_loop(draft, join),
                                 NUMBER(pairs), NUMBER(join->rows));
         /* Each row that it gives is still made. */
         draft_spare(draft, join->stage,
                     scale(run_ms_of(join->stage) - scanning_ms(checker, join->stage),
                           0.9 * (1 - MIN(ratio(join->rows, pairs), 0.5))));
-        draft_basis(draft, FROM_EXPERIMENTS, "Replayed without most of the comparing of pairs.");
+        draft_basis(draft, FROM_EXPERIMENTS, "The estimate replays the run without most of the comparing of pairs.");
         draft_evidence(draft, "Condition", "%s", or_else(join->condition, "none"));
     }
 }
@@ -306,19 +311,20 @@ void check_join_explosion(struct checker *checker)
         const char *keys = quoted_columns(checker, join->side[side].keys);
         struct draft *draft = draft_join(checker, join);
         draft->it.figure = SAY("%s rows from %s", NUMBER(join->rows), NUMBER(larger));
-        draft->it.summary = SAY("The join on %s gave %s rows, %s its larger input, so the key repeats on both sides.",
-                                or_else(join->side[LEFT].keys.text, "its key"), NUMBER(join->rows), FACTOR(factor));
+        draft->it.summary = SAY(
+            "The join on %s produced %s rows, which is %s its larger input, so the key has duplicates on both sides.",
+            or_else(join->side[LEFT].keys.text, "its key"), NUMBER(join->rows), FACTOR(factor));
         draft_spare(draft, join->stage,
                     scale(run_ms_of(join->stage) - scanning_ms(checker, join->stage), 0.8 * (1 - 1 / factor)));
-        draft_basis(draft, IF_IT_APPLIES, "Replayed without most of the work on the extra rows.");
+        draft_basis(draft, IF_IT_APPLIES, "The estimate replays the run without most of the work on the extra rows.");
         draft_fix(draft, "full-key", FIX_OPERATOR,
-                  SAY("Make %s unique on %s, or complete the key", or_else(join->side[side].table, "one side"),
+                  SAY("Make %s unique on %s, or join on the full key", or_else(join->side[side].table, "one side"),
                       or_else(join->side[side].keys.text, "it")),
                   "Join on the rest of the key, or aggregate one side first.")
-            ->caution = "Changes which rows match.";
-        struct fix *fix = draft_fix(draft, "unique", FIX_OPERATOR, "Drop the repeats",
-                                    "If the repeats are a mistake, drop them first.");
-        fix->caution = "Keeps an arbitrary row of each key.";
+            ->caution = "This changes which rows match.";
+        struct fix *fix = draft_fix(draft, "unique", FIX_OPERATOR, "Drop the duplicate rows",
+                                    "If the duplicates are a mistake, drop them before the join.");
+        fix->caution = "This keeps an arbitrary row of each key.";
         if (keys)
             fix->code = SAY(checker->analysis->platform.language == LANGUAGE_PYTHON ? "%s.dropDuplicates([%s])"
                                                                                     : "%s.dropDuplicates(%s)",

@@ -91,8 +91,9 @@ static void fix_order(struct draft *draft, const struct node *dropper, const str
             "you only need to know that one is there.");
     else if (dropper->kind == NODE_FILTER)
         draft_fix(draft, "filter-first", FIX_OPERATOR, SAY("Filter %s before the join", source),
-                  "Spark cannot move this filter below the join, since it names both sides or a side that may be null. "
-                  "Filter %s first by what the condition implies for it alone, and keep the filter where it is too.",
+                  "Spark cannot move this filter below the join, because it refers to both sides or to a side that may "
+                  "be null. Before the join, filter %s by whatever the condition implies for that table alone, and "
+                  "keep the existing filter too.",
                   source);
     else if (table)
         draft_fix(draft, "join-first", FIX_OPERATOR,
@@ -126,7 +127,8 @@ static void price_waste(struct draft *draft, const struct node *dropper, const s
                     scale(run_ms_of(stage) - scanning_ms(checker, stage),
                           0.7 * dropped * (1 - ratio(waste->rows_before, made))));
     }
-    draft_basis(draft, IF_IT_APPLIES, "Replayed without most of the work on the rows that are dropped.");
+    draft_basis(draft, IF_IT_APPLIES,
+                "The estimate replays the run without most of the work on the rows that are dropped.");
 }
 
 static void check_dropper(struct checker *checker, const struct node *dropper)
@@ -147,12 +149,13 @@ static void check_dropper(struct checker *checker, const struct node *dropper)
         draft->it.node = dropper;
         draft->it.where = SAY("%s, stage %s", named(checker, early), ID(draft->it.stage->id));
         draft->it.figure = SAY("%s rows, %s kept", NUMBER(rows), NUMBER(rows_out));
-        draft->it.summary = waste.multiplier
-                                ? SAY("In stage %s, %s makes %s rows, and then %s keeps %s.", ID(draft->it.stage->id),
-                                      named(checker, early), NUMBER(rows), named(checker, dropper), NUMBER(rows_out))
-                                : SAY("%s rows are shuffled for %s, and then %s keeps %s.", NUMBER(rows),
-                                      named(checker, early), named(checker, dropper), NUMBER(rows_out));
-        draft_evidence(draft, "Dropped by", "%s: %s rows in, %s out", named(checker, dropper), NUMBER(rows_in),
+        draft->it.summary =
+            waste.multiplier
+                ? SAY("In stage %s, %s produces %s rows, and then %s keeps only %s.", ID(draft->it.stage->id),
+                      named(checker, early), NUMBER(rows), named(checker, dropper), NUMBER(rows_out))
+                : SAY("%s rows are shuffled for %s, and then %s keeps only %s.", NUMBER(rows), named(checker, early),
+                      named(checker, dropper), NUMBER(rows_out));
+        draft_evidence(draft, "Dropping step", "%s: %s rows in, %s out", named(checker, dropper), NUMBER(rows_in),
                        NUMBER(rows_out));
         price_waste(draft, dropper, &waste, 1 - ratio(rows_out, rows_in));
         fix_order(draft, dropper, &waste, table);
@@ -181,14 +184,14 @@ static void check_first_of_each(struct checker *checker, const struct node *filt
     draft->least_share = 0.1;
     draft->it.node = window;
     draft->it.figure = SAY("%s rows, %s kept", NUMBER(rows), NUMBER(kept));
-    draft->it.summary = SAY("row_number() = 1 sorts %s rows to keep %s.", NUMBER(rows), NUMBER(kept));
-    draft_evidence(draft, "Window", "by %s", keys);
+    draft->it.summary =
+        SAY("A window sorts %s rows, and the filter row_number() = 1 then keeps only %s.", NUMBER(rows), NUMBER(kept));
+    draft_evidence(draft, "Window", "partitioned by %s", keys);
     draft_spare(draft, stage, MIN(computing_ms(checker, stage) / 2, cost_ms(rows, BUSY_ROW_NS)));
-    draft_basis(draft, IF_IT_APPLIES, "Replayed with an aggregation in place of the sort.");
+    draft_basis(draft, IF_IT_APPLIES, "The estimate replays the run with an aggregation in place of the sort.");
     draft_fix(draft, "max-by", FIX_OPERATOR, "Take each key's row with groupBy and max_by",
-              "For numbers and times, max_by or min_by keeps one value for each key and sorts nothing. For text it "
-              "sorts too, so "
-              "find each key's max, join that back, and give the window only those rows.");
+              "For numbers and times, max_by or min_by keeps one value for each key and sorts nothing. For text they "
+              "sort too, so find each key's maximum, join that back, and give the window only those rows.");
 }
 
 void check_late_filter(struct checker *checker)

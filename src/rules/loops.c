@@ -87,10 +87,9 @@ struct loop {
 
 static void fix_with_threads(struct draft *draft)
 {
-    draft_fix(
-        draft, "threads", FIX_OPERATOR, "Submit them from a pool of threads",
-        "If they must stay apart and do not depend on each other, submit them from a pool of threads, so that one "
-        "plans or runs beside another.");
+    draft_fix(draft, "threads", FIX_OPERATOR, "Submit the actions from a thread pool",
+              "If the actions must stay separate and do not depend on each other, submit them from a thread pool, so "
+              "that they are planned and run at the same time.");
 }
 
 static void fix_loop(struct draft *draft, const struct action *first, bool one_source, int64_t count)
@@ -104,13 +103,13 @@ static void fix_loop(struct draft *draft, const struct action *first, bool one_s
             "to one table, gather its rows and write them together.");
     else if (one_source)
         draft_fix(draft, "one-query", FIX_OPERATOR, SAY("Replace the loop%s with one aggregation", site),
-                  "Compute all %s answers in a single %s. For each value, group by its column; for each column, pass "
-                  "agg a list such as count(when(...)).",
+                  "Compute all %s answers in a single %s. If the loop is over values, group by their column. If it is "
+                  "over columns, pass agg a list of expressions such as count(when(...)).",
                   NUMBER(count), first->query ? "query" : "pass");
     else
-        draft_fix(
-            draft, "one-read", FIX_OPERATOR, SAY("Replace the loop%s with one read of all the inputs", site),
-            "Give one read all the paths, and do the work once for all of them. input_file_name tells the rows apart.");
+        draft_fix(draft, "one-read", FIX_OPERATOR, SAY("Replace the loop%s with one read of all the inputs", site),
+                  "Pass all the paths to a single read, and do the work once for all of them. Use input_file_name to "
+                  "tell which file a row came from.");
     fix_with_threads(draft);
 }
 
@@ -141,7 +140,8 @@ static int64_t price_loop(struct draft *draft, const action_vec *actions, const 
             draft_spare_clock(draft, span.from, scale(span_length(span) - in_stages_ms, 0.9));
         total_ms += index > loop->actions.at ? span_length(span) : in_stages_ms;
     }
-    draft_basis(draft, FROM_EXPERIMENTS, "Replayed as one action, which is planned once and fills the slots.");
+    draft_basis(draft, FROM_EXPERIMENTS,
+                "The estimate replays the loop as one action, which is planned once and fills the slots.");
     return total_ms;
 }
 
@@ -170,12 +170,12 @@ static void report_loop(struct checker *checker, const action_vec *actions, cons
     draft->it.cost_ms = total_ms;
     draft->it.where = or_else(draft->it.call_site, SAY("%s %s", NUMBER(count), kind));
     draft->it.figure = SAY("%s %s of %s", NUMBER(count), kind, MS(total_ms / count));
-    draft->it.summary = SAY("%s %s of about %s ran one after another%s%s, with slots busy %s of the time.",
+    draft->it.summary = SAY("%s %s of about %s each ran one after another%s%s, with slots busy %s of the time.",
                             NUMBER(count), kind, MS(total_ms / count), one_source && table ? " over " : "",
                             one_source ? or_else(table, "") : "", SHARE(busy));
-    draft->it.unknown = "The log does not show whether each needs the answer of the one before.";
+    draft->it.unknown = "The log does not show whether each action needs the result of the one before it.";
     draft_evidence(draft, "Loop", "%s in all, for %s of task time", MS(total_ms), MS(task_ms));
-    draft_evidence(draft, "First", "%s",
+    draft_evidence(draft, "First action", "%s",
                    first->query ? query_name(checker->analysis, first->query)
                                 : job_name(checker->analysis, first->first_job));
     fix_loop(draft, first, one_source, count);
@@ -225,13 +225,15 @@ static void report_in_turn(struct checker *checker, const action_vec *actions, c
     draft->it.cost_ms = total_ms;
     draft->it.figure = SAY("%s queries of %s", NUMBER(count), MS(total_ms / count));
     draft->it.summary =
-        SAY("%s alike queries on different tables ran one after another, with slots busy %s of the time.",
+        SAY("%s similar queries on different tables ran one after another, with slots busy %s of the time.",
             NUMBER(count), SHARE(busy));
     draft->it.unknown =
-        "The log shows that none reads what another wrote, but not whether your code needs their order.";
+        "The log shows that no query reads what another wrote, but not whether your code needs them to run in order.";
     draft_evidence(draft, "Loop", "%s in all, for %s of task time", MS(total_ms), MS(task_ms));
     draft_spare_clock(draft, first->span.from, scale(total_ms - MAX(longest_ms, scale(total_ms, busy)), 0.7));
-    draft_basis(draft, IF_IT_APPLIES, "Most of the time that would go if they filled the slots together.");
+    draft_basis(
+        draft, IF_IT_APPLIES,
+        "The estimate is most of the time that would be saved if the queries ran together and filled the slots.");
     fix_with_threads(draft);
 }
 

@@ -25,14 +25,15 @@ static bool fix_hot_key(struct draft *draft, const struct stage *stage)
     int64_t hot = total - spread->total.bytes - scale(spread->of_largest.bytes, (double)others);
     if (!spread->tasks || others > spread->tasks || hot < total / 4 || hot / HOT_FACTOR < spread->of_largest.bytes)
         return false;
-    draft_evidence(draft, "Arithmetic",
-                   "%s were shuffled, and %s tasks that passed read %s at most. That leaves about %s for one task.",
-                   BYTES(total), NUMBER(spread->tasks), BYTES(spread->of_largest.bytes), BYTES(hot));
+    draft_evidence(
+        draft, "Calculation",
+        "%s were shuffled, and the %s tasks that succeeded read at most %s each. That leaves about %s for one task.",
+        BYTES(total), NUMBER(spread->tasks), BYTES(spread->of_largest.bytes), BYTES(hot));
     struct fix *fix = draft_fix(
         draft, "hot-key", FIX_DATA,
         SAY("Split or filter out the hot key%s%s", key.columns.text ? " in " : "", or_else(key.columns.text, "")),
-        "One task was left %s of the data, so more partitions cannot help, and more memory only until that key grows. "
-        "Find the key, and then handle its rows apart or aggregate them in two steps.",
+        "One task received %s of the data, so more partitions cannot help, and more memory helps only until that key "
+        "grows. Find the key, and then handle its rows separately or aggregate them in two steps.",
         SHARE(ratio(hot, total)));
     fix->undoes_cause = true;
     if (key.query)
@@ -74,8 +75,8 @@ static void fix_heap(struct draft *draft, const struct stage *stage)
     bool by_setting = draft->it.fixes.n > before && draft->it.fixes.at[draft->it.fixes.n - 1].settings.n;
     if (!by_setting && !known(heap_bytes)) {
         draft_fix(draft, "machines", FIX_RESOURCES, "Use machines with more memory for each core",
-                  "No setting gives a task more here. Use machines with more memory for each core, or run fewer tasks "
-                  "on each.");
+                  "No setting can give a task more memory here. Use machines with more memory for each core, or run "
+                  "fewer tasks on each.");
         return;
     }
     if (!by_setting) {
@@ -92,11 +93,11 @@ static void fix_heap(struct draft *draft, const struct stage *stage)
         buffer_printf(&keys, "%s%s=%s", keys.n ? " and " : "Set ", setting->key, setting->value);
     fix->advice = buffer_finish(&keys, checker->arena);
     fix->undoes_cause = true;
-    fix->text = SAY("A task had %s of memory%s, which was too little. These give it %s%s.",
+    fix->text = SAY("A task had %s of memory%s, which was too little. These settings give it %s%s.",
                     BYTES(task_share(checker, usage->heap_bytes)),
                     bytes ? SAY(" for %s of compressed data", BYTES(bytes / now)) : "",
                     BYTES(task_share(checker, heap_bytes)), bytes ? SAY(" for %s", BYTES(bytes / MAX(count, 1))) : "");
-    draft_evidence(draft, "Arithmetic", "A task's memory is (%s of heap - 300 MiB) x %.2f / %s core%s%s.",
+    draft_evidence(draft, "Calculation", "A task's memory is (%s of heap - 300 MiB) x %.2f / %s core%s%s.",
                    BYTES(usage->heap_bytes), setting_fraction(checker->run, 0, "spark.memory.fraction"),
                    NUMBER(usage->cores), plural(usage->cores),
                    bytes ? SAY(", and its data is %s / %s tasks", BYTES(bytes), NUMBER(now)) : "");
@@ -110,7 +111,7 @@ static void fix_task_memory(struct draft *draft, const struct stage *stage)
             draft, "on-executors", FIX_DATA,
             SAY("Write or aggregate the rows instead of collecting them%s", at_site(checker, draft->it.call_site)),
             "The tasks held nothing but the rows to be collected, and the driver would have to hold them all at once. "
-            "So neither smaller partitions nor larger executors are the cure.");
+            "So neither smaller partitions nor larger executors will help.");
         return;
     }
     fix_hot_key(draft, stage);
@@ -127,17 +128,18 @@ static void fix_container(struct draft *draft)
     int64_t seen = or_zero(usage->peak[PEAK_PYTHON_RSS]) + or_zero(usage->peak[PEAK_OTHER_RSS]) +
                    MAX(or_zero(usage->peak[PEAK_JVM_RSS]) - or_zero(usage->heap_bytes), 0);
     int64_t bytes = divide_up(MAX(2 * MAX(or_zero(usage->overhead_bytes), seen), GIB), GIB) * GIB;
-    draft_evidence(draft, "Arithmetic", "The container is %s of heap and %s of overhead. Twice %s, rounded up, is %s.",
+    draft_evidence(draft, "Calculation", "The container is %s of heap and %s of overhead. Twice %s, rounded up, is %s.",
                    BYTES(usage->heap_bytes), BYTES(usage->overhead_bytes),
                    seen > usage->overhead_bytes ? SAY("the %s seen outside the heap", BYTES(seen)) : "that overhead",
                    BYTES(bytes));
     draft_fix(
         draft, "overhead", FIX_DATA, SAY("Set spark.executor.memoryOverhead=%s", format_spark_size(bytes).text),
-        "What grew is outside the heap, so more heap will not help. Leave the container %s beside it, in place of %s.",
+        "What grew is outside the heap, so more heap will not help. Give the container %s of overhead instead of %s.",
         BYTES(bytes), BYTES(usage->overhead_bytes));
     draft_set(draft, "spark.executor.memoryOverhead", format_spark_size(bytes).text);
-    draft_fix(draft, "batches", FIX_OPERATOR, "Hold less outside the heap",
-              "Hold less outside the heap: smaller pandas groups and Arrow batches, or fewer tasks on each executor.");
+    draft_fix(draft, "batches", FIX_OPERATOR, "Use less memory outside the heap",
+              "To need less memory outside the heap, use smaller pandas groups and Arrow batches, or run fewer tasks "
+              "on each executor.");
 }
 
 static void fix_python_limit(struct draft *draft)
@@ -149,12 +151,14 @@ static void fix_python_limit(struct draft *draft)
         return;
     int64_t cores = runs_locally(checker->analysis) ? 1 : MAX(checker->usage.cores, 1);
     int64_t bytes = divide_up(MAX(2 * now, cores * GIB), GIB) * GIB;
-    draft_evidence(draft, "Arithmetic",
-                   "Each worker may have %s / %s core%s. The new limit is twice the old, and 1 GiB a core at least.",
-                   BYTES(now), NUMBER(cores), plural(cores));
-    draft_fix(draft, "python-limit", FIX_DATA, SAY("Set %s=%s", key, format_spark_size(bytes).text),
-              "That setting held each Python worker to %s of address space. This allows it %s.", BYTES(now / cores),
-              BYTES(bytes / cores));
+    draft_evidence(
+        draft, "Calculation",
+        "Each worker may have %s / %s core%s. The new limit is twice the old one, and at least 1 GiB per core.",
+        BYTES(now), NUMBER(cores), plural(cores));
+    draft_fix(
+        draft, "python-limit", FIX_DATA, SAY("Set %s=%s", key, format_spark_size(bytes).text),
+        "spark.executor.pyspark.memory limited each Python worker to %s of address space. The new value allows it %s.",
+        BYTES(now / cores), BYTES(bytes / cores));
     draft_set(draft, key, format_spark_size(bytes).text);
 }
 
@@ -176,7 +180,8 @@ static void report_shortage(struct checker *checker, const struct error_group *g
     }
     if (error->fault == FAULT_DIRECT_MEMORY &&
         setting_number(checker->run, 0, "spark.reducer.maxSizeInFlight") > 24 * MIB) {
-        draft_fix(draft, "in-flight", FIX_LOW_LEVEL, "Fetch less at once", "Fetch less shuffle data at once.");
+        draft_fix(draft, "in-flight", FIX_LOW_LEVEL, "Fetch less shuffle data at once",
+                  "Fetch less shuffle data at once.");
         draft_set(draft, "spark.reducer.maxSizeInFlight", "24m");
     }
 }
@@ -199,13 +204,13 @@ void fix_driver_heap(struct draft *draft)
     const char *key = "spark.driver.memory";
     int64_t now = setting_number(checker->run, 0, key);
     int64_t bytes = divide_up(MAX(2 * or_zero(now), 4 * GIB), GIB) * GIB;
-    draft_evidence(
-        draft, "Arithmetic",
-        "The driver has %s. The log does not show how much it needs, so this is twice that, and 4 GiB at least.",
-        BYTES(now));
+    draft_evidence(draft, "Calculation",
+                   "The driver has %s. The log does not show how much it needs, so the advised value is twice that, "
+                   "and at least 4 GiB.",
+                   BYTES(now));
     draft_fix(draft, "driver-heap", FIX_RESOURCES, SAY("Set %s=%s", key, format_spark_size(bytes).text),
-              "The driver's own heap filled, so the executors' memory is not the cure. Give this to spark-submit: in "
-              "code it is too late.");
+              "The driver's own heap filled, so more executor memory will not help. Pass this setting to spark-submit, "
+              "because setting it in code is too late.");
     draft_set(draft, key, format_spark_size(bytes).text);
     draft_fix(draft, "driver-less", FIX_RESOURCES, "Collect and broadcast less",
               "The driver holds collected rows, broadcast tables, lists of files and plans. Shrink whichever is large, "

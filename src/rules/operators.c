@@ -16,12 +16,14 @@ static void report_grouping(struct checker *checker, const struct stage *writer,
     if (draft->it.call_site)
         draft->it.where = SAY("%s, stage %s", draft->it.call_site, ID(writer->id));
     draft->it.figure = SAY("shuffles %s", BYTES(bytes));
-    draft->it.summary = SAY("groupByKey sent every value through the shuffle: %s.", BYTES(bytes));
+    draft->it.summary = SAY("groupByKey sent every value through the shuffle, %s in all.", BYTES(bytes));
     draft->it.unknown = "The log does not show what is done with each group.";
     draft_spare_share(draft, writer, 0.3);
     draft_spare_share(draft, reader, 0.6);
-    draft_basis(draft, IF_IT_APPLIES, "Replayed without most of the shuffle's writing and reading.");
-    draft_evidence(draft, "Shuffled", "%s, by stage %s for stage %s", BYTES(bytes), ID(writer->id), ID(reader->id));
+    draft_basis(draft, IF_IT_APPLIES,
+                "The estimate replays the run without most of the shuffle's writing and reading.");
+    draft_evidence(draft, "Shuffle", "%s, written by stage %s and read by stage %s", BYTES(bytes), ID(writer->id),
+                   ID(reader->id));
     draft_fix(draft, "reduce", FIX_OPERATOR,
               SAY("Use reduceByKey%s if the groups are then reduced", at_site(checker, draft->it.call_site)),
               "If each group becomes a sum, count, maximum or the like, combine values before the shuffle with "
@@ -44,11 +46,13 @@ static void report_collecting(struct checker *checker, const struct aggregation 
     draft->it.unknown = "The log does not show what is done with each list.";
     draft_spare_share(draft, aggregation->stage, 0.5);
     draft_spare_share(draft, aggregation->final_stage, 0.6);
-    draft_basis(draft, IF_IT_APPLIES, "Replayed without most of the building and moving of the lists.");
-    draft_evidence(draft, "Shuffled", "%s, for %s groups", BYTES(aggregation->shuffled_bytes),
+    draft_basis(draft, IF_IT_APPLIES,
+                "The estimate replays the run without most of the building and moving of the lists.");
+    draft_evidence(draft, "Shuffle", "%s, for %s groups", BYTES(aggregation->shuffled_bytes),
                    NUMBER(aggregation->rows_out));
     draft_fix(draft, "reduce", FIX_OPERATOR, "Aggregate directly, unless you need the lists",
-              "If the lists are only counted, summed or searched, use count, sum or max_by, which reduce first.");
+              "If the lists are only counted, summed or searched, use count, sum or max_by, which reduce the rows "
+              "before the shuffle.");
 }
 
 void check_group_by_key(struct checker *checker)
@@ -84,24 +88,26 @@ static void explain_weakness(struct draft *draft, const struct aggregation *aggr
         draft->it.summary = SAY("Several DISTINCT aggregates copied %s rows into %s before the shuffle.",
                                 NUMBER(expanded_from), NUMBER(aggregation->rows_in));
         draft_fix(draft, "approximate", FIX_OPERATOR, "Use approx_count_distinct",
-                  "Use approx_count_distinct, which needs no copies.")
+                  "Use approx_count_distinct, which does not copy the rows.")
             ->caution = "Counts are then off by about 5%.";
         draft_spare(draft, aggregation->stage,
                     MIN(cost_ms(aggregation->rows_in, 2 * HASHED_ROW_NS), scale(run_ms_of(aggregation->stage), 0.75)));
         draft_spare_share(draft, aggregation->final_stage, 0.8);
-        draft_basis(draft, FROM_EXPERIMENTS, "Replayed without most of the copying, hashing and shuffling of rows.");
+        draft_basis(draft, FROM_EXPERIMENTS,
+                    "The estimate replays the run without most of the copying, hashing and shuffling of rows.");
     } else {
         /* Where the answer needs nearly every row, no partial step could do better. */
         draft_spare_shuffle(draft, aggregation->shuffle, 0.6);
-        draft_basis(draft, IF_IT_APPLIES, "Replayed with less than half of the shuffle.");
+        draft_basis(draft, IF_IT_APPLIES, "The estimate replays the run with less than half of the shuffle.");
         bool unique = ratio(aggregation->rows_out, aggregation->rows_in) > 0.5;
         if (unique || aggregation->sort_fallbacks <= 0)
             draft->most = SEVERITY_INFO;
-        draft_fix(draft, "layout", unique ? FIX_OPERATOR : FIX_DATA,
-                  unique ? "Check that the aggregation is needed" : "Keep each key's rows together at the source", "%s",
-                  unique ? "Most keys have one row. Drop the aggregation if they all do, or group more coarsely."
-                         : "A key's rows lie in different tasks. Sort or bucket the source by it, so that they meet "
-                           "before the shuffle.");
+        draft_fix(
+            draft, "layout", unique ? FIX_OPERATOR : FIX_DATA,
+            unique ? "Check that the aggregation is needed" : "Keep each key's rows together at the source", "%s",
+            unique ? "Most keys have one row. Remove the aggregation if every key has one row, or group more coarsely."
+                   : "Each key's rows are spread over different tasks. Sort or bucket the source by the key, so that "
+                     "its rows can be combined before the shuffle.");
     }
 }
 
@@ -113,12 +119,12 @@ static void report_percentile(struct checker *checker, const struct aggregation 
     draft->it.figure = SAY("holds %s values", NUMBER(aggregation->rows_in));
     draft->it.summary =
         SAY("An exact percentile keeps, shuffles and sorts all %s values.", NUMBER(aggregation->rows_in));
-    draft_evidence(draft, "Shuffled", "%s, for %s groups", BYTES(aggregation->shuffled_bytes),
+    draft_evidence(draft, "Shuffle", "%s, for %s groups", BYTES(aggregation->shuffled_bytes),
                    NUMBER(aggregation->rows_out));
     draft_spare(draft, aggregation->stage,
                 scale(run_ms_of(aggregation->stage) - scanning_ms(checker, aggregation->stage), 0.7));
     draft_spare_share(draft, aggregation->final_stage, 0.8);
-    draft_basis(draft, FROM_EXPERIMENTS, "Replayed without most of both steps of the aggregation.");
+    draft_basis(draft, FROM_EXPERIMENTS, "The estimate replays the run without most of both steps of the aggregation.");
     draft_fix(draft, "approximate", FIX_OPERATOR, "Use percentile_approx",
               "Use percentile_approx, which keeps a small sketch for each group.")
         ->caution = "The answer is then a value whose rank is within 0.01% of the exact one.";
@@ -145,12 +151,12 @@ void check_weak_aggregation(struct checker *checker)
         draft->most = copies ? SEVERITY_CRITICAL : SEVERITY_WARNING;
         draft->it.node = aggregation->partial;
         draft->it.figure = SAY("keeps %s of rows", SHARE(kept));
-        draft->it.summary =
-            SAY("Grouping by %s left %s of %s rows to shuffle.", keys, SHARE(kept), NUMBER(aggregation->rows_in));
+        draft->it.summary = SAY("The partial aggregation by %s still left %s of its %s rows to be shuffled.", keys,
+                                SHARE(kept), NUMBER(aggregation->rows_in));
         draft_evidence(draft, "Rows", "%s in, %s shuffled, %s out", NUMBER(aggregation->rows_in),
                        NUMBER(aggregation->rows_partial), NUMBER(aggregation->rows_out));
         if (aggregation->sort_fallbacks > 0)
-            draft_evidence(draft, "Fell back to sorting", "%s task%s", NUMBER(aggregation->sort_fallbacks),
+            draft_evidence(draft, "Sort fallback", "%s task%s", NUMBER(aggregation->sort_fallbacks),
                            plural(aggregation->sort_fallbacks));
         explain_weakness(draft, aggregation, expanded_from);
     }
@@ -176,27 +182,28 @@ void check_single_partition(struct checker *checker)
         draft->it.node = node;
         draft->it.figure = SAY("%s rows in one task", NUMBER(rows));
         draft->it.summary =
-            SAY("A %s put all %s rows through one task, for %s.", window ? "window with no partition" : "sort",
+            SAY("A %s put all %s rows through one task, for %s.", window ? "window with no partition columns" : "sort",
                 NUMBER(rows), MS(span_length(facts_of(checker->analysis, stage)->span)));
-        draft_evidence(draft, "The task", "read %s and spilled %s, beside %s other slots",
+        draft_evidence(draft, "Task data", "%s read and %s spilled, while the run had %s other slots",
                        BYTES(stage->totals.sum[TASK_SHUFFLE_READ_BYTES]),
                        BYTES(stage->totals.sum[TASK_DISK_SPILL_BYTES]),
                        NUMBER(MAX(facts_of(checker->analysis, stage)->slots - 1, 0)));
         draft_resplit(draft, stage, facts_of(checker->analysis, stage)->slots,
                       scale(or_zero(stage->totals.sum[TASK_DURATION_MS]), window ? 0.7 : 1));
-        draft_basis(draft, IF_IT_APPLIES, "Replayed with its work shared by every slot.");
+        draft_basis(draft, IF_IT_APPLIES, "The estimate replays the run with the stage's work spread over every slot.");
         if (window && node_computes(window, EXPR_NUMBERS_ROWS))
             draft_fix(
                 draft, "unique-id", FIX_OPERATOR, "Number the rows with monotonically_increasing_id or zipWithIndex",
                 "For unique ids, monotonically_increasing_id needs no shuffle. For consecutive ones, sort and use "
                 "rdd.zipWithIndex. For the top rows, use orderBy and limit.")
-                ->caution = "monotonically_increasing_id leaves gaps, and follows no order of yours.";
+                ->caution =
+                "monotonically_increasing_id leaves gaps, and does not follow any sort order that you choose.";
         if (window)
             draft_fix(draft, "partition", FIX_OPERATOR,
                       checker->analysis->writes_sql ? "Give the window a PARTITION BY"
                                                     : "Give the window a partitionBy",
-                      "Give the window a partitionBy. For a running total, compute it in each partition and add the "
-                      "totals of those before.")
+                      "Give the window a partitionBy. For a running total, compute it within each partition, and then "
+                      "add the totals of the earlier partitions.")
                 ->caution = "A partitioned window restarts in each partition.";
         else
             draft_fix(draft, "order-by", FIX_OPERATOR, "Sort in several partitions",

@@ -26,16 +26,17 @@ void check_large_partitions(struct checker *checker)
         draft->most = harmed || bytes > GIB ? SEVERITY_WARNING : SEVERITY_INFO;
         if (harmed && bytes > GIB)
             draft->most = SEVERITY_CRITICAL;
-        draft->it.figure = SAY("%s a task", BYTES(bytes));
+        draft->it.figure = SAY("%s per task", BYTES(bytes));
         draft->it.summary = SAY("A typical task of stage %s read %s%s.", ID(stage->id), BYTES(bytes),
                                 sum[TASK_DISK_SPILL_BYTES] > 0 ? ", and the stage spilled" : "");
-        draft_evidence(draft, "Read", "%s in %s tasks", BYTES(spread->total.bytes), NUMBER(spread->non_empty));
-        draft_evidence(draft, "Harm", "%s spilled, %s of task time in GC, %s failed tasks",
+        draft_evidence(draft, "Data read", "%s in %s tasks", BYTES(spread->total.bytes), NUMBER(spread->non_empty));
+        draft_evidence(draft, "Effects", "%s spilled, %s of task time in GC, %s failed tasks",
                        BYTES(sum[TASK_DISK_SPILL_BYTES]), SHARE(gc), NUMBER(stage->totals.failed));
         count = fix_partition_count(draft, stage, count);
         int64_t spared_ms = cost_ms(sum[TASK_DISK_SPILL_BYTES], SPILLED_BYTE_NS) + or_zero(sum[TASK_GC_MS]) / 2;
         draft_resplit(draft, stage, count, or_zero(sum[TASK_DURATION_MS]) - MIN(spared_ms, run_ms_of(stage) / 2));
-        draft_basis(draft, FROM_EXPERIMENTS, "Replayed in more tasks, without the spill and half of the GC.");
+        draft_basis(draft, FROM_EXPERIMENTS,
+                    "The estimate replays the stage in more tasks, with no spill and half of the GC.");
     }
 }
 
@@ -93,7 +94,8 @@ static void report_tiny_tasks(struct checker *checker, struct ids stages)
     const char *why = shuffle && !by_setting ? SAY(", from %s", repartition_as_written(checker, shuffle)) : "";
     int64_t mean_ms = totals.sum[TASK_DURATION_MS] / MAX(totals.succeeded, 1);
     draft_basis(draft, FROM_THE_LOG,
-                SAY("Replayed in %s tasks, so that only those pay to be launched and set up.", NUMBER(count)));
+                SAY("The estimate replays the work in %s tasks, so that fewer tasks have to be launched and set up.",
+                    NUMBER(count)));
     if (stages.n > 1)
         draft->it.where = SAY("%s stages", NUMBER(stages.n));
     draft->it.figure = SAY("%s tasks of %s", NUMBER(totals.succeeded), MS(mean_ms));
@@ -101,7 +103,7 @@ static void report_tiny_tasks(struct checker *checker, struct ids stages)
         SAY("%s ran %s tasks of about %s%s, and %s of their time was overhead.",
             stages.n > 1 ? SAY("%s stages", NUMBER(stages.n)) : SAY("Stage %s", ID(worst->id)),
             NUMBER(totals.succeeded), MS(mean_ms), why, SHARE(MIN(ratio(fixed_ms, totals.sum[TASK_DURATION_MS]), 1)));
-    draft_evidence(draft, "Task time", "%s, of which %s running", MS(totals.sum[TASK_DURATION_MS]),
+    draft_evidence(draft, "Task time", "%s, of which %s was executor run time", MS(totals.sum[TASK_DURATION_MS]),
                    MS(totals.sum[TASK_RUN_MS]));
     if (spread_of(checker, worst)->total.bytes)
         draft_evidence(draft, "Data", "%s in stage %s, where %s tasks had none",
@@ -179,14 +181,17 @@ static void price_more_tasks(struct draft *draft, const struct stage *stage, int
             scale(run_ms_of(stage) - writing_output_ms(checker, stage), 0.9 * (1 - ratio(tasks, slots)));
         draft_spare(draft, stage, spread_ms - cost_ms(stage->totals.sum[TASK_OUTPUT_RECORDS], 4 * SHUFFLED_ROW_NS));
         draft_basis(draft, IF_IT_APPLIES,
-                    "Replayed with the work before the write shared by every slot, and one more shuffle.");
+                    "The estimate replays the run with the work before the write spread over every slot, and with one "
+                    "more shuffle.");
         return;
     }
     /* Every slot compiles the code again, and tasks side by side slow each other. */
     int64_t again_ms = MIN(run_ms_of(stage) / tasks / 5, SECOND_MS);
     draft_resplit(draft, stage, slots,
                   or_zero(stage->totals.sum[TASK_DURATION_MS]) + run_ms_of(stage) / 10 + (slots - tasks) * again_ms);
-    draft_basis(draft, IF_IT_APPLIES, "Replayed with its work shared by every slot, and a tenth more of it.");
+    draft_basis(
+        draft, IF_IT_APPLIES,
+        "The estimate replays the run with the stage's work spread over every slot, and allows for a tenth more work.");
 }
 
 static void report_narrow(struct checker *checker, const struct stage *stage, double idle)
@@ -199,11 +204,11 @@ static void report_narrow(struct checker *checker, const struct stage *stage, do
     struct draft *draft = draft_new(checker, stage, NULL);
     draft_mention_parents(draft);
     draft->it.figure = SAY("%s task%s, %s slots", NUMBER(tasks), plural(tasks), NUMBER(facts->slots));
-    draft->it.summary = SAY("Stage %s kept %s of %s slots busy for %s.", ID(stage->id), NUMBER(tasks),
+    draft->it.summary = SAY("Stage %s kept only %s of %s slots busy for %s.", ID(stage->id), NUMBER(tasks),
                             NUMBER(facts->slots), MS(span_length(facts->span)));
     draft_evidence(draft, "Tasks", "%s, of which %s had data; the longest took %s", NUMBER(spread->tasks),
                    NUMBER(tasks), MS(spread->of_slowest.ms));
-    draft_evidence(draft, "Idle", "%.1f slots on average", idle);
+    draft_evidence(draft, "Idle slots", "%.1f on average", idle);
     if (spread->tasks >= facts->slots && stage->totals.sum[TASK_SHUFFLE_READ_BYTES] > 0)
         draft_fix(draft, "finer-key", FIX_OPERATOR, "Shuffle by a key with more values",
                   "The key%s%s has too few values to fill the partitions. Add a column to it where the logic allows.",
@@ -233,10 +238,10 @@ static void check_one_thread(struct checker *checker)
         if (stage->tasks.n > 1 || run_ms_of(stage) >= 2 * SECOND_MS)
             draft_spare_share(draft, stage, 0.45);
     }
-    draft_basis(draft, IF_IT_APPLIES, "Replayed on two cores; more would save more.");
+    draft_basis(draft, IF_IT_APPLIES, "The estimate replays the run on two cores. More cores would save more.");
     draft->symptoms = 0;
     draft->it.figure = "one slot";
-    draft->it.summary = "The run had one thread, as the master local gives.";
+    draft->it.summary = "The run had only one thread, because its master is local.";
     draft->it.unknown = "The log does not say how many cores the machine has.";
     draft_evidence(draft, "Master", "%s", or_else(setting_text(checker->run, 0, "spark.master"), "local"));
     draft_fix(draft, "all-cores", FIX_RESOURCES, "Set the master to local[*]",

@@ -159,8 +159,8 @@ static struct entry appraise(struct checker *checker, struct draft *draft, size_
     tidy_fixes(it);
     /* Its figures are those of one place. */
     if (it->repeats > 1 && !draft->is_whole)
-        it->summary = SAY("%.*s (the worst of %s like it).", (int)strlen(it->summary) - ends_with(it->summary, "."),
-                          it->summary, NUMBER(it->repeats));
+        it->summary = SAY("%.*s. This is the worst of %s similar cases.",
+                          (int)strlen(it->summary) - ends_with(it->summary, "."), it->summary, NUMBER(it->repeats));
     if (draft->if_cheap == INFO_ANYWAY || time_matters(checker, it->cost_ms * GROWTH))
         remedy_add(&entry.remedy, &draft->remedy, PARTS_OF_ONE);
     remedy_free(&draft->remedy);
@@ -281,10 +281,11 @@ static void defer_to_cause(struct checker *checker, struct finding *symptom, con
     symptom->fixes.n = MIN(symptom->fixes.n + 1, MOST_FIXES);
     memmove(symptom->fixes.at + 1, symptom->fixes.at, (symptom->fixes.n - 1) * sizeof *symptom->fixes.at);
     symptom->advice = "Fix its cause first";
-    symptom->fixes.at[0] = (struct fix){"cause", FIX_DATA, .advice = symptom->advice,
-                                        .text = SAY("This is a symptom of the %s finding, and should go with it. Fix "
-                                                    "that, and run again before you try the rest.",
-                                                    cause->rule->name)};
+    symptom->fixes.at[0] =
+        (struct fix){"cause", FIX_DATA, .advice = symptom->advice,
+                     .text = SAY("This is a symptom of the %s finding, and should disappear with it. Fix that finding, "
+                                 "and run the job again before you try the other fixes.",
+                                 cause->rule->name)};
 }
 
 /* A cause is worth what curing it saves in all. */
@@ -292,8 +293,8 @@ static void inherit(struct checker *checker, struct entry *cause, struct entry *
 {
     struct finding *it = &symptom->draft->it;
     if (is_spill_beside_join(checker->run, it, &cause->draft->it)) {
-        it->summary =
-            SAY("%s Most came from %s, and may remain after the broadcast.", it->summary, node_label(it->node));
+        it->summary = SAY("%s Most of the spill came from %s, and may remain after the broadcast.", it->summary,
+                          node_label(it->node));
         return;
     }
     if (RULE_BIT(it->rule->id) & OUTLIVE_THEIR_CAUSE)

@@ -217,9 +217,9 @@ static void price_cache(struct draft *draft, const struct work *work, int64_t le
             !share_a_parent(checker->analysis, doing->stage, first->stage))
             drop_feeders(draft, doing->stage, 0);
     }
-    draft_basis(
-        draft, FROM_THE_LOG,
-        "Replayed with each repeat shorter by the quickest of them, less the cost of filling and reading a cache.");
+    draft_basis(draft, FROM_THE_LOG,
+                "The estimate shortens each repeat by the time of the quickest one, and adds the cost of filling and "
+                "reading a cache.");
 }
 
 /* A cache of shuffled rows keeps every partition of the shuffle, and each use then runs a task for each. Returns how
@@ -248,8 +248,8 @@ static void fix_by_cache(struct draft *draft, const struct work *work, const cha
         count ? SAY("Call coalesce(%s).persist() after %s", ID(count), what) : SAY("Persist the rows after %s", what),
         "Persist the shared %s, with only the columns that are needed, before %s, and unpersist it after the last "
         "use.%s",
-        frame ? "DataFrame" : "RDD", actions > 1 ? "the first action" : "it is sorted, joined or united",
-        count ? " Keep the coalesce: AQE does not merge a cache's partitions." : "");
+        frame ? "DataFrame" : "RDD", actions > 1 ? "the first action" : "it goes into a sort, a join or a union",
+        count ? " Keep the coalesce: AQE does not coalesce the partitions of a cache." : "");
     if (count)
         fix_code(checker, fix, SAY("df.coalesce(%s).persist()", ID(count)),
                  SAY("CACHE TABLE shared AS SELECT /*+ COALESCE(%s) */ ...", ID(count)));
@@ -262,18 +262,17 @@ static void fix_counts(struct draft *draft, const struct work *work, int64_t cou
     struct checker *checker = draft->checker;
     if (only_counts_ran)
         draft_fix(draft, "one-count", FIX_OPERATOR, "Test for rows with isEmpty(), or take all the counts in one agg",
-                  "count() > 0 reads everything, where isEmpty stops at the first row. If you need the numbers, give "
-                  "one agg a count(when(...)) for each.");
+                  "count() > 0 reads everything, whereas isEmpty stops at the first row. If you need the numbers, "
+                  "compute them all in one agg, with a count(when(...)) for each.");
     else
-        draft_fix(
-            draft, "no-counts", FIX_OPERATOR, SAY("Remove the count() call%s", plural(counts)),
-            "Each count runs everything before it. If it is only for the log, remove it or use observe, which counts "
-            "during the real action. To test for no rows, use isEmpty or take(1).");
+        draft_fix(draft, "no-counts", FIX_OPERATOR, SAY("Remove the count() call%s", plural(counts)),
+                  "Each count runs every step that comes before it. If the count is only for logging, remove it or use "
+                  "observe, which counts during the real action. To test for no rows, use isEmpty or take(1).");
     int64_t kept = only_counts_ran ? stage_action(checker->analysis, vec_last(&work->doings)->stage) : NONE;
     EACH (doing, work->doings)
         if (only_counts(checker, doing->stage) && stage_action(checker->analysis, doing->stage) != kept)
             drop_action(draft, doing->stage);
-    draft_basis(draft, FROM_THE_LOG, "Replayed without the actions that only count.");
+    draft_basis(draft, FROM_THE_LOG, "The estimate replays the run without the actions that only count.");
 }
 
 static const char *work_named(struct checker *checker, const struct doing *doing)
@@ -334,8 +333,8 @@ static void blame_lineage(struct draft *draft)
     draft->it.summary = "Each round of a loop plans and computes all the rounds before it again.";
 
     draft_fix(draft, "checkpoint", FIX_OPERATOR, "Call localCheckpoint() on the DataFrame in each round",
-              "That keeps the round's rows and cuts its plan, which a cache does not. Where executors come and go, use "
-              "checkpoint.")
+              "localCheckpoint keeps the round's rows and truncates the plan, which a cache does not do. If executors "
+              "can be removed during the run, use checkpoint instead.")
         ->code = "df.localCheckpoint()";
 }
 
@@ -372,9 +371,9 @@ static void report_work(struct finder *finder, const struct work *work)
                             logs_counts ? SAY(", and %s of them only count%s rows",
                                               counts.n == actions.n ? "all" : NUMBER(counts.n), counts.n > 1 ? "" : "s")
                                         : "")
-                      : SAY("One action repeats %s: it is done %s times.", what, NUMBER(work->doings.n));
-    draft_evidence(draft, "First", "stage %s: %s", ID(first->stage->id), stage_name(analysis, first->stage));
-    draft_evidence(draft, "Each time", "at least %s of task time", MS(least_ms));
+                      : SAY("One action repeats %s, %s times in all.", what, NUMBER(work->doings.n));
+    draft_evidence(draft, "First stage", "stage %s: %s", ID(first->stage->id), stage_name(analysis, first->stage));
+    draft_evidence(draft, "Cost per repeat", "at least %s of task time", MS(least_ms));
     if (logs_counts)
         fix_counts(draft, work, (int64_t)counts.n, counts.n == actions.n);
     else
@@ -384,8 +383,8 @@ static void report_work(struct finder *finder, const struct work *work)
         blame_lineage(draft);
     } else if (aggregates_differ(work)) {
         draft_fix(draft, "one-aggregation", FIX_OPERATOR, "Compute all those aggregates in one groupBy",
-                  "Give one agg all the functions, with when(...) for those that want only some rows, and take each "
-                  "result from that.");
+                  "Pass all the functions to one agg, with when(...) for those that need only some rows, and take each "
+                  "result from its output.");
     }
     fix_by_cache(draft, work, what, (int64_t)actions.n);
     vec_free(&actions);

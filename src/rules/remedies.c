@@ -132,18 +132,19 @@ static int64_t fix_merged_size(struct draft *draft, const struct stage *stage, s
         (bytes < MIB && node_facts(shuffle.node)->keys.plain.n)) {
         fix_with_repartition(
             checker,
-            draft_fix(draft, "repartition", FIX_OPERATOR,
-                      SAY("Repartition into %s by %s first", ID(count),
-                          or_else(node_facts(shuffle.node)->keys.text, "the same key")),
-                      "AQE merged this shuffle by its bytes. Repartition by the same key with a count, "
-                      "which AQE keeps; a smaller size for all shuffles would hurt larger ones."),
+            draft_fix(
+                draft, "repartition", FIX_OPERATOR,
+                SAY("Repartition into %s partitions by %s first", ID(count),
+                    or_else(node_facts(shuffle.node)->keys.text, "the same key")),
+                "AQE coalesced this shuffle's partitions by their size. Repartition by the same key with an explicit "
+                "count, which AQE keeps. A smaller partition size for all shuffles would slow the larger ones."),
             count, node_facts(shuffle.node)->keys);
         return count;
     }
     bool at_floor = bytes < setting_number(checker->run, set, AQE "coalescePartitions.minPartitionSize");
     const char *key = at_floor ? AQE "coalescePartitions.minPartitionSize" : AQE "advisoryPartitionSizeInBytes";
     draft_fix(draft, "partitions", FIX_RESOURCES, SAY("Set %s=%s", key, format_spark_size(bytes).text),
-              "AQE merged this shuffle into %s partition%s by its bytes. Let it keep about %s.",
+              "AQE coalesced this shuffle into %s partition%s because of its size. Let it keep about %s partitions.",
               NUMBER(width_of(stage)), plural(width_of(stage)), NUMBER(count));
     if (bytes < setting_number(checker->run, set, AQE "advisoryPartitionSizeInBytes"))
         draft_set(draft, AQE "advisoryPartitionSizeInBytes", format_spark_size(bytes).text);
@@ -164,13 +165,15 @@ static int64_t fix_shuffle_setting(struct draft *draft, const struct stage *stag
         draft_fix(draft, "partitions", FIX_RESOURCES,
                   SAY("Start from a new checkpoint with %s partitions", NUMBER(count)), "Use %s state partitions.",
                   NUMBER(count))
-            ->caution = "The checkpoint fixes their number, so this needs a new checkpoint, which loses the state.";
+            ->caution = "The number of state partitions is stored in the checkpoint, so this needs a new checkpoint, "
+                        "which loses the state.";
         draft_set(draft, SHUFFLE_PARTITIONS, ID(count));
         return count;
     }
     if (wanted < now && count > now / 2) {
         draft_fix(draft, "partitions", FIX_OPERATOR, SAY("Use %s partitions for that query", NUMBER(wanted)),
-                  "Set " SHUFFLE_PARTITIONS " to %s for this query alone, since a larger shuffle needs the %s.",
+                  "Set " SHUFFLE_PARTITIONS
+                  " to %s for this query alone, because a larger shuffle needs the current %s.",
                   NUMBER(wanted), NUMBER(now));
         return wanted;
     }
@@ -207,17 +210,17 @@ static void fix_unsplittable(struct draft *draft, const struct stage *stage, con
     const char *name = or_else(table->name, "the input");
     bool is_text = table->format && table->format->by_rows;
     draft_fix(draft, "split-input", FIX_DATA, SAY("Store %s as %s files", name, NUMBER(count)),
-              "Store %s as about %s files, or in a form that splits. %s", name, NUMBER(count),
-              is_text ? "A gzip file, or one read with multiLine, is always one task."
-                      : "A file with one row group is always one task.");
+              "Store %s as about %s files, or in a splittable format. %s", name, NUMBER(count),
+              is_text ? "A gzip file, or one read with multiLine, is always read by one task."
+                      : "A file with one row group is always read by one task.");
     /* A repartition spreads only the work after the read, and costs a shuffle. */
     if (run_ms_of(stage) - scanning_ms(checker, stage) <
             MAX(2 * scanning_ms(checker, stage), cost_ms(rows_into(stage), 5 * SHUFFLED_ROW_NS)) ||
         !has_opaque_work(checker, stage))
         return;
-    struct fix *fix =
-        draft_fix(draft, "repartition", FIX_OPERATOR, SAY("Repartition %s into %s after reading it", name, ID(count)),
-                  "Spread the rows straight after reading them: most of the stage's work comes after the read.");
+    struct fix *fix = draft_fix(
+        draft, "repartition", FIX_OPERATOR, SAY("Repartition %s into %s partitions after reading it", name, ID(count)),
+        "Repartition the rows straight after reading them, because most of the stage's work comes after the read.");
     fix_code(checker, fix, SAY("%s.repartition(%s)", variable_for(checker, table->name, "df"), ID(count)),
              SAY("SELECT /*+ REPARTITION(%s) */ ...", ID(count)));
     fix->undoes_cause = true;
@@ -237,7 +240,7 @@ static int64_t fix_scan_count(struct draft *draft, const struct stage *stage, co
         fix_unsplittable(draft, stage, scan, count);
     } else if (count > tasks && !split_size_suits(checker, split)) {
         draft_fix(draft, "split-size", FIX_OPERATOR, SAY("Read that table in splits of %s", BYTES(split)),
-                  "Set " SPLIT_SIZE " to %s for this query alone, since the run's larger scans need the %s.",
+                  "Set " SPLIT_SIZE " to %s for this query alone, because the run's larger scans need the current %s.",
                   format_spark_size(split).text, BYTES(now));
     } else if (count > tasks || (now > 0 && now < 32 * MIB && bytes / tasks >= now / 2)) {
         split = count > tasks ? split : limit_of(checker, TARGET_PARTITION_BYTES);
@@ -262,8 +265,8 @@ static int64_t fix_coalesce(struct draft *draft, const struct stage *stage, int6
         fix_with_repartition(checker,
                              draft_fix(draft, "coalesce", FIX_OPERATOR,
                                        SAY("Replace coalesce(%s) with repartition(%s)", ID(now), ID(now)),
-                                       "Replace coalesce with repartition, which gives as many files. Coalesce also "
-                                       "narrows all the work before it in the stage."),
+                                       "Replace coalesce with repartition, which gives the same number of files. "
+                                       "Coalesce also reduces the parallelism of all the work before it in the stage."),
                              now, NO_COLUMNS);
     draft_fix(draft, "no-coalesce", FIX_OPERATOR, SAY("Remove coalesce(%s)", ID(now)),
               "Remove the call to coalesce, so that every slot works and writes.")
@@ -282,19 +285,21 @@ static int64_t fix_in_code(struct draft *draft, const struct stage *stage, int64
     bool reads_files = !facts->parents.n && stage_rdd(checker->analysis, stage, RDD_READS_FILES);
     struct fix *fix = NULL;
     if (stage_reads_cache(checker->analysis, stage))
-        fix = draft_fix(draft, "partitions", FIX_OPERATOR, SAY("Repartition into %s before caching", NUMBER(count)),
-                        "Repartition the data into %s before it is cached.", NUMBER(count));
+        fix = draft_fix(draft, "partitions", FIX_OPERATOR,
+                        SAY("Repartition into %s partitions before caching", NUMBER(count)),
+                        "Repartition the data into %s partitions before it is cached.", NUMBER(count));
     else if (stage_node(checker->analysis, stage, NODE_LIMIT))
-        fix = draft_fix(draft, "partitions", FIX_OPERATOR, SAY("Repartition into %s after the limit", NUMBER(count)),
+        fix = draft_fix(draft, "partitions", FIX_OPERATOR,
+                        SAY("Repartition into %s partitions after the limit", NUMBER(count)),
                         "A limit leaves its rows in one partition, so repartition straight after it.");
     else if (!more && reads_files)
         fix = draft_fix(draft, "partitions", FIX_OPERATOR, SAY("Call coalesce(%s) straight after reading", ID(count)),
-                        "An RDD has a task for each file at least, however small. Coalesce them, lower any "
-                        "minPartitions, or compact the files.");
+                        "An RDD has at least one task for each file, however small the file is. Coalesce the "
+                        "partitions, lower any minPartitions, or compact the files.");
     else if (reads_files)
         fix = draft_fix(draft, "partitions", FIX_OPERATOR,
-                        SAY("Repartition into %s straight after reading", NUMBER(count)),
-                        "Repartition before the costly step%s. Giving the reader minPartitions spares that shuffle, "
+                        SAY("Repartition into %s partitions after reading", NUMBER(count)),
+                        "Repartition before the costly step%s. Giving the reader minPartitions avoids that shuffle, "
                         "but cannot split a gzip file.",
                         where);
     else

@@ -14,12 +14,13 @@ static void check_repeated_parsing(struct checker *checker, const struct stage *
             continue;
         struct draft *draft = draft_new(checker, stage, SAY("%s(%s)", call.function, call.column));
         draft->it.node = node;
-        draft->it.figure = SAY("parsed %s times a row", NUMBER(call.times));
+        draft->it.figure = SAY("parsed %s times per row", NUMBER(call.times));
         draft->it.summary = SAY("Stage %s calls %s on %s %s times for each row, and each call parses the JSON again.",
                                 ID(stage->id), call.function, call.column, NUMBER(call.times));
         draft_evidence(draft, "Rows", "%s", NUMBER(rows_into(stage)));
         draft_spare(draft, stage, scale(computing_ms(checker, stage), 0.7 * (1 - 1 / (double)call.times)));
-        draft_basis(draft, FROM_EXPERIMENTS, "Replayed without most of the stage's time beyond reading and writing.");
+        draft_basis(draft, FROM_EXPERIMENTS,
+                    "The estimate replays the run without most of the stage's time beyond reading and writing.");
         draft_fix(draft, "parse-once", FIX_OPERATOR, SAY("Parse %s once, with from_json or json_tuple", call.column),
                   "Parse the text once into a struct, and take the fields from that.");
         return;
@@ -33,14 +34,14 @@ static void check_pivot(struct checker *checker, const struct stage *stage)
     if (!query || !call_is(checker->run, query->description, CALL_PIVOTS))
         return;
     struct draft *draft = draft_new(checker, stage, "pivot");
-    draft->it.figure = "a pass to find its values";
+    draft->it.figure = "an extra pass for pivot values";
     draft->it.summary =
         SAY("pivot%s ran its whole input once just to find its values.", at_site(checker, draft->it.call_site));
     draft_evidence(draft, "Query", "%s", ID(query->id));
     draft_drop_stage(draft, stage);
-    draft_basis(draft, FROM_THE_LOG, "Replayed without that query.");
+    draft_basis(draft, FROM_THE_LOG, "The estimate replays the run without that query.");
     draft_fix(draft, "pivot-values", FIX_OPERATOR, "Give pivot the list of its values",
-              "Pass the values as pivot's second argument. Any that you leave out gets no column.");
+              "Pass the values as pivot's second argument. A value that you leave out gets no column.");
 }
 
 /* The user's function that an operator calls, or NULL. */
@@ -77,10 +78,11 @@ static void check_filter_on_function(struct checker *checker, const struct stage
         draft_spare(
             draft, stage,
             scale(computing_ms(checker, stage), 0.9 * ratio(kept, kept + MAX(node_rows_out(run, input), kept))));
-        draft_basis(draft, FROM_EXPERIMENTS, "Replayed without the second call's share of the stage.");
+        draft_basis(draft, FROM_EXPERIMENTS,
+                    "The estimate replays the run without the second call's share of the stage.");
         draft_fix(draft, "call-once", FIX_OPERATOR, "Mark the UDF with asNondeterministic()",
-                  "Spark then calls it once for each row and filters its result. Put your other filters before it, "
-                  "since none will be moved past it.");
+                  "Mark the UDF as nondeterministic, so that Spark calls it once for each row and filters its result. "
+                  "Put your other filters before it, because Spark will not move a filter past it.");
         return;
     }
 }
@@ -120,8 +122,9 @@ static void check_union(struct checker *checker, const struct stage *stage)
         draft->it.node = all;
         draft->it.figure = SAY("scanned %s times", NUMBER(scans.n));
         draft->it.summary = SAY("A union scans %s once for each of its %s branches.", table, NUMBER(scans.n));
-        draft_evidence(draft, "Each scan", "%s rows", NUMBER(node_rows(checker->run, *scans.at)));
-        draft_basis(draft, FROM_EXPERIMENTS, "Replayed without most of the work of all but one scan.");
+        draft_evidence(draft, "Rows per scan", "%s rows", NUMBER(node_rows(checker->run, *scans.at)));
+        draft_basis(draft, FROM_EXPERIMENTS,
+                    "The estimate replays the run without most of the work of all but one scan.");
         draft_fix(draft, "one-pass", FIX_OPERATOR, SAY("Replace the union with one pass over %s", table),
                   "For branches that filter, use CASE WHEN or group by the column that they filter on. For branches "
                   "that each take a column, use stack or unpivot.");

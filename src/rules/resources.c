@@ -44,7 +44,8 @@ void check_gc(struct checker *checker)
     EACH_STAGE (stage, checker->analysis)
         if (gc_share(stage) > checker->limit[GC_SHARE])
             draft_spare(draft, stage, scale(stage->totals.sum[TASK_DURATION_MS], gc_share(stage) - USUAL_GC_SHARE));
-    draft_basis(draft, roomy ? IF_IT_APPLIES : FROM_THE_LOG, "Replayed with GC at its usual 4% of task time.");
+    draft_basis(draft, roomy ? IF_IT_APPLIES : FROM_THE_LOG,
+                "The estimate replays the run with GC at its usual 4% of task time.");
     if (draft->stage_ids.n > 1)
         draft->it.where = SAY("%s +%s", draft->it.where, NUMBER(draft->stage_ids.n - 1));
     draft->it.figure = SAY("%s of task time", SHARE(gc_share(worst)));
@@ -54,8 +55,8 @@ void check_gc(struct checker *checker)
     EACH (cache, checker->caches) {
         if (!cache->dataframe && rdd_is(checker->run, cache->rdd, RDD_ON_HEAP)) {
             draft_fix(draft, "objects", FIX_OPERATOR, "Cache a DataFrame instead of objects",
-                      "%s is cached as objects, which every collection must walk. Cache it as a DataFrame, or with a "
-                      "serialized level.",
+                      "%s is cached as objects, which every garbage collection must scan. Cache it as a DataFrame, or "
+                      "with a serialized level.",
                       cache->name);
             break;
         }
@@ -93,13 +94,15 @@ static void report_spill(struct checker *checker, const struct stage *stage, int
     draft->it.unknown = "Spark does not time spilling.";
     int64_t spilling_ms = MIN(cost_ms(sum[TASK_DISK_SPILL_BYTES], SPILLED_BYTE_NS), spiller_ms / 2);
     draft_spare(draft, stage, spilling_ms);
-    draft_basis(draft, FROM_EXPERIMENTS, "Replayed without the writing and rereading of the spilled bytes.");
-    draft_evidence(draft, "Spilled", "%s in memory, %s on disk, from %s read", BYTES(sum[TASK_MEMORY_SPILL_BYTES]),
+    draft_basis(draft, FROM_EXPERIMENTS,
+                "The estimate replays the run without the writing and rereading of the spilled bytes.");
+    draft_evidence(draft, "Spill", "%s in memory, %s on disk, from %s read", BYTES(sum[TASK_MEMORY_SPILL_BYTES]),
                    BYTES(sum[TASK_DISK_SPILL_BYTES]), BYTES(spread->total.bytes));
     show_heap(draft);
     if (spilling_ms < SECOND_MS / 2) {
-        draft_fix(draft, "leave", FIX_DATA, "Leave it, unless it grows",
-                  "A spill this small costs less than runs differ by, so no change would show.");
+        draft_fix(draft, "leave", FIX_DATA, "Ignore this spill unless it grows",
+                  "A spill this small costs less than the normal variation between runs, so a fix would make no "
+                  "visible difference.");
         return;
     }
     if (spillers * 4 <= spread->non_empty && spread_data_factor(spread, spread->of_largest) >= 2 &&
@@ -160,10 +163,11 @@ void check_java_serializer(struct checker *checker)
             draft_spare(draft, writer,
                         MIN(side_ms / (int64_t)facts_of(analysis, stage)->parents.n, run_ms_of(writer) / 2));
         }
-        draft_basis(draft, FROM_EXPERIMENTS, "Replayed with each record quicker to write and to read.");
+        draft_basis(draft, FROM_EXPERIMENTS,
+                    "The estimate replays the run with each record quicker to write and to read.");
         draft->most = SEVERITY_WARNING;
         draft->it.figure = SAY("%s of RDD records", BYTES(bytes));
-        draft->it.summary = SAY("Stage %s read %s of %s RDD records, with Java serialization in force.", ID(stage->id),
+        draft->it.summary = SAY("Stage %s read %s of %s RDD records, using Java serialization.", ID(stage->id),
                                 BYTES(bytes), shuffled ? "shuffled" : "cached");
         draft->it.unknown =
             "The log does not give the records' class. Shuffles of numbers and strings use Kryo already.";

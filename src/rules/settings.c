@@ -62,11 +62,11 @@ static void report_misspelt(struct checker *checker, const struct setting *typed
     const char *now = or_else(setting_text(checker->run, 0, meant->key), "unset");
     draft->it.figure = "no such setting";
     draft->it.summary = SAY("%s is misspelt, so Spark ignored it and %s stayed %s.", draft->it.where, meant->key, now);
-    draft_evidence(draft, "Set", "%s=%s", draft->it.where,
+    draft_evidence(draft, "Setting", "%s=%s", draft->it.where,
                    text_shorten(checker->arena, slice_of(typed->value), MOST_KEY_CELLS));
     bool helps = adopt_symptoms(draft, meant->key, now, typed->value);
     draft_fix(draft, "spelling", FIX_RESOURCES, SAY("Spell it %s%s", meant->key, helps ? "" : ", or remove it"),
-              "Spark accepts any key without a word, and its keys are case-sensitive.%s",
+              "Spark accepts any key without a warning, and its keys are case-sensitive.%s",
               helps ? "" : " Nothing shows that this run needs that value.");
     if (helps && is_plain_value(typed->value))
         draft_set(draft, meant->key, typed->value);
@@ -78,8 +78,9 @@ static void report_removed(struct checker *checker, const struct setting *settin
     struct draft *draft = draft_setting(checker, setting->key);
     draft->it.figure = "no longer read";
     draft->it.summary = SAY("Spark %s no longer reads %s.", checker->run->info.spark_version, draft->it.where);
-    draft_evidence(draft, "In its place", "%s", instead);
-    draft_fix(draft, "remove", FIX_RESOURCES, SAY("Remove %s", draft->it.where), "Remove it, since it only misleads.");
+    draft_evidence(draft, "Replacement", "%s", instead);
+    draft_fix(draft, "remove", FIX_RESOURCES, SAY("Remove %s", draft->it.where),
+              "Remove the setting, because it has no effect and misleads readers.");
 }
 
 static void report_too_late(struct checker *checker, const char *key, const char *value, const char *proof)
@@ -88,10 +89,10 @@ static void report_too_late(struct checker *checker, const char *key, const char
     bool helps = adopt_symptoms(draft, key, NULL, value);
     draft->it.figure = "set too late";
     draft->it.summary = SAY("%s was set after Spark had started, so it did nothing.", key);
-    draft_evidence(draft, "Sign", "%s", proof);
-    struct fix *fix =
-        draft_fix(draft, "at-launch", FIX_RESOURCES, SAY("Pass %s to spark-submit", key),
-                  "Spark reads it once, at launch. Give it to spark-submit, or put it in spark-defaults.conf.");
+    draft_evidence(draft, "Evidence", "%s", proof);
+    struct fix *fix = draft_fix(
+        draft, "at-launch", FIX_RESOURCES, SAY("Pass %s to spark-submit", key),
+        "Spark reads this setting once, at launch. Pass it to spark-submit, or put it in spark-defaults.conf.");
     if (helps && is_plain_value(value))
         fix->settings.at[fix->settings.n++] = (struct conf){key, value};
 }
@@ -106,8 +107,9 @@ static void check_driver_heap(struct checker *checker)
     if (runs_locally(checker->analysis) && heap_bytes >= GIB && pool_bytes > 0 &&
         checker->analysis->platform.version >= 200 && !run_setting(checker->run, 0, "spark.testing.memory") &&
         pool_bytes < scale(heap_bytes - 300 * MIB, 0.6 * fraction))
-        report_too_late(checker, key, run_setting(checker->run, 0, key),
-                        SAY("it says %s, yet the memory pool is only %s", BYTES(heap_bytes), BYTES(pool_bytes)));
+        report_too_late(
+            checker, key, run_setting(checker->run, 0, key),
+            SAY("the setting says %s, but Spark's memory pool is only %s", BYTES(heap_bytes), BYTES(pool_bytes)));
 }
 
 static bool has_format(const struct table_facts *table, const char *name)
@@ -173,7 +175,7 @@ static void check_optimisations(struct checker *checker)
             draft->it.fixes.at[0].by_settings = true;
             if (draft->it.fixes.at[0].settings.n < MOST_FIX_SETTINGS)
                 draft->it.fixes.at[0].settings.at[draft->it.fixes.at[0].settings.n++] = (struct conf){it->key, "true"};
-            draft_evidence(draft, "Off", "%s, in %s stage%s", it->key, NUMBER(own.changes.n),
+            draft_evidence(draft, "Disabled setting", "%s, in %s stage%s", it->key, NUMBER(own.changes.n),
                            plural((int64_t)own.changes.n));
         }
         remedy_free(&own);
@@ -186,7 +188,8 @@ static void check_optimisations(struct checker *checker)
     draft->it.figure = "turned off";
     draft->it.summary = SAY("%s %s false, which slows stages that took %s.", names,
                             draft->it.evidence.n > 1 ? "are" : "is", MS(draft->it.cost_ms));
-    draft_basis(draft, FROM_EXPERIMENTS, "Replayed with those stages shorter by what each optimisation usually saves.");
+    draft_basis(draft, FROM_EXPERIMENTS,
+                "The estimate replays the run with those stages shortened by what each optimisation usually saves.");
 }
 
 static void check_codec(struct checker *checker)
@@ -204,12 +207,12 @@ static void check_codec(struct checker *checker)
         draft->it.figure = SAY("%s of gzip", BYTES(bytes));
         draft->it.summary =
             SAY("Stage %s wrote %s of Parquet with gzip, the slowest codec.", ID(stage->id), BYTES(bytes));
-        draft_evidence(draft, "Set", PARQUET_CODEC "=%s", codec);
+        draft_evidence(draft, "Setting", PARQUET_CODEC "=%s", codec);
         draft_spare(draft, stage, MIN(cost_ms(bytes, GZIPPED_BYTE_NS), run_ms_of(stage) / 2));
-        draft_basis(draft, FROM_EXPERIMENTS, "Replayed without most of the compressing.");
+        draft_basis(draft, FROM_EXPERIMENTS, "The estimate replays the run without most of the compressing.");
         draft_fix(draft, "codec", FIX_RESOURCES, SAY("Set " PARQUET_CODEC "=%s", quicker),
-                  "The rows stay the same. zstd makes files of about that size, and snappy larger ones that every "
-                  "reader knows.");
+                  "Use a faster codec; the rows stay the same. zstd makes files of about the same size as gzip. snappy "
+                  "makes larger files, which every reader supports.");
         draft_set(draft, PARQUET_CODEC, quicker);
     }
 }

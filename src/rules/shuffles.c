@@ -53,11 +53,11 @@ static struct draft *draft_shuffle(struct checker *checker, const struct node *s
     int64_t read_ms = shuffle_reading_ms(checker, shuffle);
     draft_add_stage(draft, reader);
     draft_spare_shuffle(draft, shuffle, 1);
-    draft_basis(draft, FROM_EXPERIMENTS, "Replayed without writing or reading that shuffle.");
+    draft_basis(draft, FROM_EXPERIMENTS, "The estimate replays the run without writing or reading that shuffle.");
     draft->it.node = shuffle;
     draft->it.where = SAY("%s, stage %s", what, ID(writer->id));
     draft->it.figure = SAY("shuffles %s", BYTES(node_metric(checker->run, shuffle, METRIC_SHUFFLE_BYTES)));
-    draft_evidence(draft, "Shuffled", "%s rows, %s, from %s tasks to %s", NUMBER(node_rows(checker->run, shuffle)),
+    draft_evidence(draft, "Shuffle", "%s rows, %s, from %s tasks to %s", NUMBER(node_rows(checker->run, shuffle)),
                    BYTES(node_metric(checker->run, shuffle, METRIC_SHUFFLE_BYTES)), NUMBER(writer->totals.succeeded),
                    NUMBER(reader->totals.succeeded));
     draft_evidence(draft, "Task time", "about %s to write it and %s to read it",
@@ -91,10 +91,12 @@ static void report_before_write(struct checker *checker, const struct node *shuf
     draft->it.summary =
         SAY("%s shuffles %s rows only to set the number of files.", call, NUMBER(node_rows(checker->run, shuffle)));
     if (files < tasks)
-        fix_code(checker,
-                 draft_fix(draft, "coalesce", FIX_OPERATOR, SAY("Replace it with coalesce(%s)", ID(files)),
-                           "Coalesce gives as many files with no shuffle, and that many tasks still fill the slots."),
-                 SAY("df.coalesce(%s)", ID(files)), SAY("SELECT /*+ COALESCE(%s) */ ...", ID(files)));
+        fix_code(
+            checker,
+            draft_fix(
+                draft, "coalesce", FIX_OPERATOR, SAY("Replace the repartition with coalesce(%s)", ID(files)),
+                "Coalesce gives the same number of files with no shuffle, and that many tasks still fill the slots."),
+            SAY("df.coalesce(%s)", ID(files)), SAY("SELECT /*+ COALESCE(%s) */ ...", ID(files)));
     else
         draft_fix(draft, "remove", FIX_OPERATOR, SAY("Remove that %s", call), "Remove the call to repartition.")
             ->caution = SAY("The same rows are written as %s files, in place of %s.", NUMBER(tasks), NUMBER(files));
@@ -116,13 +118,13 @@ static void report_sort(struct checker *checker, const struct node *shuffle, boo
         }
     }
     draft->it.summary = SAY("%s samples, shuffles and sorts %s rows%s.", call, NUMBER(node_rows(checker->run, shuffle)),
-                            kept ? " for the write" : ", and the next step shuffles them out of order");
+                            kept ? " for the write" : ", and the next step's shuffle discards that order");
     struct fix *fix = draft_fix(
         draft, "no-sort", FIX_OPERATOR, SAY("Remove that sort%s", kept ? " unless readers need the order" : ""),
-        kept ? "A total order is lost when the files are read again. To keep each file in order, sortWithinPartitions "
-               "needs no shuffle."
+        kept ? "A total order is lost when the files are read again. To keep each file in order, use "
+               "sortWithinPartitions, which needs no shuffle."
              : "Remove the sort: no order survives a shuffle. If a list must be in order, sort it with sort_array.");
-    fix->caution = kept ? "The files are no longer in one order." : NULL;
+    fix->caution = kept ? "The rows are no longer sorted across files." : NULL;
     draft->least_share = kept ? 0.2 : 0;
     draft->certainty = kept ? IF_IT_APPLIES : draft->certainty;
 }
@@ -167,8 +169,8 @@ static void check_distinct(struct checker *checker, const struct aggregation *it
     draft->it.summary = SAY("A %s shuffles %s rows and removes %s.", unites ? "UNION" : "distinct", NUMBER(it->rows_in),
                             it->rows_out == it->rows_in ? "none" : NUMBER(it->rows_in - it->rows_out));
     draft_fix(draft, "no-distinct", FIX_OPERATOR, unites ? "Use UNION ALL, with no distinct" : "Remove that distinct",
-              "If the rows are unique by construction, do not look for repeats among them.")
-        ->caution = "Repeats in later data would stay.";
+              "If the rows are unique by construction, there is no need to remove duplicates.")
+        ->caution = "Any duplicates in later data would be kept.";
 }
 
 void check_needless_shuffle(struct checker *checker)

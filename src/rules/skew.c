@@ -43,9 +43,10 @@ static bool fix_own_repartition(struct draft *draft, const struct stage *stage, 
     bool writes = !key->user && stage->totals.sum[TASK_OUTPUT_BYTES] > 0;
     draft_fix(
         draft, "no-repartition", FIX_OPERATOR, SAY(writes ? "Replace %s with a REBALANCE hint" : "Remove the %s", call),
-        "That call sends all of a key's rows to one task, and AQE may not split what you partitioned yourself. %s",
-        writes ? "REBALANCE by the same columns splits the large ones."
-               : "Without it, Spark shuffles only as the next operator needs, and can split the rest.")
+        "That call sends all of a key's rows to one task, and AQE is not allowed to split the partitions of an "
+        "explicit repartition. %s",
+        writes ? "REBALANCE by the same columns splits the large partitions."
+               : "Without it, Spark shuffles only when the next operator needs it, and AQE can split those partitions.")
         ->undoes_cause = true;
     return true;
 }
@@ -60,8 +61,8 @@ static void fix_salt(struct draft *draft, const struct shuffle_key *key)
         return;
     struct fix *fix =
         draft_fix(draft, "salt", FIX_OPERATOR, SAY("Salt the join on %s", or_else(key->columns.text, "its key")),
-                  "Salt the join: spread the large side over %d values by a hash of its other columns, and copy "
-                  "the other side once for each.",
+                  "Salt the join: spread the large side over %d values by a hash of its other columns, and copy the "
+                  "other side once for each value.",
                   SALTS);
     const char *salt = salt_columns(checker, node_source(join.side[hot].exchange), key->columns);
     if (keys && salt && text_is(join.side[LEFT].keys.text, join.side[RIGHT].keys.text) && join.type->inner &&
@@ -86,22 +87,23 @@ static void fix_shuffle_skew(struct draft *draft, const struct stage *stage, con
         why_skew_remains(checker, stage, draft);
         fix_salt(draft, key);
     }
-    struct fix *fix = draft_fix(draft, "drop-key", FIX_OPERATOR, "Find the hot key, and split it off",
+    struct fix *fix = draft_fix(draft, "drop-key", FIX_OPERATOR, "Find the hot key, and handle it separately",
                                 "If the hot key is null or a placeholder, filter it out before the shuffle, or handle "
-                                "those rows apart and union them back.");
+                                "those rows separately and union them back.");
     fix->caution = "Dropping those rows changes the output.";
     if (key->columns.plain.n == 1)
         fix->code = SAY("%s.where(\"%s IS NOT NULL\")", variable_for(checker, key->table, "df"), key->columns.text);
     if (user == NODE_WINDOW)
         draft_fix(draft, "finer-window", FIX_OPERATOR, "Partition the window further",
                   "Partition the window by a further column, such as the day.")
-            ->caution = "Rows no longer see those of other days.";
+            ->caution = "The window for a row then no longer includes the rows of other days.";
     else if (user == NODE_AGGREGATE && node_computes(key->user, EXPR_HOLDS_VALUES))
         draft_fix(draft, "two-phase", FIX_OPERATOR, "Aggregate in two steps",
                   "Aggregate in two steps: by the key and a salt made from a hash of other columns, then by the key.");
     else if (user == NODE_OTHER && !own)
         draft_fix(draft, "salt", FIX_OPERATOR, "Spread the hot key",
-                  "Otherwise spread that key's rows, by adding a second column or a hash of other columns to the key.");
+                  "Spread the hot key's rows over several tasks, by adding a second column or a hash of other columns "
+                  "to the key.");
 }
 
 /* The same work, with each hot task cut into pieces of the usual size. */
@@ -109,7 +111,8 @@ static void spread_hot_tasks(struct draft *draft, const struct stage *stage)
 {
     const struct spread *spread = spread_of(draft->checker, stage);
     draft_cut_tasks(draft, stage, MAX(spread->typical.ms, spread->of_slowest.ms / 1000 + 1), false);
-    draft_basis(draft, FROM_THE_LOG, "Replayed with the same work, cut into tasks of the median size.");
+    draft_basis(draft, FROM_THE_LOG,
+                "The estimate replays the run with the same work, cut into tasks of the median size.");
 }
 
 void check_skew(struct checker *checker)
@@ -133,21 +136,22 @@ void check_skew(struct checker *checker)
         if (key.columns.text)
             it->where = SAY("%s, stage %s", key.columns.text, ID(stage->id));
         it->figure = SAY("max %s, typical %s", MS(hot.ms), MS(spread->typical.ms));
-        it->summary = SAY("One task of stage %s ran %s against a typical %s, on %s the data%s%s.", ID(stage->id),
-                          MS(hot.ms), MS(spread->typical.ms), FACTOR(spread_data_factor(spread, hot)),
-                          key.columns.text ? ", keyed by " : "", or_else(key.columns.text, ""));
-        draft_evidence(draft, "Hot task", "%s, %s, %s rows", MS(hot.ms), BYTES(hot.bytes), NUMBER(hot.records));
+        it->summary = SAY("One task of stage %s took %s, while a typical task took %s. It had %s the data%s%s.",
+                          ID(stage->id), MS(hot.ms), MS(spread->typical.ms), FACTOR(spread_data_factor(spread, hot)),
+                          key.columns.text ? ", partitioned by " : "", or_else(key.columns.text, ""));
+        draft_evidence(draft, "Skewed task", "%s, %s, %s rows", MS(hot.ms), BYTES(hot.bytes), NUMBER(hot.records));
         draft_evidence(draft, "Typical task", "%s, %s, %s rows", MS(spread->typical.ms), BYTES(spread->typical.bytes),
                        NUMBER(spread->typical.records));
-        draft_evidence(draft, "Largest partition", "%s of the data, among %s that hold any",
+        draft_evidence(draft, "Largest partition", "%s of the data, among %s non-empty partitions",
                        SHARE(spread->largest_share), NUMBER(spread->non_empty));
         if (key.query) {
-            draft_evidence(draft, "Find the key", "%s", key.query);
+            draft_evidence(draft, "Hot key query", "%s", key.query);
             it->evidence.at[it->evidence.n - 1].is_code = true;
         }
         spread_hot_tasks(draft, stage);
         if (stage->totals.sum[TASK_SHUFFLE_READ_BYTES] > 0) {
-            it->unknown = "The log holds no key values, and cannot tell one hot key from several in one partition.";
+            it->unknown =
+                "The log holds no key values, so it cannot tell one hot key from several keys that share a partition.";
             fix_shuffle_skew(draft, stage, &key);
         } else {
             draft_fix(draft, "even-input", FIX_DATA, "Even out the input",

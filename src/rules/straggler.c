@@ -80,21 +80,23 @@ static void blame(struct draft *draft, const struct stage *stage, const int_vec 
     }
     bool shared = executor && rows->n > 1 && checker->usage.executors > 1;
     if (ratio(slow.sum[TASK_GC_MS], slow.sum[TASK_DURATION_MS]) > 0.4) {
-        draft_evidence(draft, "Cause", "GC, for %s of their time", MS(slow.sum[TASK_GC_MS]));
+        draft_evidence(draft, "Cause", "the slow tasks spent %s in GC", MS(slow.sum[TASK_GC_MS]));
         fix_memory(draft);
     } else if (ratio(slow.sum[TASK_FETCH_WAIT_MS], slow.sum[TASK_DURATION_MS]) > 0.4) {
-        draft_evidence(draft, "Cause", "waiting %s for shuffle data", MS(slow.sum[TASK_FETCH_WAIT_MS]));
+        draft_evidence(draft, "Cause", "the slow tasks waited %s for shuffle data", MS(slow.sum[TASK_FETCH_WAIT_MS]));
     } else if (shared && on_executor == rows->n) {
-        draft_evidence(draft, "Cause", "all ran on executor %s, on %s", executor->id, or_else(executor->host, "?"));
+        draft_evidence(draft, "Cause", "all the slow tasks ran on executor %s, on %s", executor->id,
+                       or_else(executor->host, "?"));
         draft->it.where = SAY("executor %s, stage %s", executor->id, ID(stage->id));
         draft_fix(draft, "machine", FIX_RESOURCES, SAY("Check executor %s's machine", executor->id),
                   "Check the load, disks and network of %s.", or_else(executor->host, "its host"));
         return;
     } else {
         if (executor && checker->usage.executors > 1)
-            draft_evidence(draft, "Slowest ran on", "executor %s; %s of the slow tasks ran on its host, %s",
+            draft_evidence(draft, "Slowest task", "ran on executor %s; %s of the slow tasks ran on its host, %s",
                            executor->id, NUMBER(on_host), or_else(executor->host, "?"));
-        draft->it.unknown = "Neither GC nor fetch wait explains it, and the log does not record a machine's load.";
+        draft->it.unknown =
+            "Neither GC nor fetch wait explains the slow tasks, and the log does not record a machine's load.";
     }
     draft_fix(draft, "timeouts", FIX_OPERATOR, "Give remote calls a timeout, or look for costly rows",
               "If tasks call other systems, give the calls timeouts. If the same partitions are slow on every run, "
@@ -116,16 +118,17 @@ static void report_stragglers(struct checker *checker, const struct stage *stage
     draft_cut_tasks(draft, stage, spread->typical.ms, true);
     draft->if_cheap = INFO_IF_IT_SCALES;
     draft_basis(draft, IF_IT_APPLIES,
-                "Replayed with those tasks taking the median time. Speculation wins back only a part of that.");
+                "The estimate replays the run with those tasks taking the median time. Speculation recovers only a "
+                "part of that time.");
     draft->it.figure = SAY("max %s, typical %s", MS(longest_ms), MS(spread->typical.ms));
     draft->it.summary =
-        SAY("%s task%s of stage %s took up to %s against a typical %s, with no more data.", NUMBER(rows->n),
-            plural((int64_t)rows->n), ID(stage->id), MS(longest_ms), MS(spread->typical.ms));
+        SAY("%s task%s of stage %s took up to %s, while a typical task took %s for a similar amount of data.",
+            NUMBER(rows->n), plural((int64_t)rows->n), ID(stage->id), MS(longest_ms), MS(spread->typical.ms));
     draft_evidence(draft, "Slow tasks", "%s of %s, taking %s%s", NUMBER(rows->n), NUMBER(stage->tasks.n),
                    rows->n > 1 ? SAY("%s to ", MS(shortest_ms)) : "", MS(longest_ms));
     blame(draft, stage, rows);
     if (!spread->total.bytes && !spread->total.records) {
-        draft->it.summary = SAY("%s task%s of stage %s took up to %s against a typical %s.", NUMBER(rows->n),
+        draft->it.summary = SAY("%s task%s of stage %s took up to %s, while a typical task took %s.", NUMBER(rows->n),
                                 plural((int64_t)rows->n), ID(stage->id), MS(longest_ms), MS(spread->typical.ms));
         draft->it.unknown = "These tasks recorded no input, so the log cannot rule out uneven data.";
     }

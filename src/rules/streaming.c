@@ -27,17 +27,20 @@ static void check_pace(struct checker *checker, const struct stream_summary *str
             text_is(run_job(checker->run, stage->job_id)->stream_id, stream->id))
             draft_mention(draft, stage);
     draft->it.figure = SAY("batches went from %s to %s", MS(stream->early_ms), MS(stream->late_ms));
-    draft->it.summary = SAY("Stream %s is falling behind: its batches run back to back, and went from %s to %s.",
-                            stream->name, MS(stream->early_ms), MS(stream->late_ms));
-    draft_evidence(draft, "Rows a batch", "%s early, %s late", NUMBER(stream->early_rows), NUMBER(stream->late_rows));
-    draft_evidence(draft, "Rows a minute", "%s arrive, %s are processed", NUMBER(stream->input_rate),
+    draft->it.summary =
+        SAY("Stream %s is falling behind: its batches run back to back, and their duration went from %s to %s.",
+            stream->name, MS(stream->early_ms), MS(stream->late_ms));
+    draft_evidence(draft, "Rows per batch", "%s in early batches, %s in late ones", NUMBER(stream->early_rows),
+                   NUMBER(stream->late_rows));
+    draft_evidence(draft, "Rows per minute", "%s arrive, %s are processed", NUMBER(stream->input_rate),
                    NUMBER(stream->processing_rate));
     draft_fix(draft, "cheaper", FIX_OPERATOR, "Make batches cheaper, or add cores",
               "Tune the slowest stage of a late batch, as you would a batch job.");
-    draft_fix(draft, "capacity", FIX_RESOURCES, "Add cores", "Add cores, and source partitions to use them.");
-    draft_fix(draft, "rate-limit", FIX_RESOURCES, "Cap each batch",
-              "Cap a batch with maxOffsetsPerTrigger or maxFilesPerTrigger. That steadies batch time, but the backlog "
-              "then grows at the source.");
+    draft_fix(draft, "capacity", FIX_RESOURCES, "Add cores",
+              "Add cores, and add enough source partitions to use them.");
+    draft_fix(draft, "rate-limit", FIX_RESOURCES, "Limit the size of each batch",
+              "Limit the size of a batch with maxOffsetsPerTrigger or maxFilesPerTrigger. That steadies batch time, "
+              "but the backlog then grows at the source.");
 }
 
 static bool is_in_complete_mode(const struct checker *checker, const struct stream_summary *stream)
@@ -67,17 +70,17 @@ static void check_state(struct checker *checker, const struct stream_summary *st
     draft->it.figure = SAY("state grew to %s rows", NUMBER(stream->state_rows));
     draft->it.summary = SAY("The state of stream %s only grows, and has reached %s rows in %s.", stream->name,
                             NUMBER(stream->state_rows), BYTES(stream->state_bytes));
-    draft_evidence(draft, "State rows", "%s at first, %s halfway, %s at last; none removed",
+    draft_evidence(draft, "State rows", "%s at the start, %s halfway, %s at the end; none were removed",
                    NUMBER(stream->first_state_rows), NUMBER(middle_rows), NUMBER(stream->state_rows));
     if (is_in_complete_mode(checker, stream))
         draft_fix(draft, "update-mode", FIX_OPERATOR, "Use update mode with a watermark",
                   "Complete mode keeps every key for ever, whatever the watermark. Use update or append mode, with a "
-                  "watermark on the event time among the keys.")
+                  "watermark on an event-time column that is one of the grouping keys.")
             ->caution = "The sink then gets only changed rows, and late rows are discarded.";
     else
-        draft_fix(
-            draft, "watermark", FIX_OPERATOR, "Add a watermark",
-            "Call withWatermark on the event time, and put that column among the keys, so that old state is dropped.")
+        draft_fix(draft, "watermark", FIX_OPERATOR, "Add a watermark",
+                  "Call withWatermark on the event time, and make that column one of the grouping keys, so that old "
+                  "state is dropped.")
             ->caution = "Rows that arrive later than the watermark are discarded.";
 }
 

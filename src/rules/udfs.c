@@ -17,11 +17,12 @@ static struct draft *draft_function(struct checker *checker, const struct stage 
     draft->causes = 0;
     draft->it.node = node;
     draft->it.where = SAY("%s, stage %s", call, ID(stage->id));
-    draft->it.unknown = "The log cannot time the function apart from the rest of its stage.";
+    draft->it.unknown = "The log cannot time the function separately from the rest of its stage.";
     draft_spare(draft, stage, scale(computing_ms(checker, stage), share));
-    draft_basis(draft, FROM_EXPERIMENTS,
-                SAY("Replayed without %s of the stage's time beyond reading and writing.", SHARE(share)));
-    draft_evidence(draft, "Run time", "%s, of which the JVM's CPU had %s", MS(stage->totals.sum[TASK_RUN_MS]),
+    draft_basis(
+        draft, FROM_EXPERIMENTS,
+        SAY("The estimate replays the run without %s of the stage's time beyond reading and writing.", SHARE(share)));
+    draft_evidence(draft, "Run time", "%s, of which %s was JVM CPU time", MS(stage->totals.sum[TASK_RUN_MS]),
                    format_value(UNIT_NS, stage->totals.sum[TASK_CPU_NS]).text);
     return draft;
 }
@@ -42,11 +43,12 @@ static void fix_slow_function(struct draft *draft, const char *call, int64_t row
     /* That may be needed work, so running it less often or on more cores is the surer cure. */
     draft->causes = RULE_BIT(RULE_RECOMPUTE) | RULE_BIT(RULE_UNDER_PARALLEL);
     draft->certainty = IF_IT_APPLIES;
-    draft_evidence(draft, "Each row", "%s microseconds", NUMBER(row_us));
-    draft_fix(draft, "set-up-once", FIX_OPERATOR, SAY("Move the set-up or remote call out of %s", call),
-              "Each row takes %s microseconds, far more than passing it to Python. Load models, compile patterns and "
-              "connect once for each partition, with mapPartitions or an iterator pandas_udf, and batch remote calls.",
-              NUMBER(row_us))
+    draft_evidence(draft, "Time per row", "%s microseconds", NUMBER(row_us));
+    draft_fix(
+        draft, "set-up-once", FIX_OPERATOR, SAY("Move the set-up or remote call out of %s", call),
+        "Each row takes %s microseconds, far more than it costs to pass a row to Python. Load models, compile patterns "
+        "and connect once for each partition, with mapPartitions or an iterator pandas_udf, and batch remote calls.",
+        NUMBER(row_us))
         ->undoes_cause = leads;
 }
 
@@ -55,17 +57,17 @@ static void report_row_udf(struct checker *checker, const struct stage *stage, c
 {
     int64_t count = node_rows_out(checker->run, node);
     struct draft *draft = draft_function(checker, stage, node, call, PYTHON_SHARE);
-    draft->it.figure = SAY("%s, one at a time", rows_text(checker, count));
+    draft->it.figure = SAY("%s sent to Python", rows_text(checker, count));
     draft->it.summary =
         SAY("Stage %s sent %s to Python one at a time, for %s.", ID(stage->id), rows_text(checker, count), call);
     fix_slow_function(draft, call, count, true);
     draft_fix(draft, "built-in", FIX_OPERATOR, "Replace the UDF with built-in functions",
-              "Express it with %s, which never leave the JVM. For a look-up in a dict, join a small DataFrame.",
+              "Express the UDF with %s, which never leave the JVM. For a look-up in a dict, join a small DataFrame.",
               checker->analysis->writes_sql ? "SQL's own functions" : "pyspark.sql.functions");
-    draft_fix(draft, "pandas", FIX_OPERATOR, "Make it a pandas_udf",
-              "If it needs Python, make it a pandas_udf that works on whole columns.");
-    draft_fix(draft, "arrow", FIX_LOW_LEVEL, "Move its rows with Arrow",
-              "Or keep it, and move its rows with Arrow. Executors need pyarrow and pandas.")
+    draft_fix(draft, "pandas", FIX_OPERATOR, "Make the UDF a pandas_udf",
+              "If the UDF needs Python, make it a pandas_udf that works on whole columns.");
+    draft_fix(draft, "arrow", FIX_LOW_LEVEL, "Turn on Arrow for Python UDFs",
+              "Keep the UDF, and let Arrow move its rows. Executors need pyarrow and pandas.")
         ->caution = "Arrow converts a result of the wrong type differently.";
     draft_set(draft, "spark.sql.execution.pythonUDF.arrow.enabled", "true");
 }
@@ -91,20 +93,21 @@ static void report_batch_udf(struct checker *checker, const struct stage *stage,
                                     : SAY("on %s", rows_text(checker, count)));
     if (batch > 0 && batch < SMALL_BATCH && !grouped) {
         draft_fix(draft, "batch-size", FIX_RESOURCES, "Set spark.sql.execution.arrow.maxRecordsPerBatch=10000",
-                  "Batches of %s rows leave pandas nothing to gain.", NUMBER(batch))
+                  "Arrow batches of %s rows are too small for pandas to gain anything. Use larger batches.",
+                  NUMBER(batch))
             ->undoes_cause = true;
         draft_set(draft, "spark.sql.execution.arrow.maxRecordsPerBatch", "10000");
     }
     fix_slow_function(draft, call, grouped ? 0 : count, false);
     if (grouped)
-        draft_fix(draft, "built-in", FIX_OPERATOR, "Replace it with a built-in aggregate or window",
-                  "Each group costs a call and a pandas DataFrame of its own, a millisecond or more however small. Use "
-                  "built-in functions, or group by a hash bucket of the key and let pandas do the finer groupby.");
+        draft_fix(draft, "built-in", FIX_OPERATOR, "Replace the function with a built-in aggregate or window",
+                  "Each group costs a call and a pandas DataFrame of its own, which takes a millisecond or more "
+                  "however small the group is. Use built-in functions, or group by a hash bucket of the key and let "
+                  "pandas do the finer groupby.");
     else
-        draft_fix(
-            draft, "built-in", FIX_OPERATOR, "Use built-in functions, or whole-column pandas operations",
-            "Use built-in functions if they can do it. If not, check that it works on whole columns, with no apply or "
-            "loop over rows, and does its set-up once and not for each batch.");
+        draft_fix(draft, "built-in", FIX_OPERATOR, "Use built-in functions, or whole-column pandas operations",
+                  "Use built-in functions if they can do the work. If not, check that your function works on whole "
+                  "columns, with no apply or loop over rows, and does its set-up once and not for each batch.");
 }
 
 static void report_rdd_detour(struct checker *checker, const struct stage *stage)
@@ -134,7 +137,7 @@ static void check_rdd_function(struct checker *checker, const struct stage *stag
     struct draft *draft = draft_function(checker, stage, NULL, call, PYTHON_SHARE);
     draft->if_cheap = DROP_IT;
     draft->most = SEVERITY_WARNING;
-    draft->it.figure = SAY("%s microseconds a row", NUMBER(computing_ms(checker, stage) * 1000 / rows));
+    draft->it.figure = SAY("%s microseconds per row", NUMBER(computing_ms(checker, stage) * 1000 / rows));
     draft->it.summary = SAY("Stage %s spent %s in Python, on %s rows.", ID(stage->id), draft->it.figure, NUMBER(rows));
     fix_slow_function(draft, call, rows, true);
 }
@@ -182,14 +185,14 @@ static void report_jvm_udf(struct checker *checker, const struct stage *stage, c
     double row_us = ratio(computing_ms(checker, stage) * 1000, rows);
     draft->if_cheap = DROP_IT;
     draft->it.figure = SAY("%s rows, %.1f microseconds each", NUMBER(rows), row_us);
-    draft->it.summary = SAY("Stage %s ran %s%s for %s rows, at %.1f microseconds a row.", ID(stage->id),
+    draft->it.summary = SAY("Stage %s ran %s%s for %s rows, at %.1f microseconds per row.", ID(stage->id),
                             node_is(node, OP_LAMBDA) ? "" : "the UDF ", name, NUMBER(rows), row_us);
     draft_fix(draft, "built-in", FIX_OPERATOR, SAY("Replace %s with built-in functions", name),
-              "Built-in functions work on Spark's own bytes, and the optimizer sees into them. A function of yours "
-              "turns each value into an object and back.");
-    draft_fix(draft, "set-up-once", FIX_OPERATOR, "Do its set-up once",
-              "If it must stay, make patterns, parsers and clients once, in a static or lazy value or with "
-              "mapPartitions, and not for each row.");
+              "Built-in functions work directly on Spark's binary rows, and the optimizer understands them. For your "
+              "own function, Spark must turn each value into an object and back.");
+    draft_fix(draft, "set-up-once", FIX_OPERATOR, "Do the function's set-up once",
+              "If you must keep the function, create patterns, parsers and clients once, in a static or lazy value or "
+              "with mapPartitions, and not for each row.");
 }
 
 void check_jvm_udf(struct checker *checker)

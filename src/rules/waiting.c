@@ -33,14 +33,15 @@ void check_scheduler_delay(struct checker *checker)
         share = MIN(share, ratio((delay_ms + unpack_ms) * stage->totals.succeeded, sum[TASK_DURATION_MS]));
         draft->it.cost_ms = scale(draft->it.cost_ms, MIN(share, 1));
         draft_spare(draft, stage, scale(sum[TASK_DURATION_MS], 0.8 * MIN(share, 1)));
-        draft_basis(draft, FROM_THE_LOG, "Replayed without most of the delay and unpacking.");
+        draft_basis(draft, FROM_THE_LOG,
+                    "The estimate replays the run without most of the scheduler delay and task deserialization.");
         draft->it.figure = SAY("%s of task time", SHARE(share));
-        draft->it.summary =
-            SAY("Tasks of stage %s spent %s of their time being sent out and unpacked.", ID(stage->id), SHARE(share));
+        draft->it.summary = SAY("Tasks of stage %s spent %s of their time on scheduler delay and task deserialization.",
+                                ID(stage->id), SHARE(share));
         draft->it.unknown = "The log has no task sizes, so it cannot tell a large closure from a busy driver.";
-        draft_evidence(draft, "Median task", "%s, of which %s scheduler delay and %s unpacking", MS(task_ms),
+        draft_evidence(draft, "Median task", "%s, of which %s scheduler delay and %s deserialization", MS(task_ms),
                        MS(delay_ms), MS(unpack_ms));
-        draft_fix(draft, "closure", FIX_OPERATOR, "Put what the tasks carry in a broadcast variable",
+        draft_fix(draft, "closure", FIX_OPERATOR, "Put the tasks' large objects in a broadcast variable",
                   "Put large objects that tasks use in a broadcast variable, and read data from files rather than "
                   "passing it to parallelize. The driver's log warns of a \"task of very large size\".");
         draft_fix(draft, "fewer", FIX_RESOURCES, "Use fewer, larger tasks",
@@ -54,15 +55,16 @@ static void report_fetch_wait(struct checker *checker, const struct stage *stage
     draft_mention_parents(draft);
     draft->it.cost_ms = scale(draft->it.cost_ms, share);
     draft_spare_share(draft, stage, share / 3);
-    draft_basis(draft, IF_IT_APPLIES, "Replayed without a third of the waiting.");
+    draft_basis(draft, IF_IT_APPLIES, "The estimate replays the run without a third of the waiting.");
     draft->it.figure = SAY("%s fetch wait", SHARE(share));
     draft->it.summary = SAY("Stage %s waited for shuffle data for %s of its run time.", ID(stage->id), SHARE(share));
-    draft_evidence(draft, "Fetch wait", "%s, for %s of which %s was remote", MS(stage->totals.sum[TASK_FETCH_WAIT_MS]),
-                   BYTES(stage->totals.sum[TASK_SHUFFLE_READ_BYTES]),
+    draft_evidence(draft, "Fetch wait", "%s, to read %s, of which %s was remote",
+                   MS(stage->totals.sum[TASK_FETCH_WAIT_MS]), BYTES(stage->totals.sum[TASK_SHUFFLE_READ_BYTES]),
                    BYTES(stage->totals.sum[TASK_SHUFFLE_REMOTE_BYTES]));
-    draft_fix(draft, "shuffle-less", FIX_OPERATOR, "Shuffle less", "Filter, select and aggregate before the shuffle.");
-    draft_fix(draft, "in-flight", FIX_LOW_LEVEL, "Fetch more at once",
-              "Let each task fetch more at once, at that cost in memory.");
+    draft_fix(draft, "shuffle-less", FIX_OPERATOR, "Shuffle less data",
+              "Filter, select and aggregate before the shuffle.");
+    draft_fix(draft, "in-flight", FIX_LOW_LEVEL, "Fetch more shuffle data at once",
+              "Let each task fetch more shuffle data at once. Each task then needs that much more memory.");
     if (setting_number(checker->run, 0, "spark.reducer.maxSizeInFlight") < 96 * MIB)
         draft_set(draft, "spark.reducer.maxSizeInFlight", "96m");
     else
@@ -86,18 +88,19 @@ static void fix_waiting(struct draft *draft, const struct stage *stage, int64_t 
     const struct table_facts *source = node_table(stage_node(checker->analysis, stage, NODE_SCAN));
     bool own_code = runs_users_code(checker, stage);
     if (source->format && source->format->database)
-        draft_fix(
-            draft, "fetch-size", FIX_DATA, "Raise the JDBC read's fetchsize",
-            "Many drivers fetch ten rows at a time, or the whole table. Set the option fetchsize to about 10,000.");
+        draft_fix(draft, "fetch-size", FIX_DATA, "Raise the JDBC read's fetchsize",
+                  "Many JDBC drivers fetch ten rows at a time, or the whole table. Set the option fetchsize to about "
+                  "10,000.");
     else if (own_code)
         draft_fix(draft, "per-partition", FIX_OPERATOR,
                   SAY("Batch the calls that the function%s makes", at_site(checker, draft->it.call_site)),
-                  "Tasks that use no CPU sleep, or call a service or a database. Connect once a partition with "
-                  "mapPartitions, and send rows in batches.")
+                  "Tasks that use no CPU are sleeping, or waiting for a service or a database. Connect once per "
+                  "partition with mapPartitions, and send rows in batches.")
             ->undoes_cause = true;
     if (stage->totals.sum[TASK_INPUT_BYTES] > 0 || stage->totals.sum[TASK_OUTPUT_BYTES] > 0)
-        draft_fix(draft, "storage", FIX_DATA, SAY("Check the storage of %s", or_else(source->name, "its files")),
-                  "If it is storage, use fewer and larger files, in the region where the job runs.");
+        draft_fix(
+            draft, "storage", FIX_DATA, SAY("Check the storage of %s", or_else(source->name, "its files")),
+            "If the tasks are waiting for storage, use fewer and larger files, in the region where the job runs.");
     if (!own_code && !source->format)
         draft_fix(draft, "cores", FIX_DATA, "Check that the machines have the cores that Spark was given",
                   "These tasks call nothing outside Spark. Look for more slots than real cores, other programs, or a "
@@ -105,10 +108,11 @@ static void fix_waiting(struct draft *draft, const struct stage *stage, int64_t 
             ->undoes_cause = true;
     else
         draft_fix(draft, "more-slots", FIX_RESOURCES, "Run more tasks at once",
-                  "If the other end can take it, run more tasks at once.");
+                  "If the system that the tasks wait for can take the load, run more tasks at once.");
     draft_spare(draft, stage, scale(waiting_ms, own_code ? 0.6 : 0.25));
     draft_basis(draft, IF_IT_APPLIES,
-                own_code ? "Replayed without most of the waiting." : "Replayed without a quarter of the waiting.");
+                own_code ? "The estimate replays the run without most of the waiting."
+                         : "The estimate replays the run without a quarter of the waiting.");
 }
 
 void check_io_wait(struct checker *checker)
@@ -134,12 +138,14 @@ void check_io_wait(struct checker *checker)
         draft->most = SEVERITY_WARNING;
         draft->it.figure = SAY("on the CPU %s of the time", SHARE(cpu));
         draft->it.summary =
-            SAY("GC aside, tasks of stage %s were on the CPU for %s of their run time, and waited for the rest.",
+            SAY("Tasks of stage %s used the CPU for only %s of their run time outside GC, and waited for the rest.",
                 ID(stage->id), SHARE(cpu));
-        draft->it.unknown = "The log cannot tell storage from a remote service, a lock or a machine short of cores.";
-        draft_evidence(draft, "Run time", "%s, of which CPU %s and GC %s", MS(sum[TASK_RUN_MS]),
+        draft->it.unknown =
+            "The log cannot tell whether the tasks waited for storage, a remote service, a lock or a free core.";
+        draft_evidence(draft, "Run time", "%s, of which %s was CPU time and %s was GC", MS(sum[TASK_RUN_MS]),
                        format_value(UNIT_NS, sum[TASK_CPU_NS]).text, MS(sum[TASK_GC_MS]));
-        draft_evidence(draft, "Moved", "%s in, %s out", BYTES(sum[TASK_INPUT_BYTES]), BYTES(sum[TASK_OUTPUT_BYTES]));
+        draft_evidence(draft, "Input and output", "%s read, %s written", BYTES(sum[TASK_INPUT_BYTES]),
+                       BYTES(sum[TASK_OUTPUT_BYTES]));
         fix_waiting(draft, stage, scale(working_ms, 1 - cpu));
     }
 }
@@ -164,18 +170,18 @@ void check_heavy_shuffle(struct checker *checker)
         if (!grows)
             draft->it.cost_ms = scale(draft->it.cost_ms, MIN(share, 1));
         draft_spare_share(draft, stage, grows ? 0.3 : share / 2);
-        draft_basis(draft, IF_IT_APPLIES, "Replayed with about half as much shuffled.");
+        draft_basis(draft, IF_IT_APPLIES, "The estimate replays the run with about half as much shuffled.");
         draft->it.figure = SAY("shuffles %s from %s", BYTES(bytes), BYTES(bytes_in));
         draft->it.summary = grows
                                 ? SAY("Stage %s read %s and shuffled %s.", ID(stage->id), BYTES(bytes_in), BYTES(bytes))
-                                : SAY("Stage %s spent %s of its time writing %s of shuffle.", ID(stage->id),
+                                : SAY("Stage %s spent %s of its time writing %s of shuffle data.", ID(stage->id),
                                       SHARE(share), BYTES(bytes));
-        draft_evidence(draft, "In", "%s rows, %s", NUMBER(rows_in), BYTES(bytes_in));
-        draft_evidence(draft, "Shuffled", "%s rows, %s", NUMBER(sum[TASK_SHUFFLE_WRITE_RECORDS]), BYTES(bytes));
-        draft_evidence(draft, "Writing it", "%s of run time", SHARE(share));
+        draft_evidence(draft, "Input", "%s rows, %s", NUMBER(rows_in), BYTES(bytes_in));
+        draft_evidence(draft, "Shuffle write", "%s rows, %s", NUMBER(sum[TASK_SHUFFLE_WRITE_RECORDS]), BYTES(bytes));
+        draft_evidence(draft, "Write time", "%s of run time", SHARE(share));
         draft_fix(draft, "narrow", FIX_OPERATOR,
                   grows ? "Shuffle before the rows multiply" : "Filter and select before the shuffle",
-                  "Drop the rows and columns that later steps do not need, first.");
+                  "Before the shuffle, drop the rows and columns that later steps do not need.");
         if (grows)
             draft_fix(draft, "reorder", FIX_OPERATOR, "Shuffle before the rows multiply",
                       "Move the explode, join or flatMap that multiplies rows to after the shuffle.");
@@ -210,16 +216,18 @@ void check_poor_locality(struct checker *checker)
         draft->it.cost_ms = scale(
             draft->it.cost_ms, ratio(scale(far_ms - near_ms, (double)far_count), stage->totals.sum[TASK_DURATION_MS]));
         draft_spare(draft, stage, scale(far_ms - near_ms, 0.7 * (double)far_count));
-        draft_basis(draft, IF_IT_APPLIES, "Replayed with most far tasks as quick as the near ones.");
-        draft->it.figure = SAY("far %s, near %s", MS(far_ms), MS(near_ms));
-        draft->it.summary = SAY("%s tasks of stage %s ran away from their data, and took %s against %s.",
-                                NUMBER(far_count), ID(stage->id), MS(far_ms), MS(near_ms));
-        draft_evidence(draft, "Far tasks", "%s of %s", NUMBER(far_count), NUMBER(stage->totals.succeeded));
+        draft_basis(draft, IF_IT_APPLIES,
+                    "The estimate replays the run with most non-local tasks as quick as the local ones.");
+        draft->it.figure = SAY("non-local %s, local %s", MS(far_ms), MS(near_ms));
+        draft->it.summary =
+            SAY("%s tasks of stage %s were not local to their data. They typically took %s, while local tasks took %s.",
+                NUMBER(far_count), ID(stage->id), MS(far_ms), MS(near_ms));
+        draft_evidence(draft, "Non-local tasks", "%s of %s", NUMBER(far_count), NUMBER(stage->totals.succeeded));
         draft_evidence(draft, "Locality wait", "%s", MS(wait_ms));
-        draft_fix(draft, "spread", FIX_DATA, "Spread the data, or wait longer for a near slot",
+        draft_fix(draft, "spread", FIX_DATA, "Spread the data, or wait longer for a local slot",
                   "Spread the files or the cache over the hosts that run executors.");
-        draft_fix(draft, "wait", FIX_LOW_LEVEL, "Wait longer for a near slot",
-                  "Let a task wait longer for a slot beside its data. Cores idle meanwhile.");
+        draft_fix(draft, "wait", FIX_LOW_LEVEL, "Wait longer for a local slot",
+                  "Let a task wait longer for a slot beside its data. Other cores stay idle while it waits.");
         draft_set(draft, "spark.locality.wait", SAY("%ss", ID(MAX(2 * or_zero(wait_ms) / SECOND_MS, 3))));
     }
 }

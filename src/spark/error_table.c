@@ -10,7 +10,7 @@ const struct known_error known_errors[] = {
      .outranks_cause = true},
     {"broadcast-size", FAULT_BROADCAST, NULL,
      "Not enough memory to build and broadcast|Cannot broadcast the table|Can not build a HashedRelation",
-     "Let that join shuffle",
+     "Use a shuffle join instead of the broadcast",
      "The driver could not build a broadcast table. Remove the hint, or lower spark.sql.autoBroadcastJoinThreshold.",
      .outranks_cause = true},
     {"broadcast-timeout", FAULT_BROADCAST, NULL, "Could not execute broadcast in", "Raise the broadcast timeout",
@@ -21,14 +21,14 @@ const struct known_error known_errors[] = {
      "No space left on device|Disk quota exceeded|Could not find any valid local directory|low on resource: "
      "ephemeral-storage|ephemeral local storage usage exceeds|Usage of EmptyDir volume",
      "Shuffle less, or add local disk",
-     "Shuffle files or spill filled a local disk, so more memory is not the cure. Look for a join that multiplies "
-     "rows; otherwise give spark.local.dir, or the cluster's own scratch space, a larger disk."},
+     "Shuffle files or spill filled a local disk, so more memory will not help. Look for a join that multiplies rows; "
+     "otherwise give spark.local.dir, or the cluster's own scratch space, a larger disk."},
     {"hdfs-quota", FAULT_DISK_FULL, "hdfs.protocol.DSQuotaExceededException|hdfs.protocol.NSQuotaExceededException",
      NULL, "Raise the folder's HDFS quota, or free some of it",
      "The output folder has reached its quota of bytes or of files. Delete old output, write fewer files, or have the "
      "quota raised."},
     {"spill-failed", FAULT_BAD_FILE, NULL, "error while calling spill()", "Check the local disks of that machine",
-     "Writing spilled rows to a local disk failed, so more memory is not the cure. The root cause says why.",
+     "Writing spilled rows to a local disk failed, so more memory will not help. The exception's root cause says why.",
      .rerun = RERUN_LIKELY_HELPS},
     {"execution-memory", FAULT_EXECUTION_MEMORY, "spark.memory.SparkOutOfMemoryError",
      "[UNABLE_TO_ACQUIRE_MEMORY]|Unable to acquire # bytes|There is not enough memory to build hash map|Can't acquire "
@@ -38,8 +38,8 @@ const struct known_error known_errors[] = {
      "core."},
     {"direct-memory", FAULT_DIRECT_MEMORY, "netty.util.internal.OutOfDirectMemoryError",
      "Direct buffer memory|of direct buffer memory|due to Netty OOM", "Allow more direct memory",
-     "Network or Arrow buffers passed the JVM's own limit, which more heap does not raise for long. Fetch less at "
-     "once, or raise -XX:MaxDirectMemorySize together with the overhead."},
+     "Network or Arrow buffers passed the JVM's own limit on direct memory, and more heap is no lasting fix. Fetch "
+     "less shuffle data at once, or raise -XX:MaxDirectMemorySize together with the memory overhead."},
     {"container-memory", FAULT_CONTAINER_MEMORY, NULL,
      "killed by YARN for exceeding|running beyond physical memory|beyond the 'PHYSICAL' memory limit|reason: "
      "OOMKilled|Reason: OOMKilled|reason=OOMKilled",
@@ -48,52 +48,53 @@ const struct known_error known_errors[] = {
      "will not help."},
     {"huge-value", FAULT_LIMIT, NULL, "Requested array size exceeds|Cannot grow BufferHolder by size",
      "Keep each row under 2 GiB",
-     "One row or array passed the most that a JVM can hold in one piece, so no amount of memory helps. Look for a "
+     "One row or array was larger than a JVM can hold in one piece, so no amount of memory helps. Look for a "
      "collect_list over a hot key, or a whole file read as one value."},
     {"heap", FAULT_HEAP, NULL,
      "Java heap space|GC overhead limit exceeded|exited with code 52|exit code 52|exit code: 52|Exit status: 52",
      "Give each task more heap",
      "The JVM's heap filled. Check skew, then partition size, then caches, and only then add memory."},
     {"long-line", FAULT_HEAP, NULL, NULL, "Give the reader the file's real lineSep",
-     "The heap filled while one line of text was being read, so partitions are not the cure and memory lasts only "
-     "until it grows. The file may separate its records with something else, or be one JSON array.",
+     "The heap filled while one line of text was being read, so more partitions will not help, and more memory helps "
+     "only until the line grows. The file may use another record separator, or be one JSON array.",
      .frames = "hadoop.util.LineReader."},
     {"whole-file", FAULT_HEAP, NULL, NULL, "Split the large files, or read them by lines",
-     "The heap filled while a whole file was being read as one value, so partitions are not the cure.",
+     "The heap filled while a whole file was being read as one value, so more partitions will not help.",
      .frames = "WholeTextFileRecordReader.|PortableDataStream.toArray|binaryfile.BinaryFileFormat."},
     {"gpu-memory", FAULT_OTHER_MEMORY, "jni.GpuSplitAndRetryOOM|jni.GpuRetryOOM|jni.GpuOOM", NULL,
      "Use smaller batches or fewer tasks on each GPU",
-     "The GPU's memory ran out, so more heap is not the cure. Lower spark.rapids.sql.batchSizeBytes or "
+     "The GPU's memory ran out, so more heap will not help. Lower spark.rapids.sql.batchSizeBytes or "
      "spark.rapids.sql.concurrentGpuTasks, and look for a hot key."},
     {"threads", FAULT_OTHER_MEMORY, NULL, "unable to create native thread|unable to create new native thread",
      "Close the clients or pools that tasks make",
-     "The process reached its limit of threads, so more heap is not the cure. Make a client once for each partition "
-     "and close it, or raise the user's limit of processes."},
+     "The process reached its limit of threads, so more heap will not help. Make a client once for each partition and "
+     "close it, or raise the user's limit of processes."},
     {"metaspace", FAULT_OTHER_MEMORY, NULL, "OutOfMemoryError: Metaspace|OutOfMemoryError: Compressed class space",
      "Raise -XX:MaxMetaspaceSize",
      "Loaded classes filled their own area, which is outside the heap. Raise or remove -XX:MaxMetaspaceSize in the "
      "extraJavaOptions."},
     {"python-memory", FAULT_OTHER_MEMORY, "MemoryError|_exceptions._ArrayMemoryError|lib.ArrowMemoryError", NULL,
-     "Give Python more memory, or hold less in it",
-     "A Python worker could get no memory, which the JVM's heap does not give it. Hold less at once: smaller pandas "
-     "groups and Arrow batches."},
-    {"other-memory", FAULT_OTHER_MEMORY, "java.lang.OutOfMemoryError", NULL, "Read the message for which memory it is",
+     "Give Python more memory, or load less data into it",
+     "A Python worker ran out of memory, and its memory does not come from the JVM's heap. Use smaller pandas groups "
+     "and Arrow batches, so that it holds less at once."},
+    {"other-memory", FAULT_OTHER_MEMORY, "java.lang.OutOfMemoryError", NULL,
+     "Read the message to see which memory ran out",
      "Some memory other than the heap ran out, or the JVM gave no reason."},
 
     /* Python workers, and what is shipped to executors. */
     {"native-crash", FAULT_PYTHON_WORKER, NULL, "Fatal Python error:", "Guard the native call on that line",
-     "Native code crashed the Python worker, so memory is not the cure. Check what the call was given, such as a None, "
-     "and that the library was built for this Python.",
+     "Native code crashed the Python worker, so more memory will not help. Check what the call was given, such as a "
+     "None, and that the library was built for this Python.",
      .rerun = RERUN_FAILS_AGAIN, .outranks_cause = true},
     {"python-worker", FAULT_PYTHON_WORKER, NULL, "Python worker exited unexpectedly", "Rerun with the faulthandler on",
      "A Python worker died, and the log cannot tell a native crash from a kill for memory. With the faulthandler on, a "
-     "crash shows its line. If none shows, it was killed: give it more memory.",
+     "crash shows its line. If no line shows, the worker was killed, so give it more memory.",
      .key = "spark.python.worker.faulthandler.enabled", .value = "true", .outranks_cause = true},
     {"python-version", FAULT_MISSING_MODULE, NULL,
      "[PYTHON_VERSION_MISMATCH]|Python in worker has different version|Cannot run program \"python",
      "Point the driver and the executors at one Python",
-     "The executors have no Python, or another minor version than the driver. Set PYSPARK_PYTHON and "
-     "PYSPARK_DRIVER_PYTHON to the same one.",
+     "The executors have no Python, or a different minor version from the driver's. Set PYSPARK_PYTHON and "
+     "PYSPARK_DRIVER_PYTHON to the same Python.",
      .outranks_cause = true},
     {"spark-in-task", FAULT_NOT_SERIALIZABLE, NULL,
      "[CONTEXT_ONLY_VALID_ON_DRIVER]|SPARK-5063|SparkContext should only be created and accessed on the driver",
@@ -112,53 +113,55 @@ const struct known_error known_errors[] = {
      .outranks_cause = true},
     {"no-file-system", FAULT_MISSING_CLASS, NULL, "No FileSystem for scheme|S3AFileSystem not found",
      "Add the storage's Hadoop connector, or correct the scheme",
-     "Hadoop knows no such scheme. For S3, write s3a:// and add the hadoop-aws package of your Hadoop's exact "
-     "version."},
+     "Hadoop has no file system for that URL scheme. For S3, write s3a:// and add the hadoop-aws package of your "
+     "Hadoop's exact version."},
     {"jdbc-driver", FAULT_MISSING_CLASS, NULL, "No suitable driver",
      "Ship the database's jar, and set the driver option",
-     "No JDBC driver takes that URL. Ship the jar with --jars, and name its class in the option driver."},
+     "No JDBC driver accepts that URL. Ship the jar with --jars, and name its class in the JDBC option called driver."},
     {"jar-clash", FAULT_MISSING_CLASS,
      "java.lang.NoSuchMethodError|java.lang.NoSuchFieldError|java.lang.AbstractMethodError|java.lang."
      "IncompatibleClassChangeError|java.lang.UnsupportedClassVersionError|java.io.InvalidClassException",
      NULL, "Build against the cluster's Spark, Scala and Java",
-     "A class is there in another version than your code was built for. Match the versions of Spark, Scala and Java, "
-     "and shade any library that Spark also ships."},
+     "The cluster has a different version of a class from the one that your code was built for. Match the versions of "
+     "Spark, Scala and Java, and shade any library that Spark also ships."},
     {"missing-class", FAULT_MISSING_CLASS,
      "java.lang.ClassNotFoundException|java.lang.NoClassDefFoundError|spark.SparkClassNotFoundException", NULL,
      "Ship the jar with --jars",
-     "A jar is missing there, or one of its classes failed to start. Ship it with --jars or --packages."},
+     "A jar is missing where the code ran, or one of its classes failed to initialize. Ship the jar with --jars or "
+     "--packages."},
     {"missing-module", FAULT_MISSING_MODULE, "ModuleNotFoundError|ImportError", NULL, "Ship the module with --py-files",
-     "The executors' Python lacks a module. Ship your own with --py-files, and installed packages as an environment "
-     "with --archives."},
+     "The executors' Python lacks a module. Ship your own modules with --py-files, and ship installed packages as an "
+     "environment with --archives."},
 
     /* Shuffles, and why an executor went. */
     {"large-frame", FAULT_LIMIT, NULL, "Too large frame|Size exceeds Integer.MAX_VALUE",
      "Use more partitions, and look for a hot key",
-     "One block passed 2 GiB, which no retry or memory changes. Use more partitions, and split any hot key.",
+     "One block was larger than 2 GiB, so neither a retry nor more memory will help. Use more partitions, and split "
+     "any hot key.",
      .outranks_cause = true},
     {"fetch-failed", FAULT_FETCH, "spark.shuffle.FetchFailedException|spark.shuffle.MetadataFetchFailedException",
-     "FetchFailed(", "Find why that executor went",
-     "A task could not read shuffle output, usually because the executor that held it was lost. Find out why that one "
-     "went.",
+     "FetchFailed(", "Find out why that executor was lost",
+     "A task could not read shuffle output, usually because the executor that held it was lost. Find out why it was "
+     "lost.",
      .outranks_cause = true},
     {"evicted", FAULT_EVICTED, NULL, "reason: Evicted|Reason: Evicted|The node was low on resource",
-     "Give the pods requests that cover what they use",
-     "Kubernetes evicted the pod because its node ran short, perhaps through another pod. The message names the "
-     "resource: request enough of it."},
+     "Raise the pods' resource requests to cover what they use",
+     "Kubernetes evicted the pod because its node ran short of a resource, perhaps because of another pod. Request "
+     "enough of the resource that the message names."},
     {"preempted", FAULT_PREEMPTED, NULL,
      "was preempted|Container preempted|reason: Preempting|spot instance|Spot instance|imminent node shutdown",
-     "Rerun, on guaranteed capacity if it recurs",
-     "The cluster took the executor back, for another job or as a spot machine. Ask for guaranteed capacity if it "
-     "keeps happening."},
+     "Rerun, and use guaranteed capacity if it happens again",
+     "The cluster took the executor back, either for another job or because it ran on a spot instance. Ask for "
+     "guaranteed capacity if it keeps happening."},
     {"node-lost", FAULT_NODE_LOST, NULL,
      "released on a *lost* node|worker lost|Worker lost|Not receiving heartbeat for|deleted by a user or the framework",
-     "Rerun, and look at that machine if it recurs",
+     "Rerun, and look at that machine if it happens again",
      "The whole machine or pod went away, so the job is not at fault. The cluster's own events say whether it crashed, "
      "was scaled in or was reclaimed."},
     {"released", FAULT_RELEASED, NULL,
      "Executor killed by driver|Executor decommission|requested by the driver|Driver commanded a shutdown|idle "
      "timeout|has been idle|because it is idle|explicit termination request|killed by the ApplicationMaster",
-     "Nothing needs to change", "The driver let an executor go. That is no fault."},
+     "Nothing needs to change", "The driver released an executor, which is normal."},
     {"sigkill", FAULT_SIGKILL, NULL,
      "exited with code 137|exit code 137|exit code: 137|Exit status: 137|Exit code is 137",
      "Look in that machine's own log",
@@ -167,11 +170,11 @@ const struct known_error known_errors[] = {
     {"sigterm", FAULT_SIGTERM, NULL,
      "exited with code 143|exit code 143|exit code: 143|Exit status: 143|Exit code is 143",
      "Scan that executor's own log",
-     "Something sent SIGTERM. On YARN the JVM does that itself when its heap fills, and so does a node that is "
-     "stopping. Run sparktop scan on the executor's own log."},
+     "Something sent SIGTERM. On YARN the JVM does that itself when its heap fills, and a node that is shutting down "
+     "does it too. Run sparktop scan on the executor's own log."},
     {"heartbeat", FAULT_EXECUTOR_LOST, NULL, "heartbeat timed out", "Scan that executor's own log",
-     "The executor stopped answering, in a long garbage collection or on an overloaded machine. A longer timeout only "
-     "hides that: run sparktop scan on its own log."},
+     "The executor stopped answering, because of a long garbage collection or an overloaded machine. A longer timeout "
+     "only hides the problem. Run sparktop scan on the executor's own log."},
     {"executor-lost", FAULT_EXECUTOR_LOST, NULL,
      "ExecutorLostFailure (|RPC client disassociated|Executor Process Lost|Lost executor",
      "Scan the lost executor's own log",
@@ -183,14 +186,14 @@ const struct known_error known_errors[] = {
      "One object, often a result or a broadcast, is larger than the buffer that Kryo may use. No row is at fault.",
      .key = "spark.kryoserializer.buffer.max", .outranks_cause = true},
     {"task-size", FAULT_LIMIT, NULL, "which exceeds max allowed: spark.rpc.message.maxSize",
-     "Raise the size of a message, or read the data from files",
-     "A task carries the driver's own data, from parallelize or createDataFrame. Give it more partitions, write it to "
-     "files first, or raise the limit.",
+     "Raise the RPC message size limit, or read the data from files",
+     "A task carries the driver's own data, from parallelize or createDataFrame. Give that data more partitions, write "
+     "it to files first, or raise the limit.",
      .key = "spark.rpc.message.maxSize"},
     {"stack-overflow", FAULT_LIMIT, "java.lang.StackOverflowError|RecursionError", NULL,
      "Checkpoint the growing plan, or flatten the recursion",
-     "A plan, a lineage or a pattern is nested too deeply, so more heap is not the cure. Checkpoint in the loop, and "
-     "use one select for many columns."},
+     "A plan, a lineage or a pattern is nested too deeply, so more heap will not help. Checkpoint in the loop, and use "
+     "one select for many columns."},
     {"generated-code", FAULT_LIMIT, NULL, "grows beyond 64 KB", "Split the expression, or checkpoint before it",
      "The code that Spark generated is too long for the JVM. Compute the long expression in several steps, or replace "
      "its cases with a join."},
@@ -211,7 +214,7 @@ const struct known_error known_errors[] = {
      "The value is too large for the type. Use a wider one, or try_cast to get null for it.", .outranks_cause = true},
     {"overflow", FAULT_BAD_VALUE, NULL, "[ARITHMETIC_OVERFLOW|[BINARY_ARITHMETIC_OVERFLOW]",
      "Cast the operands to a wider type",
-     "The result is too large for its type, which without ANSI rules would wrap around in silence. Cast to bigint or "
+     "The result is too large for its type, which without ANSI rules would silently wrap around. Cast to bigint or "
      "decimal first.",
      .outranks_cause = true},
     {"decimal-range", FAULT_BAD_VALUE, NULL,
@@ -235,40 +238,41 @@ const struct known_error known_errors[] = {
      .outranks_cause = true},
     {"ancient-time", FAULT_BAD_VALUE, NULL, "_ANCIENT_DATETIME]|dates before 1582-10-15",
      "Set the rebase mode that the message names",
-     "Spark 2 and Hive count very old dates by another calendar. Use CORRECTED if only later versions touch the files, "
-     "and LEGACY otherwise.",
+     "Spark 2 and Hive use a different calendar for very old dates. Use CORRECTED if only later versions touch the "
+     "files, and LEGACY otherwise.",
      .outranks_cause = true},
     {"bad-time", FAULT_BAD_VALUE, "time.format.DateTimeParseException",
      "[CANNOT_PARSE_TIMESTAMP]|[DATETIME_FIELD_OUT_OF_BOUNDS", "Correct the pattern, or use try_to_timestamp",
      "The text does not match the pattern. try_to_timestamp gives null for it; use coalesce to try several patterns."},
     {"map-key", FAULT_BAD_VALUE, NULL, "[DUPLICATED_MAP_KEY]|Duplicate map key", "Make the keys unique first",
-     "A map cannot hold a key twice. Drop the repeats, or set spark.sql.mapKeyDedupPolicy to LAST_WIN to keep the "
+     "A map cannot hold a key twice. Drop the duplicates, or set spark.sql.mapKeyDedupPolicy to LAST_WIN to keep the "
      "last."},
     {"null-map-key", FAULT_BAD_VALUE, NULL, "[NULL_MAP_KEY]|Cannot use null as map key",
      "Filter out the null keys first",
      "A map cannot have a null key. Drop those entries, or give them a default with coalesce."},
     {"many-rows", FAULT_BAD_VALUE, NULL, "[SCALAR_SUBQUERY_TOO_MANY_ROWS]|one row returned by a subquery",
-     "Aggregate the subquery, or use IN or a join", "A subquery that stands for one value gave several rows."},
+     "Aggregate the subquery, or use IN or a join", "A scalar subquery returned more than one row."},
     {"raised", FAULT_BAD_VALUE, NULL, "[USER_RAISED_EXCEPTION", "Find the rows that fail your own check",
      "The job's own assert_true or raise_error fired. Filter by the opposite of its condition to see the rows."},
     {"too-long", FAULT_BAD_VALUE, NULL,
      "[EXCEED_LIMIT_LENGTH]|Exceeds char/varchar type length|[DELTA_EXCEED_CHAR_VARCHAR_LIMIT]",
-     "Widen the column, or cut the text", "A text is longer than its CHAR or VARCHAR column allows."},
+     "Widen the column, or truncate the string", "A string is longer than its CHAR or VARCHAR column allows."},
     {"null-value", FAULT_BAD_VALUE, NULL,
      "[NOT_NULL_ASSERT_VIOLATION]|Null value appeared in non-nullable "
      "field|[DELTA_NOT_NULL_CONSTRAINT_VIOLATED]|[DELTA_VIOLATE_CONSTRAINT_WITH_VALUES]",
      "Filter or fill the rows that break the constraint",
-     "A row breaks a constraint of its table or class, such as a null where none may be. Filter or fill those rows, or "
-     "make the field optional.",
+     "A row breaks a constraint of its table or class, such as a null in a non-nullable column. Filter or fill those "
+     "rows, or make the field optional.",
      .outranks_cause = true},
     {"merge-matches", FAULT_BAD_VALUE, NULL,
      "[DELTA_MULTIPLE_SOURCE_ROW_MATCHING|[MERGE_CARDINALITY_VIOLATION]|multiple source rows matched",
      "Keep one source row for each key before the MERGE",
-     "Several source rows match one target row, so the result would be ambiguous. Keep the latest for each key first."},
+     "Several source rows match one target row, so the result would be ambiguous. Before the MERGE, keep only the "
+     "latest source row for each key."},
     {"jdbc-duplicate", FAULT_CONFLICT,
      "java.sql.SQLIntegrityConstraintViolationException|error.DerbySQLIntegrityConstraintViolationException",
      "duplicate key value|Duplicate entry '|Violation of PRIMARY KEY|ORA-00001",
-     "Drop repeated keys, and remove what an earlier attempt wrote",
+     "Drop duplicate keys, and remove what an earlier attempt wrote",
      "The table already has that key, from this data or from an earlier attempt. Write to a staging table, and merge "
      "from there in one transaction.",
      .outranks_cause = true},
@@ -305,10 +309,10 @@ const struct known_error known_errors[] = {
      "[FAILED_READ_FILE.FILE_NOT_EXIST]|It is possible the underlying files have been updated",
      "Refresh the table and rerun, once its writer has finished",
      "A file went away after Spark had listed it, because something rewrote the folder. No row is at fault. Skipping "
-     "missing files would lose their rows in silence.",
+     "missing files would silently lose their rows.",
      .rerun = RERUN_LIKELY_HELPS, .outranks_cause = true},
     {"python-file", FAULT_MISSING_INPUT, "FileNotFoundError", NULL,
-     "Ship the file with --files, and open it by SparkFiles.get",
+     "Ship the file with --files, and open it with SparkFiles.get",
      "The function opens a path that does not exist where it runs. A file on the driver is not on the executors."},
     {"file-not-found", FAULT_MISSING_INPUT,
      "java.io.FileNotFoundException|spark.SparkFileNotFoundException|nio.file.NoSuchFileException", NULL,
@@ -320,12 +324,13 @@ const struct known_error known_errors[] = {
      "is not a Parquet file|[CANNOT_READ_FILE_FOOTER]|[FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER]|Could not read "
      "footer|Malformed ORC file|Not an Avro data file",
      "Move that file out of the folder, or write it again",
-     "The file is empty, cut short or of another format. The option pathGlobFilter leaves out strays."},
+     "The file is empty, cut short or of another format. The option pathGlobFilter leaves out files that do not "
+     "belong."},
     {"checksum", FAULT_BAD_FILE, "hadoop.fs.ChecksumException", NULL,
      "Restore the file, or delete its .crc if you edited it",
      "The file no longer matches the checksum that was written with it."},
     {"missing-block", FAULT_BAD_FILE, "hdfs.BlockMissingException", NULL, "Check the file with hdfs fsck",
-     "No data node gave a block of the file. It is lost, or its nodes are down or out of reach."},
+     "No DataNode returned one of the file's blocks. The block is lost, or its nodes are down or unreachable."},
     {"malformed", FAULT_BAD_FILE, "catalyst.util.BadRecordException",
      "[MALFORMED_RECORD_IN_PARSING|[MALFORMED_CSV_RECORD]|Malformed records are detected",
      "Correct the schema or that record, or keep bad records in a column",
@@ -334,7 +339,7 @@ const struct known_error known_errors[] = {
      .outranks_cause = true},
     {"csv-quote", FAULT_BAD_FILE, "parsers.common.TextParsingException", NULL,
      "Check the reader's quote, escape and multiLine options",
-     "The CSV parser ran past the end of a field or a line, which an unclosed quote or a wrong separator causes.",
+     "The CSV parser ran past the end of a field or a line, because of an unclosed quote or a wrong separator.",
      .outranks_cause = true},
     {"cut-file", FAULT_BAD_FILE, "util.zip.ZipException",
      "Unexpected end of input stream|not a gzip file|incorrect header check", "Fetch that file again",
@@ -346,14 +351,14 @@ const struct known_error known_errors[] = {
      "[FAILED_READ_FILE.PARQUET_COLUMN_DATA_TYPE_MISMATCH]|Parquet column cannot be "
      "converted|parquet.column.values.dictionary.Plain",
      "Read those files with their own type, and cast",
-     "That file stores the column as another type than the schema or the other files. Read each type's files apart, "
-     "cast and unite them, or rewrite the odd ones.",
+     "That file stores the column with a different type from the schema or the other files. Read the files of each "
+     "type separately, then cast and union them, or rewrite the files that differ.",
      .outranks_cause = true},
     {"merge-schemas", FAULT_SCHEMA, NULL,
      "[CANNOT_MERGE_SCHEMAS]|[CANNOT_MERGE_INCOMPATIBLE_DATA_TYPE]|Failed merging schema|Failed to merge incompatible "
      "data types|[DELTA_FAILED_TO_MERGE_FIELDS]",
      "Cast the column to one type",
-     "One column has two types that Spark cannot merge. Cast before writing, or read the parts apart.",
+     "One column has two types that Spark cannot merge. Cast before writing, or read the parts separately.",
      .outranks_cause = true},
     {"delta-schema", FAULT_SCHEMA, NULL, "A schema mismatch detected when writing to the Delta table",
      "Select the table's columns, or set the option mergeSchema",
@@ -372,7 +377,8 @@ const struct known_error known_errors[] = {
      "[RESULT_COLUMNS_MISMATCH|[RESULT_COLUMN_|[RESULT_LENGTH_MISMATCH|[SCHEMA_MISMATCH_FOR_PANDAS_UDF]|[RESULT_ROWS_"
      "MISMATCH]|Result vector from pandas_udf",
      "Return the columns and rows that the function declares",
-     "A pandas function must return the declared columns, and a scalar one a value for each row that it was given."},
+     "A pandas function must return the declared columns, and a scalar pandas UDF must return one value for each row "
+     "that it was given."},
     {"arrow-type", FAULT_SCHEMA, "lib.ArrowInvalid|lib.ArrowTypeError|lib.ArrowNotImplementedError",
      "when converting pandas.Series", "Return the type that the function declares",
      "Arrow could not convert the result to the declared type. Look for mixed values in a column, or NaN among "
@@ -388,8 +394,8 @@ const struct known_error known_errors[] = {
     {"unknown-column", FAULT_QUERY, NULL,
      "[UNRESOLVED_COLUMN|[FIELD_NOT_FOUND]|[MISSING_ATTRIBUTES|given input columns",
      "Name a column that exists at that step",
-     "An earlier select or aggregation may have dropped or renamed it. Put backticks around a name with a dot or a "
-     "space."},
+     "An earlier select or aggregation may have dropped or renamed the column. Put backticks around a name with a dot "
+     "or a space."},
     {"unknown-table", FAULT_QUERY, "analysis.NoSuchTableException|analysis.NoSuchDatabaseException",
      "[TABLE_OR_VIEW_NOT_FOUND]|[SCHEMA_NOT_FOUND]|Table or view not found",
      "Check the name, its schema and the catalog",
@@ -402,20 +408,22 @@ const struct known_error known_errors[] = {
      "Qualify the column with its side's alias",
      "Both sides of a join have that column. Give each an alias, or join on a list of names, which keeps one copy."},
     {"duplicate-column", FAULT_QUERY, NULL, "[COLUMN_ALREADY_EXISTS]|Found duplicate column",
-     "Drop or rename one of the two columns", "Two columns have one name, case aside, as after a join on a condition."},
+     "Drop or rename one of the two columns",
+     "Two columns have the same name, ignoring case. This often follows a join on a condition."},
     {"syntax", FAULT_QUERY, "parser.ParseException|ParseException", "[PARSE_SYNTAX_ERROR]",
      "Correct the SQL just before that place",
-     "The statement is not valid Spark SQL. Look for a stray comma, a reserved word, or a variable that was filled "
-     "with nothing."},
+     "The statement is not valid Spark SQL. Look for a stray comma, a reserved word, or a substituted variable that "
+     "was empty."},
     {"wrong-type", FAULT_QUERY, NULL, "[DATATYPE_MISMATCH|due to data type mismatch|[INCOMPATIBLE_COLUMN_TYPE]",
      "Cast the operand to the type that is needed",
      "An operator or a function was given a type that it does not take."},
     {"not-grouped", FAULT_QUERY, NULL, "[MISSING_AGGREGATION]|[MISSING_GROUP_BY]|neither present in the group by",
      "Group by that column, or aggregate it",
-     "Each selected column must be a key or inside an aggregate. any_value takes one where all are equal."},
+     "Each selected column must be a key or inside an aggregate. If all its values in a group are equal, use "
+     "any_value."},
     {"union-columns", FAULT_QUERY, NULL, "[NUM_COLUMNS_MISMATCH]|with the same number of columns",
      "Use unionByName, with allowMissingColumns",
-     "A union matches columns by position, and its sides have different numbers of them."},
+     "A union matches columns by position, and its sides have different numbers of columns."},
     {"jdbc-syntax", FAULT_QUERY, "java.sql.SQLSyntaxErrorException", NULL, "Run that statement on the database itself",
      "The database refused the SQL that Spark sent. A query given as dbtable needs parentheses and an alias.",
      .outranks_cause = true},
@@ -430,21 +438,21 @@ const struct known_error known_errors[] = {
      "The table exists, perhaps from an earlier run. Check what it holds before you replace it."},
     {"retried-file", FAULT_CONFLICT, "hadoop.fs.FileAlreadyExistsException", NULL,
      "Fix the error of that task's first attempt",
-     "A retry met the file that a failed attempt had left, or another job writes to the same folder. The earlier error "
-     "is the cause.",
+     "A retry found the file that a failed attempt had left, or another job writes to the same folder. The earlier "
+     "error is the cause.",
      .vague = true},
     {"concurrent-write", FAULT_CONFLICT,
      "ConcurrentAppendException|exceptions.ConcurrentAppendException|delta.ConcurrentAppendException|exceptions."
      "ConcurrentDeleteReadException|exceptions.MetadataChangedException|iceberg.exceptions.CommitFailedException",
      "[DELTA_CONCURRENT_|by a concurrent update", "Rerun, and keep the writers to separate partitions",
-     "Another writer committed first, and this write changed nothing. Name the partition in the condition, so that "
-     "they do not overlap.",
+     "Another writer committed first, and this write changed nothing. Name the partition in the condition, so that the "
+     "writers do not overlap.",
      .rerun = RERUN_LIKELY_HELPS},
     {"expired", FAULT_ACCESS, NULL,
      "Code: ExpiredToken|The provided token has expired|token included in the request is expired|can't be found in "
      "cache",
      "Use credentials that renew themselves",
-     "The credentials ran out during the run. Use a role or a keytab in place of a fixed token.",
+     "The credentials expired during the run. Use a role or a keytab in place of a fixed token.",
      .rerun = RERUN_LIKELY_HELPS},
     {"credentials", FAULT_ACCESS, "auth.NoAuthWithAWSException|exceptions.NoCredentialsError",
      "Unable to load AWS credentials|Unable to load credentials from|No valid credentials provided|Code: "
@@ -455,22 +463,22 @@ const struct known_error known_errors[] = {
     {"denied", FAULT_ACCESS, "security.AccessControlException|nio.file.AccessDeniedException|PermissionError",
      "Permission denied|Code: AccessDenied|Status Code: 403|403 Forbidden|[INSUFFICIENT_PERMISSIONS]",
      "Grant the job's identity access to that path",
-     "The job's user or role may not do that there. A write also needs to list and delete, and an encrypted bucket "
-     "needs its key.",
+     "The job's user or role lacks permission for that path. A write also needs permission to list and delete, and an "
+     "encrypted bucket needs access to its key.",
      .outranks_cause = true},
     {"throttled", FAULT_SERVICE, NULL,
      "Code: SlowDown|Code: 503 Slow Down|Please reduce your request rate|Code: Throttling|Rate exceeded|Too Many "
      "Requests",
      "Retry with backoff, and make fewer requests at once",
-     "The service refused requests for coming too fast. Retry with a growing wait, run fewer tasks at once, and on "
-     "storage use fewer, larger files.",
+     "The service refused requests because they came too fast. Retry with a growing wait, run fewer tasks at once, and "
+     "on storage use fewer, larger files.",
      .outranks_cause = true},
     {"pool", FAULT_SERVICE, "java.sql.SQLTransientConnectionException",
      "Timeout waiting for connection|JDBC Connection|too many clients|Too many connections|connection slots are "
      "reserved",
      "Check the service, and open fewer connections at once",
-     "No connection was free, in the pool or at the server. Each running task takes one, so check that it is up, close "
-     "each connection, and use fewer partitions.",
+     "No connection was free, in the pool or at the server. Each running task takes a connection. Check that the "
+     "server is up, close each connection, and use fewer partitions.",
      .outranks_cause = true},
     {"deadlock", FAULT_SERVICE, "java.sql.SQLTransactionRollbackException",
      "Deadlock found when|deadlock detected|Lock wait timeout exceeded|as the deadlock victim",
@@ -478,7 +486,8 @@ const struct known_error known_errors[] = {
      "Tasks locked each other out in the database. Repartition by the key so that they touch different rows.",
      .outranks_cause = true},
     {"unknown-host", FAULT_SERVICE, "java.net.UnknownHostException|socket.gaierror", NULL,
-     "Check that name, from an executor", "The name did not resolve where the code ran.", .rerun = RERUN_FAILS_AGAIN},
+     "Check that an executor can resolve that host name", "The host name did not resolve where the code ran.",
+     .rerun = RERUN_FAILS_AGAIN},
     {"refused", FAULT_SERVICE,
      "java.net.SocketTimeoutException|java.net.ConnectException|java.util.concurrent.TimeoutException|TimeoutError|"
      "ConnectionError|ConnectionResetError|ConnectionRefusedError|exceptions.ConnectionError|exceptions.ReadTimeout|"
@@ -493,9 +502,9 @@ const struct known_error known_errors[] = {
      "'NoneType' object|and 'NoneType'|of 'NoneType'|not 'NoneType'|: 'NoneType' and|'NoneType' has no",
      "Handle None in that function",
      "A null reaches Python as None. Test for it inside the function: a filter or a when around the call may be "
-     "applied after it."},
+     "applied only after the function has run."},
     {"python-key", FAULT_CODE, "KeyError|IndexError", NULL, "Handle the missing key or index in that function",
-     "Some row lacks the key, column or position that the function takes.", .vague = true},
+     "Some row lacks the key, column or position that the function looks up.", .vague = true},
     {"python-value", FAULT_CODE, "ValueError|UnicodeDecodeError|ZeroDivisionError|decoder.JSONDecodeError", NULL,
      "Handle that value in the function",
      "The function met a value that it cannot use. Catch the error there and return None, or set such rows aside "
@@ -512,26 +521,26 @@ const struct known_error known_errors[] = {
      "The code met a value or a shape of row that it does not expect, such as a header or a short line.",
      .vague = true},
     {"class-cast", FAULT_CODE, "java.lang.ClassCastException", NULL, "Use the type that the column really has",
-     "A value is of another class than the code or the schema says. If it names a lambda or a class of yours twice, "
-     "the jar is missing on executors.",
+     "A value is of another class than the code or the schema says. If the message names a lambda, or names one of "
+     "your classes twice, the jar is missing on executors.",
      .vague = true},
 
     /* Consequences, and signs in text logs. */
     {"stopped", FAULT_STOPPED, NULL,
      "SparkContext was shut down|SparkContext has been shutdown|on a stopped SparkContext",
      "Find what stopped the driver, and rerun",
-     "A signal from a scheduler, a timeout or a person stops a driver; so do its own heap filling, and a call to stop "
-     "while another thread works. Run sparktop scan on the driver's own log."},
+     "A driver stops when it gets a signal from a scheduler, a timeout or a person. It also stops when its own heap "
+     "fills, or when the code calls stop while another thread is working. Run sparktop scan on the driver's own log."},
     {"job-cancelled", FAULT_CANCELLED, NULL,
      "Job # cancelled|[SPARK_JOB_CANCELLED]|query has been cancelled|Query was cancelled", "Look for an earlier error",
      "The job was cancelled, by a person or because its query had ended.", .cancels_job = true},
     {"cancelled", FAULT_CANCELLED, "spark.TaskKilledException", "TaskKilled (|Stage cancelled",
      "Look for an earlier error",
-     "Tasks were stopped because their job ended or another attempt won. Look for an earlier error."},
+     "Tasks were stopped because their job ended or another attempt finished first. Look for an earlier error."},
     {"gc", FAULT_GC_PAUSE, NULL, "Pause Full|Full GC", "Give each core more heap",
-     "The JVM stopped everything to free its heap. Many of these mean too little memory a core."},
+     "The JVM stopped everything to free its heap. Many such pauses mean that there is too little memory per core."},
     {"spill", FAULT_SPILL, NULL, "spilling sort data|spilling in-memory map|Spilling data because",
      "Use more partitions",
-     "A task's data did not fit in its share of memory. Use more partitions or more memory a core."},
+     "A task's data did not fit in its share of memory. Use more partitions or more memory per core."},
 };
 const size_t known_error_count = COUNT(known_errors);

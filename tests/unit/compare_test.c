@@ -296,7 +296,7 @@ START_TEST(a_start_up_that_moved_too_puts_a_single_rerun_in_doubt)
     struct judged b = judge_log("planted/missed-broadcast-after");
     struct comparison *comparison = compare_judged(&a, &b);
     ck_assert_int_eq(comparison->verdict, FASTER);
-    ck_assert_int_eq(contains(comparison->reason, "may be the machine"), _i);
+    ck_assert_int_eq(contains(comparison->reason, "the machine may explain part of the difference"), _i);
     free_all(comparison, &a, &b);
 }
 END_TEST

@@ -51,7 +51,7 @@ END_TEST
 START_TEST(a_write_that_was_refused_changed_nothing)
 {
     struct judged judged = judge_log("errors/path-exists-41");
-    assert_contains(vec_last(&judged.diagnosis->failures.writes)->leaves, "nothing there changed");
+    assert_contains(vec_last(&judged.diagnosis->failures.writes)->leaves, "the target is unchanged");
     judged_free(&judged);
     judged = judge_log("errors/jdbc-duplicate-35");
     assert_contains(vec_last(&judged.diagnosis->failures.writes)->leaves, "a rerun would add them again");
@@ -135,7 +135,7 @@ static void assert_is_not_passed(struct slice text)
     const char *lines[] = {"", databricks, end};
     EACH_OF (line, lines) {
         struct judged judged = judge(run_of_bytes(joined(text, slice_of(*line))));
-        ck_assert(!judged.diagnosis->healthy && !contains(judged.diagnosis->headline, "Healthy"));
+        ck_assert(!judged.diagnosis->healthy && !contains(judged.diagnosis->headline, "healthy"));
         ck_assert_str_ne(run_outcome(judged.run), "complete");
         ck_assert(gate_trips(judged.diagnosis, "critical") || !run_is_over(judged.run));
         judged_free(&judged);
