@@ -38,7 +38,7 @@ completions/_sparktop: sparktop$(EXEEXT)
 
 .DELETE_ON_ERROR:
 
-EXTRA_DIST = bootstrap src/base/embed.sh $(embedded)
+EXTRA_DIST = bootstrap help/overview.svg src/base/embed.sh $(embedded)
 CLEANFILES = embedded.c checksum.c $(nodist_man_MANS) $(bash_DATA) $(zsh_DATA)
 
 include tests/tests.mk

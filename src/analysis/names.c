@@ -8,6 +8,13 @@
 
 enum { MOST_STEP_CELLS = 40 };
 
+/* Spark takes MLlib's and GraphX's files for the user's. */
+static bool is_named_by_library(const struct run *run, const struct stage *stage)
+{
+    return stage && call_site(run, stage->name)->place && !call_is(run, stage->name, CALL_FROM_PYTHON) &&
+           stage_is_of_library(stage);
+}
+
 static const char *own_call_site(const struct run *run, const struct stage *stage)
 {
     const char *site = stage ? call_site(run, stage->name)->place : NULL;
@@ -29,6 +36,8 @@ const char *job_call_site(const struct analysis *analysis, const struct job *job
 {
     const struct run *run = analysis->run;
     const char *site = call_site(run, job->call_site)->place;
+    if (is_named_by_library(run, job_last_stage(run, job)))
+        return users_call(run, job_last_stage(run, job)->details);
     if (!site && run_query(run, job->query_id))
         site = query_call_site(analysis, run_query(run, job->query_id));
     EACH (id, job->stage_ids)
@@ -42,6 +51,8 @@ const char *stage_call_site(const struct analysis *analysis, const struct stage 
     const char *site = call_site(run, stage->name)->place;
     const struct job *job = run_job(run, stage->job_id);
     const struct query *query = run_query(run, facts_of(analysis, stage)->query_id);
+    if (is_named_by_library(run, stage))
+        return users_call(run, stage->details);
     if (!site && job)
         site = call_site(run, job->call_site)->place;
     if (!site && query)

@@ -168,7 +168,7 @@ struct judgement judge_step(const struct analysis *analysis, const struct diagno
     if (diagnosis->failures.cause)
         return (struct judgement){STATE_UNKNOWN, "Nothing so far, but the run failed before its work was done."};
     struct judgement quiet = judge_quiet_step(analysis, step);
-    const char *amiss = quiet.state == STATE_PASS ? blemish(analysis, step) : NULL;
+    const char *amiss = quiet.state == STATE_PASS && !*found ? blemish(analysis, step) : NULL;
     if (amiss)
         return (struct judgement){STATE_MINOR, amiss};
     if (*found && quiet.state == STATE_UNKNOWN)

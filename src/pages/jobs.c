@@ -4,7 +4,7 @@
 #include "spark/plan_text.h"
 #include "tables/fold.h"
 
-enum field { ID_FIELD, STATUS, OFFSET, DURATION, STAGES, TASKS, FAILED, QUERY, GROUP, NAME };
+enum field { ID_FIELD, STATUS, OFFSET, DURATION, STAGES, TASKS, FAILED, QUERY, GROUP, NAME, LAST_STAGE };
 
 struct rows {
     const struct analysis *analysis;
@@ -56,6 +56,10 @@ static struct cell get(const struct cell_ref *ref)
         return CELL(job->query_id);
     case GROUP:
         return TEXT_CELL(job->group);
+    case LAST_STAGE:
+        return TEXT_CELL(description_of(analysis->run, job->description)->text && job_last_stage(analysis->run, job)
+                             ? stage_name(analysis, job_last_stage(analysis->run, job))
+                             : "");
     case NAME:
         return TEXT_CELL(job_name(analysis, job));
     default:
@@ -66,6 +70,8 @@ static struct cell get(const struct cell_ref *ref)
 static const struct column columns[] = {
     {"id", "Job", UNIT_ID, "Spark's job number", get, ID_FIELD},
     {"name", "Name", UNIT_TEXT, "Your description, or else what its last stage does", get, NAME, .names = true},
+    {NULL, "Last stage", UNIT_TEXT, "What its last stage does, where the name is your description", get, LAST_STAGE,
+     .grow = true, .sparse = true, .shed = 2, .width = 18},
     {"status", "Status", UNIT_TEXT, "succeeded, failed or running", get, STATUS},
     {"offset_ms", "Start", UNIT_MS, "From the run's start", get, OFFSET, .shed = 1, .folding = FOLD_LEAST},
     {"duration_ms", "Duration", UNIT_MS, "From submission to end; a + marks a live job's time so far", get, DURATION},

@@ -38,20 +38,21 @@ static struct cell note_on(const struct page *page, const struct lane *lane)
 
 struct table *lanes_table(struct page *page, const struct axis *axis)
 {
-    enum { GAPS = 6, TITLE_CELLS = 8, BUSY_CELLS = 4 };
+    enum { GAPS = 6, TITLE_CELLS = 8, BUSY_CELLS = 4, NARROW_MARGIN = 44 };
     const struct analysis *analysis = page->context->analysis;
     struct rows *rows = arena_alloc(&page->arena, 1, sizeof *rows);
     rows->window = axis->window;
     rows->lanes =
         find_lanes(analysis, span_moved(axis->window, run_span(analysis->run).from), (size_t)axis->cells, &page->arena);
+    bool narrow = axis->margin < NARROW_MARGIN;
     const struct column columns[] = {
         {"id", "Executor", UNIT_TEXT, "Spark's id for it. The lost, the slow and the idle come first",
          .width = TITLE_CELLS, .fixed = true},
         {"note", "Host or trouble", UNIT_TEXT,
          "Slower compares its median task with other executors' in the same stages",
-         .width = axis->margin - TITLE_CELLS - BUSY_CELLS - GAPS, .fixed = true},
+         .width = axis->margin - TITLE_CELLS - GAPS - (narrow ? -2 : BUSY_CELLS), .fixed = true},
         {"busy_percent", "Busy", UNIT_PERCENT, "The share of its slots' time with a task, in this range",
-         .width = BUSY_CELLS, .fixed = true},
+         .width = BUSY_CELLS, .fixed = true, .hidden = narrow},
         {NULL, NULL, UNIT_TEXT, .width = axis->cells, .chart = chart_lane, .time_axis = &rows->window},
     };
     struct table *table = TABLE_OF(&page->arena, columns);

@@ -45,7 +45,8 @@ static enum role headline_role(const struct diagnosis *diagnosis)
     return diagnosis->healthy ? ROLE_GOOD : ROLE_STRONG;
 }
 
-/* Until the user moves it, the cursor is on the longest stretch that the first finding bears on, or on the longest. */
+/* Until the user moves it, the cursor is on the longest stretch that the first finding bears on, or that has a stage.
+ */
 static const struct phase *chosen_phase(const struct page *page, struct phases phases)
 {
     const struct diagnosis *diagnosis = page->context->diagnosis;
@@ -56,7 +57,7 @@ static const struct phase *chosen_phase(const struct page *page, struct phases p
         int64_t moment_ms = page->target.overview.moment_ms;
         bool leads = diagnosis->findings.n && finding_in(page->context, phase) == diagnosis->findings.at;
         bool failed = diagnosis->failures.cause && phase->stage && phase->stage->status == STAGE_FAILED;
-        int64_t weight = span_length(range) + (leads || failed ? LARGEST_SUM : 0);
+        int64_t weight = span_length(range) + (2 * (leads || failed) + (phase->stage != NULL)) * LARGEST_SUM;
         if (moment_ms ? range.from <= moment_ms : weight > best_weight) {
             best = phase;
             best_weight = weight;
@@ -136,7 +137,7 @@ static void add_verdict(struct page *page, const struct table *running, bool fai
 static int spare_lines(const struct page *page, bool failed)
 {
     int findings = (int)page->context->diagnosis->findings.n;
-    int listed = MIN(findings, MAX(page_room(page) / 6, 3));
+    int listed = MIN(findings, MAX(page_room(page) / 6, 4));
     int preview = page_room(page) >= ROOMY ? page_room(page) / 4 : PREVIEW_LINES;
     return page_room(page) - doc_height(page->doc) - (findings ? listed + 2 + (failed ? 0 : preview + 1) : 0);
 }
@@ -188,10 +189,16 @@ static void build(struct page *page)
 
 static void preview(const struct preview *preview)
 {
+    enum { STAGE_LINES = 8 };
     struct context *context = preview->page->context;
-    if (preview->selected.place == PLACE_FINDING && preview->selected.finding.index < context->diagnosis->findings.n)
-        add_finding_preview(preview->doc, context, &context->diagnosis->findings.at[preview->selected.finding.index],
-                            preview->room);
+    size_t index = preview->selected.finding.index;
+    if (preview->selected.place != PLACE_FINDING || index >= context->diagnosis->findings.n)
+        return;
+    const struct finding *finding = &context->diagnosis->findings.at[index];
+    add_finding_preview(preview->doc, context, finding, preview->room);
+    doc_gap(preview->doc);
+    if (preview->room - doc_height(preview->doc) >= STAGE_LINES && finding->rule->id != RULE_DRIVER_GAP)
+        preview_page(preview, stage_target(finding->stage));
 }
 
 static void move_cursor(struct request *request, int step)

@@ -12,25 +12,25 @@ void preview_cells(const struct preview *preview)
 }
 
 /* Only of a run that is in memory already. */
-static struct context *context_of_link(const struct preview *preview)
+static struct context *context_of_link(const struct preview *preview, struct target link)
 {
     struct context *other = preview->page->other;
-    if (!preview->selected.run)
+    if (!link.run)
         return preview->page->context;
-    return other && preview->selected.run == context_run_id(other) ? other : NULL;
+    return other && link.run == context_run_id(other) ? other : NULL;
 }
 
-static bool preview_link(const struct preview *preview)
+bool preview_page(const struct preview *preview, struct target link)
 {
-    struct target link = preview->selected;
-    struct context *context = context_of_link(preview);
+    struct context *context = context_of_link(preview, link);
+    int room = MAX(preview->room - doc_height(preview->doc), 1);
     if (!context || link.place == PLACE_NONE || is_action(link) || !page_kinds[link.place]->is_previewed)
         return false;
-    struct page *page = page_build_preview(context, link, preview->doc->width, preview->room);
+    struct page *page = page_build_preview(context, link, preview->doc->width, room);
     if (page->table)
-        doc_table(page->doc, page->table, (size_t)preview->room);
+        doc_table(page->doc, page->table, (size_t)room);
     struct lines lines = doc_lines(page->doc);
-    lines.n = MIN(lines.n, (size_t)preview->room);
+    lines.n = MIN(lines.n, (size_t)room);
     EACH (line, lines) {
         struct line *copy = doc_line(preview->doc);
         EACH (piece, *line)
@@ -46,7 +46,7 @@ struct lines preview_lines(const struct preview *preview)
         return (struct lines){0};
     if (preview->page->kind->preview)
         preview->page->kind->preview(preview);
-    if (!preview->doc->first && !preview_link(preview))
+    if (!preview->doc->first && !preview_page(preview, preview->selected))
         preview_cells(preview);
     struct lines lines = doc_lines(preview->doc);
     lines.n = MIN(lines.n, (size_t)preview->room);

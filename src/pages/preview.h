@@ -15,6 +15,8 @@ struct preview {
 
 /* At most `room` lines, in the doc's arena. */
 struct lines preview_lines(const struct preview *preview);
+/* Fills what room is left with the top of that page. False if it is not one that can be previewed. */
+bool preview_page(const struct preview *preview, struct target link);
 /* A field for each cell of the row, those that the screen has no room for included. */
 void preview_cells(const struct preview *preview);
 

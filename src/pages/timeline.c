@@ -3,7 +3,7 @@
 #include "pages/sections.h"
 #include "stats/order.h"
 
-enum { ID_CELLS = 5, TIME_CELLS = 8, GAPS = 6, ROOMY = 30, NARROWEST_MS = 20 };
+enum { ID_CELLS = 5, TIME_CELLS = 8, GAPS = 6, ROOMY = 30, NARROW = 100, NARROWEST_MS = 20 };
 enum field { ID_FIELD, NAME, DURATION, WALL, OFFSET };
 
 struct rows {
@@ -60,13 +60,14 @@ static struct table *stages_in(struct page *page, const struct axis *axis)
     const struct analysis *analysis = page->context->analysis;
     struct rows *rows = arena_alloc(&page->arena, 1, sizeof *rows);
     *rows = (struct rows){analysis, .shown = axis->window, .start_ms = run_span(analysis->run).from};
+    bool narrow = page->width < NARROW;
     const struct column columns[] = {
         {"id", "Stage", UNIT_ID, "Spark's stage number; for repeats, that of the costliest", get, ID_FIELD,
          .width = ID_CELLS, .fixed = true},
         {"name", "Name", UNIT_TEXT, "What it does. ▸ marks a row of repeats", get, NAME,
-         .width = axis->margin - ID_CELLS - TIME_CELLS - GAPS, .names = true, .fixed = true},
+         .width = axis->margin - ID_CELLS - GAPS - (narrow ? -2 : TIME_CELLS), .names = true, .fixed = true},
         {"duration_ms", "Duration", UNIT_MS, "From submission to end", get, DURATION, .width = TIME_CELLS,
-         .fixed = true},
+         .fixed = true, .hidden = narrow},
         {"wall_ms", "Wall time", UNIT_MS, "Its share of the run's duration", get, WALL, .hidden = true},
         {"offset_ms", NULL, UNIT_MS, "When it ran, from the run's start", get, OFFSET, .width = axis->cells,
          .folding = FOLD_LEAST, .chart = chart_span, .time_axis = &rows->shown},

@@ -90,9 +90,12 @@ static struct description read_description(const struct run *run, const char *te
         return (struct description){0};
     /* A micro-batch's is its stream's name, then two ids and "batch = N" on lines of their own. */
     const char *batch = contains(text, "runId = ") ? strstr(text, "\nbatch = ") : NULL;
+    /* A listing's goes on with its paths, in HTML. */
+    if (starts_with(text, "Listing leaf files and directories for "))
+        return (struct description){arena_text(arena, text, MIN(strcspn(text, ":"), MOST_DESCRIPTION_CELLS)),
+                                    .of_listing = true};
     if (!batch)
         return (struct description){text_shorten(arena, slice_trim(slice_of(text)), MOST_DESCRIPTION_CELLS),
-                                    .of_listing = starts_with(text, "Listing leaf files and directories for "),
                                     .is_sql = is_statement(slice_trim(slice_of(text)))};
     struct slice stream = starts_with_any(text, "id = |\n") ? slice_of("stream") : first_line(text);
     return (struct description){

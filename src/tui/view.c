@@ -3,7 +3,7 @@
 #include "pages/preview.h"
 #include "tables/fold.h"
 
-enum { CURSOR_CELLS = 2, LEAST_HEIGHT_FOR_PREVIEW = 10, LEAST_PANE_LINES = 8, PANE_GAP = 3 };
+enum { CURSOR_CELLS = 2, LEAST_HEIGHT_FOR_PREVIEW = 10, LEAST_PANE_LINES = 7, PANE_GAP = 3 };
 
 /* How many lines stay at the top while the rows scroll. */
 static size_t pinned_lines(const struct view *view)
@@ -152,7 +152,7 @@ static void place_preview(struct view *view, size_t rows)
     if (!rows || page->height < LEAST_HEIGHT_FOR_PREVIEW || page->has_no_preview)
         return;
     view->preview = PREVIEW_BENEATH;
-    if (used + 1 + MAX(LEAST_PANE_LINES, height / 3) <= height)
+    if (used + 1 + MAX(LEAST_PANE_LINES, height / 4) <= height)
         view->height = used;
     else if (page_list_width(page) < page->width && view->lines.n + LEAST_PANE_LINES <= height)
         view->preview = PREVIEW_BESIDE;

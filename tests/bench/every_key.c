@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-enum { WIDTH = 120, HEIGHT = 40, STOPS_TRIED = 6, WORTH_LISTING_MS = 50 };
+enum { WIDTH = 160, HEIGHT = 45, STOPS_TRIED = 6, WORTH_LISTING_MS = 50 };
 
 typedef VEC(struct bookmark) stack;
 
@@ -45,14 +45,16 @@ static void press(const char *name)
 static uint64_t face_of(const struct target *target)
 {
     if (target->place == PLACE_GUIDE)
-        return (uint64_t)target->guide.screen + target->guide.starts_on_a_fix;
+        return (uint64_t)target->guide.screen;
+    if (target->place == PLACE_TIMELINE)
+        return target->timeline.lists_executors;
     return target->place == PLACE_COMPARE ? (uint64_t)target->compare.pane + target->compare.pinning : 0;
 }
 
 static void remember_page(void)
 {
     const struct target *target = &vec_last(&console.stack)->target;
-    uint64_t key = hash_pair(target->place, face_of(target));
+    uint64_t key = hash_pair(target->place, 2 * face_of(target) + (vec_last(&console.stack)->repeats != 0));
     if (map_get(&seen, key) != NOT_FOUND)
         return;
     map_put(&seen, key, 0);

@@ -49,17 +49,17 @@ NEVER_NULL static const struct chart *chart_in(const struct page *page, enum cha
 
 static const int widths[] = {40, 200};
 
-START_TEST(the_overview_holds_the_parts_of_time_and_the_busy_slots)
+START_TEST(the_overview_holds_what_ran_when_and_the_busy_slots)
 {
     struct page *page = page_of_two_tasks(TARGET(PLACE_OVERVIEW), widths[_i]);
-    const struct stacked_bar *bar = &chart_in(page, CHART_STACKED_BAR)->stacked_bar;
-    int64_t sum_ms = 0;
-    int64_t start_up_ms = 0;
-    EACH (segment, *bar) {
-        sum_ms += segment->amount;
-        start_up_ms += segment->label == time_parts[TIME_START_UP].label ? segment->amount : 0;
-    }
-    ck_assert(bar->total == 10000 && sum_ms == 10000 && start_up_ms == 2000);
+    const struct chart *band = chart_in(page, CHART_BAND);
+    int64_t cell_ms = 10000 / band->cells + 1;
+    ck_assert_uint_eq(band->band.n, 3);
+    ck_assert(band->band.at[0].span.from == 0 && band->band.at[2].span.to == 10000);
+    ck_assert(llabs(band->band.at[1].span.from - 2000) <= cell_ms && llabs(band->band.at[1].span.to - 7000) <= cell_ms);
+    assert_contains(band->band.at[1].labels[1], "stage 0");
+    ck_assert(band->margin == chart_in(page, CHART_AREA)->margin &&
+              band->cells == chart_in(page, CHART_TIME_AXIS)->cells);
 
     const struct area_chart *area = &chart_in(page, CHART_AREA)->area;
     int64_t ms_with[3] = {0};
@@ -94,7 +94,8 @@ START_TEST(the_timeline_holds_its_axis_and_the_span_of_each_stage)
     const struct column *column = &page->table->columns[table_find_column(page->table, "offset_ms")];
     struct mini_chart chart = column->chart(&(struct cell_ref){page->table->data, 0, column->field, &test_arena});
     ck_assert(column->time_axis->from == 1000 && column->time_axis->to == 9000);
-    ck_assert(chart.kind == MINI_SPAN && chart.span.from == 2000 && chart.span.to == 7000);
+    ck_assert(chart.kind == MINI_SPANS && chart.spans.n == 1 && chart.spans.at->from == 2000 &&
+              chart.spans.at->to == 7000);
     ck_assert_int_eq(chart_in(page, CHART_AREA)->area.window.from, 1000);
     leave(page);
 }
@@ -102,7 +103,7 @@ END_TEST
 
 START_TEST(a_docs_height_is_known_without_drawing_its_charts)
 {
-    const struct target targets[] = {TARGET(PLACE_ACCOUNT), TARGET(PLACE_STAGE, .stage.which = {0, NONE})};
+    const struct target targets[] = {TARGET(PLACE_OVERVIEW), TARGET(PLACE_STAGE, .stage.which = {0, NONE})};
     struct page *page = page_of_two_tasks(targets[_i], 80);
     for (int width = 1; width < 100; width++) {
         struct page *other = page_build(page->context, targets[_i], width, 30);
@@ -135,10 +136,14 @@ START_TEST(round_values_lose_only_their_zeros)
     ck_assert_str_eq(format_round(UNIT_MS, 61 * MINUTE_MS).text, "1h01m");
     ck_assert_str_eq(format_round(UNIT_BYTES, 2 * MIB - 1).text, "2 MiB");
     ck_assert_str_eq(format_round(UNIT_BYTES, 1536).text, "1.5 KiB");
+    ck_assert_str_eq(ROUGH_NUMBER(5241443564), "5.2B");
+    ck_assert_str_eq(ROUGH_NUMBER(999999), "1.0M");
+    ck_assert_str_eq(ROUGH_NUMBER(9999), "9,999");
+    ck_assert_str_eq(ROUGH_MS(18100), "18s");
 }
 END_TEST
 
-SUITE(chart, {the_overview_holds_the_parts_of_time_and_the_busy_slots, COUNT(widths)},
+SUITE(chart, {the_overview_holds_what_ran_when_and_the_busy_slots, COUNT(widths)},
       {a_stage_holds_its_bins_and_a_point_for_each_task, COUNT(widths)},
       {the_timeline_holds_its_axis_and_the_span_of_each_stage, COUNT(widths)},
       {a_docs_height_is_known_without_drawing_its_charts, 2}, {an_area_shows_the_mean_of_each_cell_and_where_it_ended},

@@ -117,7 +117,7 @@ START_TEST(random_keys_at_random_sizes_do_no_harm)
 {
     static const char *const keys[] = {"Enter", "Enter", "Enter", "Down",  "Down",  "Down",  "Up",     "Esc", "Tab",
                                        "End",   "PgDn",  "Left",  "Right", "Right", "Space", "Ctrl-C", "订"};
-    static const char letters[] = "1234567890sS<>/gcfL?xtwomMapJ+-FnldTibuK";
+    static const char letters[] = "1234567890sS<>/gcfL?xtwomMapJ+-FnldTibuKzvE";
     uint64_t seed = (uint64_t)_i;
     struct paths logs = real_logs();
     user_opens(logs.at[random_below(&seed, logs.n)], 80, 24);
@@ -128,6 +128,11 @@ START_TEST(random_keys_at_random_sizes_do_no_harm)
             console_resize(console, 1 + (int)random_below(&seed, 220), 1 + (int)random_below(&seed, 70));
         user_presses(random_below(&seed, 2) ? keys[random_below(&seed, COUNT(keys))]
                                             : text_of("%c", letters[random_below(&seed, strlen(letters))]));
+        if (random_below(&seed, 3) == 0)
+            console_press(console,
+                          (struct key){.mouse = (enum mouse_act)(MOUSE_PRESS + random_below(&seed, MOUSE_WHEEL_DOWN)),
+                                       .x = (int)random_below(&seed, (uint64_t)console->width + 2),
+                                       .y = (int)random_below(&seed, (uint64_t)console->height + 2)});
         assert_screen_is_sound(console, text_of("step %d", step));
     }
     user_quits();
@@ -174,7 +179,7 @@ START_TEST(the_timeline_zooms_pans_and_focuses)
 {
     struct console *console = user_opens(SKEW, 80, 24);
     int64_t quarter_ms = run_duration_ms(&console_context(console)->run->info) / 4;
-    user_presses("6 + + Left Left Left Left Left Left");
+    user_presses("6 Home + + Left Left Left Left Left Left");
     ck_assert_int_eq(console->view.page->target.timeline.shown.from, 0);
     user_presses("Right Right Right Right F");
     struct span focus = console_context(console)->scope.time;

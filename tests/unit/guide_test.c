@@ -5,11 +5,11 @@
 #include "guide/sizing.h"
 #include "guide/steps.h"
 
-/* A letter for each step: p is clean, f a problem, ? cannot tell, and - does not apply. */
+/* A letter for each step: p is clean, m minor, f a problem, ? cannot tell, and - does not apply. */
 static const struct {
     const char *log, *verdicts;
 } kinds[] = {
-    {"planted/tour-0", "ppffpf"},          {"planted/healthy-plain", "pppppp"},
+    {"planted/tour-0", "pmffmf"},          {"planted/healthy-plain", "pppppp"},
     {"planted/executor-oom", "f....."},    {"planted/group-by-key-before", "pp-fp-"},
     {"rules/stream-lag-before", "f....."},
 };
@@ -20,7 +20,7 @@ START_TEST(each_step_ends_in_a_verdict_with_a_reason)
     for (int step = 1; step <= STEP_COUNT; step++) {
         struct judgement judgement = judge_step(judged.analysis, judged.diagnosis, step);
         char wanted = kinds[_i].verdicts[step - 1];
-        ck_assert_msg(wanted == '.' || wanted == "pf?-"[judgement.state], "step %d: %s", step, judgement.why);
+        ck_assert_msg(wanted == '.' || wanted == "pf?-m"[judgement.state], "step %d: %s", step, judgement.why);
         ck_assert(or_else(judgement.why, NULL));
     }
     judged_free(&judged);
@@ -54,7 +54,7 @@ END_TEST
 START_TEST(a_plan_exports_its_settings_and_a_session_guards_its_runs)
 {
     user_opens("planted/tour-0.zstd", 100, 40);
-    user_presses("8 n n a a m asked_the_owner Enter p p p p o Enter o Ctrl-U flags Enter");
+    user_presses("8 n n a m asked_the_owner Enter p p p p o Enter o Ctrl-U flags Enter");
     user_quits();
     ck_assert_str_eq(read_file("spark-defaults.conf").at, "spark.sql.autoBroadcastJoinThreshold 10m\n");
     ck_assert_str_eq(read_file("flags").at, "--conf spark.sql.autoBroadcastJoinThreshold=10m\n");

@@ -92,7 +92,7 @@ START_TEST(other_rules_do_not_rewrite_a_session)
 {
     write_file("rerun", read_file(LOGS "planted/tour-1.zstd"));
     user_opens("planted/tour-0.zstd", 100, 40);
-    user_presses("8 n n a a r rerun Enter");
+    user_presses("8 n n a r rerun Enter");
     user_quits();
     const char *name = "store-revenue";
     const char *before = output_of("sessions", "export", name, "--store", "store");
@@ -100,7 +100,7 @@ START_TEST(other_rules_do_not_rewrite_a_session)
     ck_assert(!contains(output_of("report", "1", "--store", "store"), "missed-broadcast"));
     const char *later = output_of("sessions", "export", name, "--store", "store");
     struct slice plan = slice_between(before, "Round 1", "Round 2");
-    struct slice predicted = slice_between(before, "Predicted saving", "That work");
+    struct slice predicted = slice_between(before, "The predicted saving", "and that work");
     ck_assert(plan.n > 100 && predicted.n > 4);
     assert_contains(later, arena_text(&test_arena, plan.at, plan.n));
     assert_contains(later, arena_text(&test_arena, predicted.at, predicted.n));

@@ -4,6 +4,7 @@ unit_sources = \
 	tests/unit/causes_test.c \
 	tests/unit/chart_test.c \
 	tests/unit/cli_test.c \
+	tests/unit/code_test.c \
 	tests/unit/compare_test.c \
 	tests/unit/console_test.c \
 	tests/unit/damage_test.c \
@@ -23,6 +24,7 @@ unit_sources = \
 	tests/unit/logs.h \
 	tests/unit/main.c \
 	tests/unit/manual_test.c \
+	tests/unit/mouse_test.c \
 	tests/unit/numbers_test.c \
 	tests/unit/query_test.c \
 	tests/unit/renaming_test.c \
@@ -33,6 +35,7 @@ unit_sources = \
 	tests/unit/script.h \
 	tests/unit/script_test.c \
 	tests/unit/secrets_test.c \
+	tests/unit/seeing_test.c \
 	tests/unit/shortcut_test.c \
 	tests/unit/stencil_test.c \
 	tests/unit/store_test.c \

@@ -55,6 +55,25 @@ const char *user_sees(void)
     return buffer_finish(&text, &test_arena);
 }
 
+void user_points(enum mouse_act act, const char *text, int cells)
+{
+    const char *screen = user_sees();
+    const char *found = strstr(screen, text);
+    ck_assert_msg(found, "\"%s\" is not in:\n%.3000s", text, screen);
+    struct key key = {.mouse = act, .x = cells};
+    const char *line = screen;
+    for (const char *end; (end = strchr(line, '\n')) < found; line = end + 1)
+        key.y++;
+    key.x += text_width((struct slice){line, (size_t)(found - line)});
+    console_press(&console, key);
+}
+
+void user_clicks(const char *text)
+{
+    user_points(MOUSE_PRESS, text, 0);
+    console_press(&console, (struct key){.mouse = MOUSE_RELEASE, .x = console.drag.from_x});
+}
+
 void user_quits(void)
 {
     struct store *store = workspace.store;

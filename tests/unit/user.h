@@ -11,6 +11,9 @@
 NEVER_NULL struct console *user_opens(const char *log, int width, int height);
 /* Key names between spaces. Any other word is typed, with _ for a space: ":stage_4 Enter". */
 void user_presses(const char *keys);
+/* The mouse, at the first cell of that text on screen, or `cells` to the right of it. */
+void user_points(enum mouse_act act, const char *text, int cells);
+void user_clicks(const char *text);
 const char *user_sees(void);
 void user_quits(void);
 

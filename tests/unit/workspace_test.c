@@ -121,7 +121,7 @@ static const struct {
     {":help_rules Enter Down Down", "Help: rules"},
     {":compare_2 Enter Right", "[Changes]"},
     {":compare_2 Enter Enter Enter", "on the same scale"},
-    {"6 + Down", "Busy slots"},
+    {"6 + Down", "Doing"},
 };
 
 START_TEST(a_page_is_as_it_was_left_after_its_run_was_dropped)
@@ -248,7 +248,7 @@ static const char *write_up_keeping(size_t most_runs, size_t *kept)
 START_TEST(a_write_up_of_many_rounds_needs_two_runs_at_a_time)
 {
     open_tour();
-    user_presses("8 n n a a r 2 Enter r 3 Enter K r 4 Enter r 5 Enter");
+    user_presses("8 n n a r 2 Enter r 3 Enter K r 4 Enter r 5 Enter");
     assert_sees("round 5");
     user_quits();
     size_t few = 0;

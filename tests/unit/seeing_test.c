@@ -1,0 +1,242 @@
+/* What the console shows at a glance: the axis, lanes, plans, repeats, previews and colours. */
+#include "user.h"
+
+#include "analysis/lanes.h"
+#include "guide/steps.h"
+
+#define TOUR "planted/tour-0.zstd"
+
+START_TEST(the_cursor_walks_the_whole_axis_and_opens_what_ran)
+{
+    struct console *console = user_opens(TOUR, 80, 24);
+    int64_t end_ms = run_duration_ms(&console_context(console)->run->info);
+    for (int i = 0; i < 40; i++)
+        user_presses("Left");
+    assert_sees("starting Spark");
+    int stages = 0;
+    for (int64_t reached_ms = 0; reached_ms < end_ms; user_presses("Right")) {
+        struct span chosen = console->view.page->chosen;
+        struct target there = view_selected(&console->view);
+        ck_assert(chosen.from == reached_ms && chosen.to > chosen.from);
+        reached_ms = chosen.to;
+        if (there.place != PLACE_STAGE)
+            continue;
+        const struct run *run = console_context(console)->run;
+        struct span ran = span_moved(stage_span(run, run_stage(run, there.stage.which.id, NONE)), -run->info.start_ms);
+        ck_assert_int_gt(span_length(span_within(ran, chosen)), 0);
+        user_presses("Enter");
+        assert_sees(text_of("> Stage %s", ID(there.stage.which.id)));
+        user_presses("Esc");
+        stages++;
+    }
+    ck_assert_int_ge(stages, 3);
+    user_quits();
+}
+END_TEST
+
+/* Executor 2 takes twice as long, over as much data or over twice as much. 3 is lost, and 4 gets no task. */
+static struct run *run_of_four_executors(bool with_more_data)
+{
+    struct script script = script_begin(NULL);
+    for (int id = 1; id <= 5; id++)
+        script_executor(&script, text_of("%d", id), 1, 0);
+    script_job(&script, .stages = "0");
+    script_stage(&script, .tasks = 60);
+    for (int64_t i = 0; i < 20; i++) {
+        script_task(&script, .at_ms = i * 1000, .ms = 1000, .executor = "1", .metric[TASK_INPUT_BYTES] = MIB);
+        script_task(&script, .at_ms = i * 1000, .ms = 1000, .executor = "5", .metric[TASK_INPUT_BYTES] = MIB);
+        if (i < 10) {
+            script_task(&script, .at_ms = i * 2000, .ms = 2000, .executor = "2",
+                        .metric[TASK_INPUT_BYTES] = with_more_data ? 2 * MIB : MIB);
+            script_task(&script, .at_ms = i * 1000, .ms = 1000, .executor = "3", .metric[TASK_INPUT_BYTES] = MIB);
+        }
+    }
+    script_executor_removed(&script, "3", "Command exited with code 52", 10000);
+    script_stage_end(&script, NULL);
+    script_job_end(&script, NULL, 20000);
+    script_end(&script, 20000);
+    return script_run(&script);
+}
+
+START_TEST(lanes_tell_the_lost_the_slow_and_the_idle)
+{
+    struct run *run = run_of_four_executors(_i);
+    struct analysis *analysis = analysis_new(run, NULL, NULL);
+    struct lanes lanes = find_lanes(analysis, run_span(run), 10, &test_arena);
+    ck_assert_uint_eq(lanes.n, 5);
+    ck_assert_str_eq(lanes.at->executor->id, "3");
+    ck_assert(lanes.at->busy.at[4] == FULL_LANE && !known(lanes.at->busy.at[5]));
+    EACH (lane, lanes) {
+        ck_assert(lane->lost == text_is(lane->executor->id, "3") && lane->idle == text_is(lane->executor->id, "4"));
+        ck_assert(lane->slow == (!_i && text_is(lane->executor->id, "2")));
+        ck_assert(!lane->slow || (lane->slowness > 1.9 && lane->slowness < 2.1));
+    }
+    analysis_free(analysis);
+    run_free(run);
+}
+END_TEST
+
+START_TEST(a_plan_marks_where_rows_multiply_and_starts_on_the_costliest)
+{
+    struct console *console = user_opens("rules/join-explosion-before.zstd", 100, 40);
+    user_presses("4 Enter");
+    const char *folded = user_sees();
+    const char *cursor = strstr(folded, "\n>");
+    ck_assert(cursor && contains(arena_text(&test_arena, cursor, 100), "Join"));
+    ck_assert(contains(folded, "×") && contains(folded, "▾ Stage") && !contains(folded, "  Project"));
+    size_t rows = console->view.listing.n;
+    user_presses("z");
+    assert_sees("  Project");
+    user_presses("z Home Space");
+    ck_assert_uint_lt(console->view.listing.n, rows);
+    user_quits();
+}
+END_TEST
+
+static void write_loop(void)
+{
+    struct script script = script_begin(NULL);
+    script_executor(&script, "1", 2, 0);
+    for (int64_t id = 0; id < 6; id++) {
+        script_job(&script, .id = id, .at_ms = 10000 * id, .stages = text_of("%d", (int)id));
+        script_stage(&script, .id = id, .at_ms = 10000 * id, .tasks = 1,
+                     .name = id == 2 ? "count at job.py:9" : "count at job.py:7");
+        script_task(&script, .at_ms = 10000 * id, .ms = id == 2 ? 5000 : 1000 + 100 * id);
+        script_stage_end(&script, NULL);
+        script_job_end(&script, NULL, script.last_ms);
+    }
+    script_end(&script, 60000);
+    write_file("log", script_text(&script));
+}
+
+START_TEST(repeats_fold_into_their_sum_and_stay_in_reach)
+{
+    static const char *const views[] = {"2", "3", "6", "1 t"};
+    write_loop();
+    struct console *console = user_opens("log", 120, 50);
+    user_presses(views[_i]);
+    ck_assert_uint_eq(console->view.listing.n, 2);
+    assert_sees("▸ 5 × count at job.py:7");
+    assert_sees("6.3s");
+    user_presses("End Up Space");
+    ck_assert_uint_eq(console->view.listing.n, 5);
+    user_presses("Esc /count Enter");
+    ck_assert_uint_eq(console->view.listing.n, 6);
+    user_presses("Esc e Ctrl-U all.csv Enter");
+    assert_sees("Wrote 6 rows");
+    user_quits();
+}
+END_TEST
+
+START_TEST(a_stage_of_one_task_has_no_histogram)
+{
+    write_loop();
+    user_opens("log", 80, 24);
+    user_presses(":stage_2 Enter");
+    ck_assert(contains(user_sees(), "5.0s") && !contains_any(user_sees(), "█|median"));
+    user_quits();
+}
+END_TEST
+
+START_TEST(a_wide_screen_previews_the_row_of_every_list)
+{
+    static const char *const lists[] = {"1", "2", "2 z", "3",         "3 z", "4", "4 z Enter",
+                                        "5", "6", "7",   "3 Enter a", "f",   "L"};
+    struct console *console = user_opens("cases/action-per-column.zstd", 130, 35);
+    EACH_OF (keys, lists) {
+        user_presses(*keys);
+        ck_assert_msg(console->view.preview != PREVIEW_NONE, "%s", *keys);
+    }
+    user_quits();
+}
+END_TEST
+
+START_TEST(the_selection_bar_spares_every_chart)
+{
+    static const char *const screens[] = {":stage_4 Enter", "6", "6 v", "4 Enter", "1 w"};
+    struct console *console = user_opens(TOUR, 120, 35);
+    struct grid grid = {0};
+    EACH_OF (keys, screens) {
+        user_presses(*keys);
+        for (int step = 0; step < 12; step++, user_presses("Up")) {
+            console_draw(console, &grid);
+            for (const struct grid_cell *cell = grid.cells; cell < grid_at(&grid, 0, grid.height - 1); cell++)
+                if (cell->backdrop == ROLE_SELECTED && cell->glyph && wcschr(L"█▁▂▃▄▅▆▇▏▎▍▌▋▊▉•●", cell->glyph))
+                    ck_abort_msg("%s:\n%.3000s", *keys, user_sees());
+        }
+    }
+    grid_free(&grid);
+    user_quits();
+}
+END_TEST
+
+START_TEST(a_colour_has_one_meaning)
+{
+    static const char *const names[] = {"default", "dark", "light", "colorblind"};
+    /* Roles with one number mean the same. Those left out are text and furniture, which take no hue of theirs. */
+    static const int meanings[ROLE_COUNT] = {
+        [ROLE_CODE] = 1, [ROLE_GOOD] = 2, [ROLE_BUSY] = 2, [ROLE_WARNING] = 3, [ROLE_CRITICAL] = 4,
+        [ROLE_LOST] = 4, [ROLE_BAR] = 5,  [ROLE_TAIL] = 6, [ROLE_SIDE_A] = 7,  [ROLE_SIDE_B] = 8};
+    struct theme theme;
+    struct error err;
+    struct buffer problems = {0};
+    assert_ok(theme_load(&theme, names[_i], &problems, &err), err);
+    for (enum role a = 0; a < ROLE_COUNT; a++)
+        for (enum role b = 0; meanings[a] && theme.styles[a].foreground != OWN_COLOUR && b < ROLE_COUNT; b++)
+            ck_assert_msg((theme.styles[a].foreground == theme.styles[b].foreground) == (meanings[a] == meanings[b]),
+                          "%s and %s", roles[a].name, roles[b].name);
+}
+END_TEST
+
+START_TEST(one_press_chooses_the_fix_under_the_cursor)
+{
+    user_opens(TOUR, 80, 24);
+    user_presses("8 n n");
+    assert_sees("missed-broadcast");
+    user_presses("a");
+    assert_sees(">[apply]");
+    user_presses("a End a");
+    assert_sees("Move the cursor to a line with a box");
+    user_presses("n n n n n");
+    assert_sees("No fix is chosen yet");
+    user_clicks("Choose all");
+    user_presses("Enter");
+    ck_assert(contains(user_sees(), "[apply]") && !contains(user_sees(), "[     ]"));
+    user_quits();
+}
+END_TEST
+
+/* A trifling stage, so no rule about data fires: one task takes 16 times the median, and 1% of the slot time is used.
+ */
+START_TEST(a_step_is_not_clean_over_what_its_screen_shows)
+{
+    struct script script = script_begin(NULL);
+    script_executor(&script, "1", 16, 0);
+    script_job(&script, .at_ms = 500, .stages = "0");
+    script_stage(&script, .at_ms = 500, .tasks = 16);
+    script_task(&script, .count = 15, .at_ms = 500, .ms = 10);
+    script_task(&script, .at_ms = 500, .ms = 160);
+    script_stage_end(&script, NULL);
+    script_job_end(&script, NULL, 660);
+    script_end(&script, 2000);
+    struct run *run = script_run(&script);
+    struct analysis *analysis = analysis_new(run, NULL, NULL);
+    const struct diagnosis *diagnosis = diagnose(analysis, NULL);
+    struct judgement items[ITEM_COUNT];
+    judge_items(analysis, diagnosis, items);
+    ck_assert(judge_step(analysis, diagnosis, 2).state == STATE_MINOR &&
+              judge_step(analysis, diagnosis, 5).state != STATE_PASS);
+    assert_contains(judge_step(analysis, diagnosis, 2).why, "16x the median");
+    for (size_t i = 0; i < ITEM_COUNT; i++)
+        ck_assert(items[i].state != STATE_PASS || !is_any(checklist[i].key, "tuning-6|tuning-9"));
+    analysis_free(analysis);
+    run_free(run);
+}
+END_TEST
+
+SUITE(seeing, {the_cursor_walks_the_whole_axis_and_opens_what_ran}, {lanes_tell_the_lost_the_slow_and_the_idle, 2},
+      {a_plan_marks_where_rows_multiply_and_starts_on_the_costliest},
+      {repeats_fold_into_their_sum_and_stay_in_reach, 4}, {a_stage_of_one_task_has_no_histogram},
+      {a_wide_screen_previews_the_row_of_every_list}, {the_selection_bar_spares_every_chart},
+      {a_colour_has_one_meaning, 4}, {one_press_chooses_the_fix_under_the_cursor},
+      {a_step_is_not_clean_over_what_its_screen_shows})
