@@ -33,6 +33,7 @@ AC_CHECK_HEADER([xxh_x86dispatch.h], [AC_CHECK_FUNCS([XXH3_64bits_dispatch])])
 LIBS=$saved_libs
 SPARKTOP_LIBRARY([LZF], [liblzf], [liblzf-dev], [liblzf])
 SPARKTOP_LIBRARY([ZLIB], [zlib], [zlib1g-dev], [zlib])
+SPARKTOP_LIBRARY([CURL], [libcurl >= 7.85], [libcurl4-openssl-dev], [curl])
 SPARKTOP_LIBRARY([ARCHIVE], [libarchive], [libarchive-dev], [libarchive])
 
 dnl Upstream snappy ships no pkg-config file.

@@ -39,6 +39,8 @@ sources = \
 	src/model/task_fields.c \
 	src/model/tasks.c \
 	src/model/tasks.h \
+	src/spark/anonymous.c \
+	src/spark/anonymous.h \
 	src/spark/arguments.c \
 	src/spark/arguments.h \
 	src/spark/call_sites.c \
@@ -64,6 +66,8 @@ sources = \
 	src/spark/rdds.h \
 	src/spark/settings.c \
 	src/spark/settings.h \
+	src/spark/stand_ins.c \
+	src/spark/stand_ins.h \
 	src/spark/tables.c \
 	src/spark/tokens.c \
 	src/spark/tokens.h \
@@ -98,6 +102,8 @@ sources = \
 	src/eventlog/reader.h \
 	src/eventlog/redact.c \
 	src/eventlog/redact.h \
+	src/eventlog/spool.c \
+	src/eventlog/spool.h \
 	src/eventlog/stencil.c \
 	src/eventlog/stencil.h \
 	src/eventlog/stream.c \
@@ -111,6 +117,12 @@ sources = \
 	src/eventlog/text_file.h \
 	src/eventlog/watch.c \
 	src/eventlog/watch.h \
+	src/remote/history.c \
+	src/remote/http.c \
+	src/remote/http.h \
+	src/remote/remote.c \
+	src/remote/remote.h \
+	src/remote/tools.c \
 	src/analysis/account.c \
 	src/analysis/account.h \
 	src/analysis/analysis.c \
@@ -122,6 +134,8 @@ sources = \
 	src/analysis/ending.h \
 	src/analysis/failures.c \
 	src/analysis/failures.h \
+	src/analysis/holding.c \
+	src/analysis/holding.h \
 	src/analysis/lanes.c \
 	src/analysis/lanes.h \
 	src/analysis/links.c \
@@ -142,6 +156,8 @@ sources = \
 	src/analysis/replay.h \
 	src/analysis/replay_model.c \
 	src/analysis/replay_model.h \
+	src/analysis/scan.c \
+	src/analysis/scan.h \
 	src/analysis/scope.c \
 	src/analysis/scope.h \
 	src/analysis/spread.c \
@@ -197,6 +213,8 @@ sources = \
 	src/rules/waiting.c \
 	src/store/account_shortcut.c \
 	src/store/account_shortcut.h \
+	src/store/addresses.c \
+	src/store/addresses.h \
 	src/store/db.c \
 	src/store/db.h \
 	src/store/finding_rows.c \
@@ -211,6 +229,8 @@ sources = \
 	src/store/import.h \
 	src/store/inserter.c \
 	src/store/inserter.h \
+	src/store/launches.c \
+	src/store/launches.h \
 	src/store/load.c \
 	src/store/migrate.c \
 	src/store/percentile.c \
@@ -255,16 +275,30 @@ sources = \
 	src/guide/tuning.h \
 	src/guide/verify.c \
 	src/guide/verify.h \
+	src/launch/command.c \
+	src/launch/command.h \
+	src/launch/job.c \
+	src/launch/job.h \
+	src/launch/job_logs.c \
+	src/launch/levers.c \
+	src/launch/proposals.c \
+	src/launch/trials.c \
+	src/launch/trials.h \
 	src/workspace/analysing.c \
 	src/workspace/comparing.c \
 	src/workspace/comparing.h \
 	src/workspace/context.c \
 	src/workspace/context.h \
 	src/workspace/dropping.c \
+	src/workspace/fetching.c \
+	src/workspace/fetching.h \
 	src/workspace/following.c \
 	src/workspace/internal.h \
+	src/workspace/launching.c \
+	src/workspace/launching.h \
 	src/workspace/library.c \
 	src/workspace/library.h \
+	src/workspace/redacting.c \
 	src/workspace/rounds.c \
 	src/workspace/rounds.h \
 	src/workspace/sources.c \
@@ -321,6 +355,8 @@ sources = \
 	src/pages/manual.h \
 	src/pages/manual_tables.c \
 	src/pages/operator.c \
+	src/pages/output.c \
+	src/pages/output.h \
 	src/pages/overview.c \
 	src/pages/page.c \
 	src/pages/page.h \
@@ -335,6 +371,7 @@ sources = \
 	src/pages/scope.c \
 	src/pages/sections.c \
 	src/pages/sections.h \
+	src/pages/server.c \
 	src/pages/sessions.c \
 	src/pages/size.c \
 	src/pages/sql.c \
@@ -348,16 +385,23 @@ sources = \
 	src/pages/tasks.c \
 	src/pages/time.c \
 	src/pages/timeline.c \
+	src/pages/trials.c \
+	src/pages/trials.h \
 	src/pages/whatif.c \
+	src/report/html.c \
+	src/report/html.h \
 	src/report/json_writer.c \
 	src/report/json_writer.h \
 	src/report/markdown.c \
 	src/report/markdown.h \
 	src/report/report.c \
 	src/report/report.h \
+	src/report/report_brief.c \
 	src/report/report_comparison.c \
 	src/report/report_guide.c \
 	src/report/report_json.c \
+	src/report/report_tuning.c \
+	src/report/svg.c \
 	src/report/write.c \
 	src/report/write.h \
 	src/tui/actions.c \
@@ -368,6 +412,7 @@ sources = \
 	src/tui/grid.c \
 	src/tui/grid.h \
 	src/tui/key.h \
+	src/tui/launching.c \
 	src/tui/loop.c \
 	src/tui/mouse.c \
 	src/tui/prompt.c \
@@ -397,16 +442,21 @@ sources = \
 	src/cli/help.c \
 	src/cli/import.c \
 	src/cli/manpage.c \
+	src/cli/mcp.c \
+	src/cli/mcp_tools.c \
+	src/cli/mcp_tools.h \
 	src/cli/meter.c \
 	src/cli/meter.h \
 	src/cli/options.c \
 	src/cli/options.h \
 	src/cli/report.c \
+	src/cli/run.c \
 	src/cli/runs.c \
 	src/cli/scan.c \
 	src/cli/sessions.c \
 	src/cli/size.c \
 	src/cli/sql.c \
+	src/cli/tune.c \
 	src/cli/usage.c \
 	src/cli/usage.h \
 	src/cli/whatif.c
@@ -424,6 +474,7 @@ embedded = \
 	help/json.md \
 	help/keys.md \
 	help/numbers.md \
+	help/remote.md \
 	help/rules.md \
 	help/rules/aqe-missed.md \
 	help/rules/aqe-off.md \
@@ -472,6 +523,7 @@ embedded = \
 	help/rules/weak-aggregation.md \
 	help/savings.md \
 	help/scan.md \
+	help/sharing.md \
 	help/sizing.md \
 	help/spark-basics.md \
 	help/spark-experiments.md \
@@ -483,6 +535,7 @@ embedded = \
 	help/store.md \
 	help/themes.md \
 	help/time.md \
+	help/tune.md \
 	help/tutorial.md \
 	help/views.md \
 	themes/colorblind \
@@ -490,10 +543,12 @@ embedded = \
 	themes/default \
 	themes/light \
 	themes/mono \
+	src/report/html.css \
 	src/spark/functions.txt \
 	src/store/sql/1.sql \
 	src/store/sql/2.sql \
 	src/store/sql/3.sql \
+	src/store/sql/4.sql \
 	src/store/sql/views.sql \
 	src/cli/demo/demo-after.zstd \
 	src/cli/demo/demo-before.zstd

@@ -1,7 +1,7 @@
 include tests/unit/sources.mk
 
-EXTRA_DIST += tests/README.md tests/bench tests/fuzz tests/jobs tests/logs tests/screens tests/spark tests/stores \
-	tests/terminal
+EXTRA_DIST += tests/README.md tests/bench tests/clients tests/fuzz tests/jobs tests/logs tests/screens tests/spark \
+	tests/servers tests/stand-ins tests/stores tests/terminal
 
 # Check runs each test in a process of its own. CK_RUN_SUITE=NAME runs one suite.
 if HAVE_CHECK
@@ -39,10 +39,17 @@ tests_spark_settings_LDADD = libsparktop.a $(LIBRARY_LIBS)
 check-spark: sparktop$(EXEEXT) tests/spark-settings$(EXEEXT)
 	SPARK_LOCAL_IP=127.0.0.1 "$${SPARK_HOME:?}/bin/spark-submit" --master 'local[2]' --conf spark.ui.enabled=false \
 		$(srcdir)/tests/spark/advice.py .
+	python3 $(srcdir)/tests/spark/loop.py .
+
+check-servers: sparktop$(EXEEXT)
+	$(srcdir)/tests/servers/run $(abs_builddir)/sparktop$(EXEEXT) $(abs_builddir)/servers
+
+check-clients: sparktop$(EXEEXT)
+	$(srcdir)/tests/clients/run $(abs_builddir)/sparktop$(EXEEXT) $(abs_builddir)/clients
 
 # For .ci/run.
 tidy-flags:
 	@echo -std=c11 -I$(abs_builddir) -I$(abs_srcdir)/src $(AM_CPPFLAGS) $(CHECK_CFLAGS) \
 		'-DTESTS_FOLDER=""' '-DPROGRAM=""'
 
-.PHONY: check-spark tidy-flags rewrite-screens
+.PHONY: check-spark check-servers check-clients tidy-flags rewrite-screens

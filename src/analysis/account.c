@@ -82,7 +82,7 @@ static void add_tasks(struct sweep *sweep, const struct stage *stage)
         add_event(sweep, last_launch_ms, ALL_LAUNCHED, index);
 }
 
-static int64_t executor_cores(const struct analysis *analysis, const struct executor *executor)
+int64_t executor_cores(const struct analysis *analysis, const struct executor *executor)
 {
     if (known(executor->cores))
         return executor->cores;

@@ -174,7 +174,9 @@ static void trace_driver(struct tracer *tracer, struct ending ending, struct fai
     if (ending.kind == ENDING_STOPPED)
         blame_stop(analysis, NULL, failures);
     else if (ending.error)
-        failures->cause = PHRASE("A query failed on the driver: %s", error_gist(analysis->arena, &failures->error));
+        failures->cause =
+            PHRASE("%s: %s", ending.error == run->exit_error ? "The driver failed" : "A query failed on the driver",
+                   error_gist(analysis->arena, &failures->error));
     else
         failures->cause = PHRASE("The driver exited with code %s. Only its own log says why.", ID(run->info.exit_code));
     if (!failures->call_site && ending.query)

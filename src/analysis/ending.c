@@ -127,6 +127,8 @@ struct ending run_ending(const struct run *run)
         return (struct ending){run_is_over(run) ? ENDING_COMPLETE : ENDING_OPEN};
     /* It cleaned up after a failed job, and then gave up. */
     const struct job *job = last_job(run, true);
+    if (!job && run->exit_error)
+        return (struct ending){ENDING_DRIVER, .error = run->exit_error};
     return (struct ending){job ? ENDING_JOB : ENDING_DRIVER, job, job ? run_query(run, job->query_id) : NULL};
 }
 

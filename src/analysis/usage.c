@@ -3,18 +3,41 @@
 #include "spark/settings.h"
 #include "stats/order.h"
 
-static int64_t overhead_bytes(const struct analysis *analysis, int64_t heap_bytes)
+int64_t overhead_for(const struct analysis *analysis, int64_t heap_bytes)
 {
-    int64_t bytes = setting_number(analysis->run, 0, "spark.executor.memoryOverhead");
-    if (runs_locally(analysis))
-        return NONE;
+    const struct run *run = analysis->run;
+    int64_t bytes = setting_number(run, 0, "spark.executor.memoryOverhead");
+    int64_t least = NONE;
+    if (runs_locally(analysis) || analysis->platform.manager == MANAGER_STANDALONE)
+        return 0;
     if (known(bytes))
         return bytes;
-    double factor = setting_fraction(analysis->run, 0, "spark.executor.memoryOverheadFactor");
+    double factor = setting_fraction(run, 0, "spark.executor.memoryOverheadFactor");
     bool kubernetes = analysis->platform.manager == MANAGER_KUBERNETES;
+    if (factor <= 0 && kubernetes)
+        factor = setting_fraction(run, 0, "spark.kubernetes.memoryOverheadFactor");
+    if (factor <= 0 && analysis->platform.vendor == VENDOR_EMR)
+        factor = setting_fraction(run, 0, "spark.yarn.executor.memoryOverheadFactor");
     if (factor <= 0)
         factor = kubernetes && analysis->platform.language == LANGUAGE_PYTHON ? 0.4 : 0.1;
-    return known(heap_bytes) ? MAX(scale(heap_bytes, factor), 384 * MIB) : NONE;
+    if (!parse_bytes(or_else(run_setting(run, 0, "spark.executor.minMemoryOverhead"), ""), MIB, &least))
+        least = 384 * MIB;
+    return known(heap_bytes) ? MAX(scale(heap_bytes, factor) / MIB * MIB, least) : NONE;
+}
+
+static int64_t extra_bytes(const struct analysis *analysis)
+{
+    const struct run *run = analysis->run;
+    int64_t off_heap =
+        setting_on(run, 0, "spark.memory.offHeap.enabled") ? setting_number(run, 0, "spark.memory.offHeap.size") : 0;
+    int64_t python =
+        analysis->platform.language == LANGUAGE_PYTHON ? setting_number(run, 0, "spark.executor.pyspark.memory") : 0;
+    return MAX(off_heap, 0) + MAX(python, 0);
+}
+
+int64_t executor_bytes_with(const struct analysis *analysis, int64_t heap_bytes)
+{
+    return heap_bytes > 0 ? heap_bytes + overhead_for(analysis, heap_bytes) + extra_bytes(analysis) : NONE;
 }
 
 struct usage measure_usage(const struct analysis *analysis)
@@ -28,7 +51,9 @@ struct usage measure_usage(const struct analysis *analysis)
         .busy_share = ratio(analysis->account.busy_slot_ms, analysis->account.slot_ms),
         .totals = totals_blank(),
     };
-    usage.overhead_bytes = overhead_bytes(analysis, usage.heap_bytes);
+    usage.overhead_bytes = runs_locally(analysis) ? NONE : overhead_for(analysis, usage.heap_bytes);
+    usage.extra_bytes = extra_bytes(analysis);
+    usage.executor_bytes = executor_bytes_with(analysis, usage.heap_bytes);
     struct totals workers = totals_blank();
     int_vec cores = {0};
     EACH (executor, analysis->run->executors) {

@@ -7,6 +7,8 @@ struct usage {
     int64_t executors; /* the most at once */
     int64_t cores;     /* of the commonest executor */
     int64_t heap_bytes, overhead_bytes, pool_bytes;
+    int64_t extra_bytes;           /* off the heap and for Python, which the cluster manager also reserves */
+    int64_t executor_bytes;        /* all that one executor holds */
     bool dynamic;                  /* dynamic allocation was on */
     int64_t peak[PEAK_COUNT];      /* the highest sample on any executor that ran tasks */
     int64_t peak_task_bytes;       /* the most execution memory that one task held */
@@ -15,6 +17,10 @@ struct usage {
     struct totals totals;          /* of the scope's stages */
 };
 
+/* What the cluster manager adds to a heap of that size: the overhead if it reserves one, or else 0. */
+int64_t overhead_for(const struct analysis *analysis, int64_t heap_bytes);
+/* All that an executor would hold with that heap. NONE if the heap is. */
+int64_t executor_bytes_with(const struct analysis *analysis, int64_t heap_bytes);
 struct usage measure_usage(const struct analysis *analysis);
 /* The next heap to try for such an executor when memory is short. NONE if it is unknown, or more would not help. */
 int64_t usage_larger_heap(const struct usage *usage);

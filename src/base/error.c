@@ -22,9 +22,9 @@ bool fail_cancelled(struct error *err)
 
 bool fail_within(struct error *err, const char *place)
 {
-    bool too_early = err->too_early;
+    struct error within;
+    fail(&within, "%s: %s", place, err->text);
     if (!err->cancelled)
-        fail(err, "%s: %s", place, err->text);
-    err->too_early = too_early;
+        memcpy(err->text, within.text, sizeof err->text);
     return false;
 }

@@ -6,6 +6,7 @@
 struct error {
     char text[1024]; /* what went wrong, where, and what to try */
     bool cancelled;  /* the user asked to stop, so nothing is wrong */
+    bool is_foreign; /* the file is sound, but of another kind */
     bool too_early;  /* the same may succeed once more has been written */
 };
 

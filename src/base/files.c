@@ -79,7 +79,8 @@ void read_assignments(const char *file, struct slice text, assignment_handler *h
 {
     text = skip_byte_order_mark(text);
     struct slice line;
-    for (int number = 1; slice_next(&text, '\n', &line); number++) {
+    char line_end = memchr(text.at, '\n', text.n) ? '\n' : '\r';
+    for (int number = 1; slice_next(&text, line_end, &line); number++) {
         const char *comment = memchr(line.at, '#', line.n);
         line = slice_trim((struct slice){line.at, comment ? (size_t)(comment - line.at) : line.n});
         struct error err;

@@ -235,3 +235,14 @@ const char *base_name(const char *path)
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
+
+void buffer_add_quoted(struct buffer *buffer, const char *word)
+{
+    bool plain = *word != '\0';
+    for (const char *c = word; *c; c++)
+        plain &= is_word_char(*c) || strchr("./:=+,@%-", *c);
+    buffer_put(buffer, plain ? "" : "'");
+    for (const char *c = word; *c; c++)
+        buffer_add(buffer, *c == '\'' ? "'\"'\"'" : c, *c == '\'' ? 5 : 1);
+    buffer_put(buffer, plain ? "" : "'");
+}

@@ -26,6 +26,15 @@ struct slice {
     size_t n;
 };
 
+/* Strings that someone else owns. */
+struct words {
+    const char *const *at;
+    size_t n;
+};
+
+/* Adds a word as a shell would need it to be typed. */
+void buffer_add_quoted(struct buffer *buffer, const char *word);
+
 struct slice slice_of(const char *text);
 struct slice slice_trim(struct slice slice);
 /* What lies between the first `open` and the next `close`; `.at` is NULL if either is missing. */

@@ -2,14 +2,17 @@
 
 #include "base/files.h"
 #include "base/glyph.h"
+#include "eventlog/redact.h"
+#include "workspace/fetching.h"
 
 #include <stdio.h>
+#include <time.h>
 #include <unistd.h>
 
 void cli_free(struct cli *cli)
 {
     workspace_free(&cli->workspace);
-    arena_free(&cli->config.arena);
+    config_free(&cli->config);
     store_close(cli->store);
     arguments_free(&cli->arguments);
 }
@@ -39,13 +42,17 @@ bool cli_number(const struct cli *cli, enum option_id option, int64_t least, int
 void cli_say_lines(const char *lines)
 {
     struct buffer visible = {0};
+    struct buffer safe = {0};
     struct slice line;
-    for (struct slice rest = slice_of(lines); rest.n && slice_next(&rest, '\n', &line);) {
+    /* A message may quote an address or a command as it was typed. */
+    buffer_add_redacted(&safe, or_else(lines, ""));
+    for (struct slice rest = slice_of(safe.at); rest.n && slice_next(&rest, '\n', &line);) {
         buffer_clear(&visible);
         buffer_add_visible(&visible, line);
         fprintf(stderr, "sparktop: %s\n", buffer_text(&visible));
     }
     vec_free(&visible);
+    vec_free(&safe);
 }
 
 void cli_say(const char *format, ...)
@@ -58,12 +65,12 @@ void cli_say(const char *format, ...)
     arena_free(&scratch);
 }
 
-bool cli_confirm(const struct cli *cli, const char *question, struct error *err)
+bool cli_confirm(const struct cli *cli, enum option_id yes, const char *question, struct error *err)
 {
-    if (cli_option(cli, OPTION_FORCE))
+    if (cli_option(cli, yes))
         return true;
     if (!isatty(STDIN_FILENO) || !isatty(STDERR_FILENO))
-        return fail(err, "%s Add --force to say yes.", question);
+        return fail(err, "%s Add %s to say yes.", question, option_spelling(yes).text);
     struct buffer visible = {0};
     buffer_add_visible(&visible, slice_of(question));
     fprintf(stderr, "%s [y/N] ", buffer_text(&visible));
@@ -103,13 +110,42 @@ bool cli_check_pipe(const char *word, struct error *err)
            fail(err, "- reads a log from a pipe, as in `hdfs dfs -cat LOG | sparktop -`");
 }
 
+static bool read_day(const struct cli *cli, enum option_id option, int64_t *ms, struct error *err)
+{
+    const char *text = cli_option(cli, option);
+    struct tm day = {.tm_isdst = -1};
+    const char *rest = text ? strptime(text, "%Y-%m-%d", &day) : NULL;
+    day.tm_mday += option == OPTION_UNTIL;
+    *ms = NONE;
+    if (rest && !*rest)
+        *ms = mktime(&day) * SECOND_MS;
+    else if (text && !is_digit(text[strlen(text) - 1]) && parse_duration(text, SECOND_MS, ms))
+        *ms = time(NULL) * SECOND_MS - *ms;
+    else if (text)
+        return fail(err, "%s takes a day such as 2026-03-01, or an age such as 7d, not %s",
+                    option_spelling(option).text, text);
+    return true;
+}
+
+bool cli_filter(const struct cli *cli, struct app_filter *filter, struct error *err)
+{
+    filter->name = cli_option(cli, OPTION_NAME);
+    return read_day(cli, OPTION_SINCE, &filter->since_ms, err) && read_day(cli, OPTION_UNTIL, &filter->until_ms, err);
+}
+
 bool cli_resolve(struct cli *cli, const char *word, struct imported *found, struct error *err)
 {
     *found = (struct imported){0};
-    if (!cli_check_pipe(word, err) || !cli_store(cli, err))
+    if (!cli_check_pipe(word, err) || !cli_workspace(cli, err))
         return false;
     struct meter meter;
-    bool ok = store_resolve(cli->store, word, meter_start(&meter, cli->unicode), found, err);
+    struct app_filter filter;
+    if (!cli_filter(cli, &filter, err))
+        return false;
+    cli->workspace.progress = meter_start(&meter, cli->unicode);
+    bool ok = names_server(&cli->workspace, word) ? workspace_import_server(&cli->workspace, word, filter, found, err)
+                                                  : workspace_resolve(&cli->workspace, word, found, err);
+    cli->workspace.progress = NULL;
     meter_stop(&meter);
     if (ok)
         cli_say_lines(found->problems.at);

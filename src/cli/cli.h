@@ -18,6 +18,7 @@ enum status {
 struct cli {
     struct arguments arguments; /* without the command's name; the operands' count has been checked */
     bool unicode;               /* the terminal can show more than ASCII */
+    int job_status;             /* what to exit with after STATUS_DONE */
     struct store *store;        /* NULL until cli_store */
     bool utf8_locale;
     struct workspace workspace; /* ready after cli_workspace */
@@ -38,14 +39,17 @@ bool cli_number(const struct cli *cli, enum option_id option, int64_t least, int
 PRINTF(1, 2) void cli_say(const char *format, ...);
 /* The same for each line of `lines`, which may be NULL. */
 void cli_say_lines(const char *lines);
-/* True with --force, or if the user agrees on a terminal. */
-bool cli_confirm(const struct cli *cli, const char *question, struct error *err);
+/* True with that option, or if the user agrees on a terminal. */
+bool cli_confirm(const struct cli *cli, enum option_id yes, const char *question, struct error *err);
 
 /* Opens the store on first use. If the default one cannot be written, warns and keeps nothing. */
 struct store *cli_store(struct cli *cli, struct error *err);
 /* Refuses "-" when standard input is the terminal. */
 bool cli_check_pipe(const char *word, struct error *err);
-/* The runs that a RUN stands for, with a progress bar; reports files that were left out. Always free `found`. */
+/* --since, --until and --name. */
+bool cli_filter(const struct cli *cli, struct app_filter *filter, struct error *err);
+/* The runs that a RUN, or a whole server, stands for, with a progress bar; reports files that were left out. Always
+ * free `found`. */
 bool cli_resolve(struct cli *cli, const char *word, struct imported *found, struct error *err);
 
 /* contexts.c */
@@ -60,6 +64,14 @@ struct output cli_output(const struct cli *cli);
 /* Whether to open the console: output is a terminal, and no format was asked for. */
 bool cli_is_interactive(const struct cli *cli);
 enum status cli_console(struct cli *cli, struct context *context, struct target target, struct error *err);
+
+/* run.c */
+
+/* The operands, as a job's command. */
+struct words cli_job_command(const struct cli *cli);
+/* Until the workspace's job is over, with its progress on standard error. It is stopped by Ctrl-C or a signal to end,
+ * and after `limit_ms` unless that is NONE. Returns whether it was the user who stopped it. */
+bool cli_await_job(struct cli *cli, const char *label, int64_t limit_ms);
 
 static inline enum status status_of(bool ok)
 {

@@ -3,27 +3,42 @@
 #include "cli/usage.h"
 #include "config.h"
 
+#define EVERY_FORMAT "text|markdown|json|csv|html"
+
 static const struct command table[] = {
     {"", "[RUN [RUN]]", 0, 2, run_console, "browse the library, one run, or two side by side",
      "Opens the console. A log that is still being written is followed. With output redirected or a --format, it "
      "prints "
      "the list of runs, the report or the comparison instead.",
-     TAKES_SCOPE | TAKES_CONSOLE, NULL, COMPLETE_FILES, .opens_runs = true},
+     TAKES_SCOPE | TAKES_CONSOLE | TAKES(REDACT), EVERY_FORMAT, COMPLETE_FILES, .opens_runs = true},
     {"report", "RUN", 1, 1, run_report, "print why a run was slow or failed",
      "Prints the diagnosis, the time account and the costliest stages. JSON has every job, stage, executor and plan; "
      "CSV "
      "is the table of stages. --fail-on takes critical, warning or a rule's name.",
-     TAKES_SCOPE | TAKES(FAIL_ON) | TAKES(SOURCE) | TAKES(ASCII), NULL, COMPLETE_FILES, .opens_runs = true},
+     TAKES_SCOPE | TAKES(FAIL_ON) | TAKES(BRIEF) | TAKES(REDACT) | TAKES(SOURCE) | TAKES(ASCII), EVERY_FORMAT,
+     COMPLETE_FILES, .opens_runs = true},
     {"compare", "[RUN RUN]", 0, 2, run_compare, "account for the difference between two runs",
      "Takes the run before and the run after, or several of each with -a and -b, which measures the noise. --fail-on "
      "takes "
      "slower, slower:10% or new-findings, and exits with 3 if the logs cannot decide. CSV is the account.",
-     TAKES(A) | TAKES(B) | TAKES_SCOPE | TAKES(FAIL_ON) | TAKES(ASCII), NULL, COMPLETE_FILES, .opens_runs = true},
+     TAKES(A) | TAKES(B) | TAKES_SCOPE | TAKES(FAIL_ON) | TAKES(REDACT) | TAKES(ASCII), EVERY_FORMAT, COMPLETE_FILES,
+     .opens_runs = true},
     {"guide", "RUN", 1, 1, run_guide, "start or resume a six-step tuning session",
      "Resumes the session that uses the run, or that has this name, at its last run. With output redirected or a "
      "--format, "
      "it prints the steps and checklists of the run itself.",
-     TAKES_SCOPE | TAKES_CONSOLE, NULL, COMPLETE_FILES, .opens_runs = true},
+     TAKES_SCOPE | TAKES_CONSOLE | TAKES(REDACT), EVERY_FORMAT, COMPLETE_FILES, .opens_runs = true},
+    {"run", "-- COMMAND...", 1, MANY, run_run, "run a job with its event log on, and follow it",
+     "Starts spark-submit, spark-sql or a Python program, follows it live, and ends on its diagnosis and with its exit "
+     "status. Its output is kept in a file, and is scanned if it fails.",
+     TAKES(LABEL) | TAKES_CONSOLE, EVERY_FORMAT, COMPLETE_FILES},
+    {"tune", "-- COMMAND...", 0, MANY, run_tune, "rerun a job to find better settings",
+     "Runs the job, changes the settings that should save most, runs it again, and keeps a change only if it helped. "
+     "Every run repeats the job's writes. It exits with 1 if no run succeeded, or if one wrote a different number of "
+     "rows.",
+     TAKES(RUNS) | TAKES(GOAL) | TAKES(MAX_MEMORY) | TAKES(MAX_CORES) | TAKES(MAX_SLOWDOWN) | TAKES(RESUME) |
+         TAKES(YES) | TAKES(ASCII),
+     NULL, COMPLETE_FILES},
     {"sessions", "[ACTION NAME [NEW]]", 0, 3, run_sessions, "list, export, rename or delete tuning sessions",
      "Alone, it lists them. `export NAME` prints a session's write-up, and `flags NAME` and `defaults NAME` its "
      "planned "
@@ -46,9 +61,10 @@ static const struct command table[] = {
     {"runs", "", 0, 0, run_runs, "list the stored runs",
      "Lists them newest first, marking any that left its job's usual range.", TAKES(ASCII)},
     {"import", "PATH...", 1, MANY, run_import, "store every log under each path",
-     "Takes in files, archives and whole history folders. Logs that the store knows are skipped, and a bad one is "
+     "Takes in files, archives, history folders and addresses. Of a History Server's own address it takes the finished "
+     "applications that --since, --until and --name leave. Logs that the store knows are skipped, and a bad one is "
      "reported without stopping the rest.",
-     TAKES(LABEL), "text", COMPLETE_FILES},
+     TAKES(LABEL) | TAKES(SINCE) | TAKES(UNTIL) | TAKES(NAME), "text", COMPLETE_FILES},
     {"forget", "RUN...", 1, MANY, run_forget, "delete stored runs",
      "Deletes runs, named by id or label, with their labels and notes, and gives their space back. It asks first if a "
      "tuning session uses one. Logs are never touched.",
@@ -58,6 +74,11 @@ static const struct command table[] = {
      "unserializable "
      "tasks, and gives the first line and the meaning of each. The file may be compressed, a folder, an archive or -.",
      0, NULL, COMPLETE_FILES},
+    {"mcp", "", 0, 0, run_mcp, "answer a coding assistant over MCP",
+     "Serves diagnoses, stages, plans, comparisons and read-only SQL over the Model Context Protocol, on standard "
+     "input and "
+     "output. Each answer is at most 16 KB. It starts no jobs.",
+     TAKES(REDACT), "json"},
     {"demo", "", 0, 0, run_demo, "open a bundled pair of runs, before and after",
      "Stores two small real runs, labelled demo-before and demo-after, and compares them. `sparktop help tutorial` "
      "uses them.",
@@ -89,8 +110,9 @@ static bool check_line(const struct command *command, const struct cli *cli, str
             return fail(err, "%s does not take %s; `sparktop %s%s--help` lists its options", name,
                         option_spelling(option).text, command->name, *command->name ? " " : "");
     const char *format = cli_option(cli, OPTION_FORMAT);
-    if (format && command->formats && !is_any(format, command->formats))
-        return fail(err, "%s cannot print %s; --format takes %s", name, format, command->formats);
+    const char *formats = or_else(command->formats, "text|markdown|json|csv");
+    if (format && !is_any(format, formats))
+        return fail(err, "%s cannot print %s; --format takes %s", name, format, formats);
 
     size_t count = cli->arguments.operands.n;
     if (count < command->least)

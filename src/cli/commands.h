@@ -15,7 +15,7 @@ struct command {
     const char *summary; /* a line of at most 50 columns */
     const char *details; /* a paragraph, for the command's own --help */
     uint64_t options;    /* beyond TAKEN_BY_ALL */
-    const char *formats; /* those of --format that it can print; NULL for all */
+    const char *formats; /* those of --format that it can print; NULL for all but html */
     enum completion completion;
     bool opens_runs; /* an operand is a RUN that may be a log, so its --help says what a RUN can be */
 };
@@ -34,4 +34,4 @@ enum status command_dispatch(struct cli *cli, struct error *err);
 
 /* Each is in the file of its name. */
 command_function run_console, run_report, run_compare, run_guide, run_sessions, run_whatif, run_size, run_sql,
-    run_import, run_runs, run_forget, run_scan, run_demo, run_help, run_generate;
+    run_import, run_runs, run_forget, run_scan, run_demo, run_help, run_generate, run_run, run_tune, run_mcp;

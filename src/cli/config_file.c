@@ -29,6 +29,8 @@ static bool assign(void *context, const char *key, const char *value, struct err
         return assign_theme(config, value, err);
     if (text_is(key, "mouse"))
         return assign_mouse(config, value, err);
+    if (starts_with_any(key, "history.|tool."))
+        return remote_assign(&config->remote, key, value, err);
     return thresholds_assign(&config->thresholds, key, value, err);
 }
 
@@ -43,4 +45,10 @@ bool config_read(struct config *config, struct buffer *problems, struct error *e
     vec_free(&text);
     free(path);
     return ok;
+}
+
+void config_free(struct config *config)
+{
+    remote_free(&config->remote);
+    arena_free(&config->arena);
 }

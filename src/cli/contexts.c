@@ -18,6 +18,9 @@ static void describe(struct doc *doc, const char *what)
     for (enum option_id option = 0; text_is(what, "options") && option < OPTION_COUNT; option++)
         table_add_row(table, NOWHERE, TEXT_CELL(option_synopsis(doc->arena, option), .role = ROLE_CODE),
                       TEXT_CELL(option_table[option].help));
+    for (size_t i = 0; text_is(what, "tools") && i < usual_tool_count; i++)
+        table_add_row(table, NOWHERE, TEXT_CELL(key_label(doc->arena, usual_tools[i].schemes), .role = ROLE_CODE),
+                      TEXT_CELL(arena_printf(doc->arena, "%s, and %s", usual_tools[i].read, usual_tools[i].list)));
     if (table->rows)
         doc_table(doc, table, 0);
     else
@@ -35,7 +38,9 @@ struct workspace *cli_workspace(struct cli *cli, struct error *err)
               config_read(&cli->config, &cli->workspace.notes, err);
     cli->workspace.source_folder = source;
     /* A document is for passing on, so it quotes code only when asked to. */
-    cli->workspace.shows_source = source || cli_output(cli).format == FORMAT_TEXT;
+    cli->workspace.shows_source = (source || cli_output(cli).format == FORMAT_TEXT) && !cli_option(cli, OPTION_REDACT);
+    cli->workspace.redaction_key = cli_option(cli, OPTION_REDACT) ? redaction_key() | 1 : 0;
+    cli->workspace.remote = &cli->config.remote;
     cli->workspace.thresholds = &cli->config.thresholds;
     cli->workspace.describe = describe;
     cli->workspace.store = ok ? cli_store(cli, err) : NULL;
@@ -102,7 +107,7 @@ struct output cli_output(const struct cli *cli)
 
 bool cli_is_interactive(const struct cli *cli)
 {
-    return isatty(STDOUT_FILENO) && !cli_option(cli, OPTION_FORMAT);
+    return isatty(STDOUT_FILENO) && !cli_option(cli, OPTION_FORMAT) && !cli_option(cli, OPTION_REDACT);
 }
 
 static enum charset charset_of(const struct cli *cli)

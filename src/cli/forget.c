@@ -12,7 +12,7 @@ static bool find_run(struct cli *cli, const char *word, int_vec *ids, struct err
         return fail(err, "no stored run has the id or label %s; `sparktop runs` lists them", word);
     vec_push(ids, id);
     char *question = xprintf("A tuning session uses run %s, and will keep only its duration. Forget it?", ID(id));
-    bool agreed = !known(store_session_of_run(cli->store, id)) || cli_confirm(cli, question, err);
+    bool agreed = !known(store_session_of_run(cli->store, id)) || cli_confirm(cli, OPTION_FORCE, question, err);
     free(question);
     return agreed;
 }

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "stats/order.h"
+#include "workspace/fetching.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -13,7 +14,15 @@ struct tally {
 static bool import_path(struct cli *cli, const char *path, int_vec *ids, struct tally *tally, struct error *err)
 {
     struct imported found = {0};
-    bool ok = names_input(path) ? cli_resolve(cli, path, &found, err) : fail(err, "%s: %s", path, strerror(ENOENT));
+    bool is_filtered = cli_option(cli, OPTION_SINCE) || cli_option(cli, OPTION_UNTIL) || cli_option(cli, OPTION_NAME);
+    if (is_filtered && !names_server(&cli->workspace, path))
+        return fail(err,
+                    "--since, --until and --name choose among the applications of a History Server, and %s is not "
+                    "one's own address",
+                    path);
+    bool ok = names_input(path) || contains(path, ":/") || names_remote(&cli->workspace, path)
+                  ? cli_resolve(cli, path, &found, err)
+                  : fail(err, "%s: %s", path, strerror(ENOENT));
     EACH (id, found.run_ids)
         vec_push(ids, *id);
     tally->new_runs += found.new_runs;
@@ -30,7 +39,8 @@ enum status run_import(struct cli *cli, struct error *err)
 {
     int_vec ids = {0};
     struct tally tally = {0};
-    bool ok = cli_store(cli, err);
+    bool ok = cli_workspace(cli, err);
+    cli_say_lines(cli->workspace.notes.at);
     EACH (path, cli->arguments.operands)
         ok = ok && import_path(cli, *path, &ids, &tally, err);
     sort_unique(&ids);

@@ -22,5 +22,5 @@ int main(int argc, char **argv)
     /* Dying of the signal is what stops a shell's loop too. */
     if (status == STATUS_ERROR && err.cancelled)
         raise(SIGINT);
-    return (int)status;
+    return status == STATUS_DONE ? cli.job_status : (int)status;
 }

@@ -18,6 +18,18 @@ const struct option_info option_table[OPTION_COUNT] = {
     [OPTION_EXECUTOR_CORES] = {"executor-cores", "N", "the cores of each executor, if you have chosen them"},
     [OPTION_CORE_MEMORY] = {"core-memory", "SIZE", "the heap for each core, if you have chosen it"},
     [OPTION_EXECUTORS] = {"executors", "N", "take only so many executors"},
+    [OPTION_RUNS] = {"runs", "N", "run the job at most so many times, the first included; 5 by default"},
+    [OPTION_GOAL] = {"goal", "time|cost", "shorten the run, or cut its core and memory time", COMPLETE_CHOICES},
+    [OPTION_MAX_MEMORY] = {"max-memory", "SIZE", "let trials ask for this much memory in all, such as 64g"},
+    [OPTION_MAX_CORES] = {"max-cores", "N", "let trials ask for so many cores in all"},
+    [OPTION_MAX_SLOWDOWN] = {"max-slowdown", "FACTOR", "end a trial that takes so many times as long as the best"},
+    [OPTION_RESUME] = {"resume", "NAME", "go on with the trials of this session"},
+    [OPTION_YES] = {"yes", NULL, "do not ask before running the job"},
+    [OPTION_SINCE] = {"since", "DATE", "take only what started on or after this day, such as 2026-03-01, or 7d ago"},
+    [OPTION_UNTIL] = {"until", "DATE", "take only what started on or before this day"},
+    [OPTION_NAME] = {"name", "TEXT", "take only the applications with this in their name"},
+    [OPTION_BRIEF] = {"brief", NULL, "print JSON of at most 16 KB, for scripts and assistants"},
+    [OPTION_REDACT] = {"redact", NULL, "put stand-ins for names, paths, hosts, users and SQL literals"},
     [OPTION_LABEL] = {"label", "NAME", "label the run, so that NAME can stand for it"},
     [OPTION_FORCE] = {"force", NULL, "do not ask for confirmation"},
     [OPTION_SOURCE] = {"source", "DIR", "look for the job's source files in this folder, to show their lines",
@@ -25,7 +37,7 @@ const struct option_info option_table[OPTION_COUNT] = {
     [OPTION_NO_MOUSE] = {"no-mouse", NULL, "leave the mouse to the terminal"},
     [OPTION_THEME] = {"theme", "NAME", "the console's colours", COMPLETE_THEMES},
     [OPTION_ASCII] = {"ascii", NULL, "draw bars and borders in ASCII, for fonts that lack them"},
-    [OPTION_FORMAT] = {"format", "text|markdown|json|csv", "print in this format", COMPLETE_CHOICES},
+    [OPTION_FORMAT] = {"format", "text|markdown|json|csv|html", "print in this format", COMPLETE_CHOICES},
     [OPTION_STORE] = {"store", "FILE", "keep runs in this store; :memory: keeps nothing", COMPLETE_FILES},
     [OPTION_HELP] = {"help", NULL, "print how to use a command", .letter = 'h'},
     [OPTION_VERSION] = {"version", NULL, "print the version"},
@@ -70,7 +82,7 @@ static bool take(struct arguments *arguments, int found, const char *word, struc
         return true;
     }
     if (option == OPTION_COUNT)
-        return fail(err, "there is no option %s; `sparktop --help` lists them", word);
+        return fail(err, "there is no option %s; `sparktop --help` lists them, and a job's own go after --", word);
 
     const struct option_info *info = &option_table[option];
     if (info->value && (misused || !*optarg))
@@ -104,6 +116,7 @@ bool arguments_parse(int argc, char **argv, struct arguments *arguments, struct 
     bool ok = true;
     for (int found = 0; ok && (found = getopt_long(argc, argv, letters.at, names, NULL)) != -1;)
         ok = take(arguments, found, argv[optind - 1], err);
+
     for (int i = optind; ok && i < argc; i++)
         vec_push(&arguments->operands, argv[i]);
     vec_free(&letters);

@@ -20,6 +20,18 @@ enum option_id {
     OPTION_EXECUTOR_CORES,
     OPTION_CORE_MEMORY,
     OPTION_EXECUTORS,
+    OPTION_RUNS,
+    OPTION_GOAL,
+    OPTION_MAX_MEMORY,
+    OPTION_MAX_CORES,
+    OPTION_MAX_SLOWDOWN,
+    OPTION_RESUME,
+    OPTION_YES,
+    OPTION_SINCE,
+    OPTION_UNTIL,
+    OPTION_NAME,
+    OPTION_BRIEF,
+    OPTION_REDACT,
     OPTION_LABEL,
     OPTION_FORCE,
     OPTION_SOURCE,
@@ -58,6 +70,7 @@ typedef VEC(const char *) word_vec;
 /* Borrows its words from argv. */
 struct arguments {
     word_vec operands;
+
     word_vec values[OPTION_COUNT]; /* in the order given; a flag's value is "" */
 };
 

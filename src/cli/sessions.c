@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "launch/trials.h"
 #include "pages/guide.h"
 
 enum session_action { EXPORT, PRINT_FLAGS, PRINT_DEFAULTS, RENAME, DELETE, NO_SUCH_ACTION };
@@ -21,7 +22,11 @@ static bool print_settings(struct workspace *workspace, const struct session *se
     if (!context || !round_open(context, session->id, &tuning, arena, err))
         return last.run ? false : fail(err, "the session's last run was forgotten");
     struct buffer text = {0};
-    (as_flags ? advice_add_flags : advice_add_defaults)(&text, tuning_plan(&tuning, context->analysis).settings);
+    trial_vec trials = session_trials(workspace, session, arena);
+    struct confs best = trials.n ? best_trial(&trials)->settings : (struct confs){0};
+    (as_flags ? advice_add_flags : advice_add_defaults)(
+        &text, confs_joined(best, tuning_plan(&tuning, context->analysis).settings, arena));
+    vec_free(&trials);
     fputs(buffer_finish(&text, arena), stdout);
     return true;
 }
@@ -32,12 +37,13 @@ static bool act(struct cli *cli, enum session_action action, const struct sessio
     if (action == RENAME)
         return store_rename_session(cli->store, session->id, cli_operand(cli, 2), err);
     if (action == DELETE)
-        return cli_confirm(cli, arena_printf(arena, "Delete session %s, with its notes?", session->name), err) &&
+        return cli_confirm(cli, OPTION_FORCE, arena_printf(arena, "Delete session %s, with its notes?", session->name),
+                           err) &&
                store_delete_session(cli->store, session->id, err);
     if (action != EXPORT)
         return print_settings(&cli->workspace, session, action == PRINT_FLAGS, arena, err);
     struct output output = cli_output(cli);
-    if (output.format > FORMAT_MARKDOWN)
+    if (is_for_programs(output.format))
         return fail(err, "a write-up is markdown or text");
     output.format = cli_option(cli, OPTION_FORMAT) ? output.format : FORMAT_MARKDOWN;
     struct doc *doc = doc_new(arena, output_width(&output));

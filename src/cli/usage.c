@@ -8,8 +8,8 @@ enum { LINE_CELLS = 79, TERM_CELLS = 28 };
 const char about_program[] = "find out why an Apache Spark job was slow, and what to change first";
 
 const char about_runs[] =
-    "A RUN is an event log (a file, a rolling folder or an archive, in any codec), - for standard input, or the id or "
-    "label of a stored run.";
+    "A RUN is an event log (a file, a rolling folder or an archive, in any codec), - for standard input, the address "
+    "of a History Server's page or of a log in a bucket, or the id or label of a stored run.";
 
 const char about_statuses[] = "Exit status: 0 done, 1 a --fail-on gate tripped, 2 bad usage or unreadable input, "
                               "3 the logs could not decide a gate.";

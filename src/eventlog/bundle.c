@@ -1,11 +1,13 @@
 #include "eventlog/bundle.h"
 
+#include "eventlog/spool.h"
+
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
 #include <unistd.h>
 
-enum { TAR_MAGIC_AT = 257, TAR_HEADER = 512, ARCHIVE_BLOCK = 64 * 1024 };
+enum { TAR_MAGIC_AT = 257, TAR_HEADER = 512, ARCHIVE_BLOCK = 64 * 1024, MOST_PASSES = 3 };
 
 struct bundle {
     const char *path;
@@ -17,11 +19,13 @@ struct bundle {
     int64_t declared_bytes; /* of the entries before it */
     int64_t counted_bytes;
     bool damaged;
+    int passes;
+    struct spool spool;
 };
 
 bool is_bundle(struct stream *decoded)
 {
-    /* libarchive undoes xz and bzip2, which are seen around tar files and never around a bare log. */
+    /* libarchive also undoes xz and bzip2. */
     if (stream_starts_with(decoded, MAGIC("PK\x03\x04")) || stream_starts_with(decoded, MAGIC("\3757zXZ")) ||
         stream_starts_with(decoded, MAGIC("BZh")))
         return true;
@@ -58,6 +62,7 @@ void bundle_free(struct bundle *bundle)
     if (!bundle)
         return;
     close_archive(bundle->in_use);
+    spool_free(&bundle->spool);
     if (bundle->file)
         fclose(bundle->file);
     free(bundle);
@@ -81,11 +86,14 @@ static void restart(struct bundle *bundle)
     archive_read_support_filter_zstd(archive);
     archive_read_support_filter_xz(archive);
     archive_read_support_filter_bzip2(archive);
+    archive_read_support_filter_lz4(archive);
+    archive_read_support_format_raw(archive);
     archive_read_support_format_zip(archive);
     archive_read_support_format_tar(archive);
     *bundle->in_use = bundle;
     bundle->archive = archive;
     bundle->next = 0;
+    bundle->passes++;
     bundle->declared_bytes = 0;
     bundle->damaged = open_archive(bundle) != ARCHIVE_OK;
 }
@@ -99,6 +107,11 @@ static bool is_bomb(struct bundle *bundle, struct archive_entry *entry)
         return false;
     archive_set_error(bundle->archive, ERANGE, "it expands over the limit of %d times its size", MOST_EXPANSION);
     return true;
+}
+
+bool bundle_is_bare(const struct bundle *bundle)
+{
+    return bundle->archive && archive_format(bundle->archive) == ARCHIVE_FORMAT_RAW;
 }
 
 const char *bundle_seek(struct bundle *bundle, size_t index)
@@ -147,11 +160,34 @@ static void leave_open(void *context)
     (void)context;
 }
 
-struct stream *bundle_read(struct bundle *bundle, size_t index, struct stream_state *state)
+struct stream *bundle_read_here(struct bundle *bundle, struct stream_state *state)
 {
     static const struct stream_ops ops = {read_entry, leave_open};
-    if (!bundle_seek(bundle, index))
-        return stream_of_memory(slice_of(""), state);
     bundle->counted_bytes = archive_filter_bytes(bundle->archive, -1);
     return stream_new(&ops, bundle, state);
+}
+
+/* It stops at damage or a full disk, and the entries from there on are read where they lie. */
+static void spool_entries(struct bundle *bundle)
+{
+    struct stream_state state = {0};
+    for (bool ok = true; ok && bundle_seek(bundle, bundle->spool.ends.n);) {
+        struct stream *entry = bundle_read_here(bundle, &state);
+        ok = spool_add(&bundle->spool, entry);
+        bundle->spool.ends.n -= ok && (state.failed || state.damaged_blocks);
+        ok = ok && !state.failed && !state.damaged_blocks;
+        stream_close(entry);
+    }
+}
+
+struct stream *bundle_read(struct bundle *bundle, size_t index, struct stream_state *state)
+{
+    if (bundle->passes > MOST_PASSES && index < bundle->next && !bundle->spool.file)
+        spool_entries(bundle);
+    const int_vec *ends = &bundle->spool.ends;
+    if (index >= ends->n)
+        return bundle_seek(bundle, index) ? bundle_read_here(bundle, state) : stream_of_memory(slice_of(""), state);
+    state->file_bytes +=
+        scale(bundle->bytes, ratio(ends->at[index] - (index ? ends->at[index - 1] : 0), *vec_last(ends)));
+    return spool_read(&bundle->spool, index, state);
 }

@@ -1,4 +1,4 @@
-/* bundle.h - the entries of a zip or tar file, read where they lie. Nothing is unpacked to disk. */
+/* bundle.h - the entries of a zip or tar file, read where they lie. No entry's name is ever used as a path. */
 #pragma once
 
 #include "eventlog/stream.h"
@@ -21,5 +21,9 @@ void bundle_free(struct bundle *bundle);
 const char *bundle_seek(struct bundle *bundle, size_t index);
 /* NULL, unless the last seek stopped at damage or at the limit on expansion. */
 const char *bundle_problem(const struct bundle *bundle);
-/* The bytes of one entry. Only one such stream may be open at a time. */
+/* Whether it is one file in a compression that only libarchive undoes, and no archive at all. */
+bool bundle_is_bare(const struct bundle *bundle);
+/* The bytes of the entry that was just sought. Only one such stream, or of bundle_read, may be open at a time. */
+NEVER_NULL struct stream *bundle_read_here(struct bundle *bundle, struct stream_state *state);
+/* The bytes of any entry. After a few steps back, the entries are put in a spool, so that no order takes long. */
 NEVER_NULL struct stream *bundle_read(struct bundle *bundle, size_t index, struct stream_state *state);

@@ -1,21 +1,24 @@
 #include "eventlog/codec.h"
 
 #define ZLIB_CONST
+#include <lz4frame.h>
 #include <zlib.h>
 #include <zstd.h>
 
 #define ZSTD_MAGIC MAGIC("\x28\xB5\x2F\xFD")
 #define ZSTD_SKIPPABLE_MAGIC MAGIC("\x50\x2A\x4D\x18") /* pzstd starts with this */
+#define LZ4_FRAME_MAGIC MAGIC("\x04\x22\x4D\x18")      /* the lz4 command's, which is not Spark's */
 #define GZIP_MAGIC MAGIC("\x1F\x8B\x08")
 
-enum { MOST_LAYERS = 4, GZIP_WINDOW_BITS = 16 + MAX_WBITS };
+enum { MOST_LAYERS = 4, GZIP_WINDOW_BITS = 16 + MAX_WBITS, LONGEST_ZSTD_WINDOW_BITS = 31 };
 
-/* zstd frames and gzip members are handled alike: either can only be picked up again at its next magic number. */
+/* zstd and lz4 frames and gzip members are handled alike: each can only be picked up again at its next magic number. */
 struct framed {
     struct slice magic;
     /* Decodes some of `input`, taking it off the front. False if it is damaged, which also resets the decoder. */
     bool (*step)(struct framed *framed, struct slice *input, char *into, size_t *room);
     ZSTD_DStream *zstd;
+    LZ4F_dctx *lz4;
     z_stream gzip;
     bool lost;
 };
@@ -49,6 +52,16 @@ static bool step_gzip(struct framed *framed, struct slice *input, char *into, si
     return status == Z_STREAM_END;
 }
 
+static bool step_lz4(struct framed *framed, struct slice *input, char *into, size_t *room)
+{
+    size_t used = input->n;
+    bool sound = !LZ4F_isError(LZ4F_decompress(framed->lz4, into, room, input->at, &used, NULL));
+    *input = slice_from(*input, used);
+    if (!sound)
+        LZ4F_resetDecompressionContext(framed->lz4);
+    return sound;
+}
+
 static size_t read_framed(struct stream *stream, char *into, size_t room)
 {
     struct framed *framed = stream->context;
@@ -80,6 +93,8 @@ static void close_framed(void *context)
     struct framed *framed = context;
     if (framed->zstd)
         ZSTD_freeDStream(framed->zstd);
+    else if (framed->lz4)
+        LZ4F_freeDecompressionContext(framed->lz4);
     else
         inflateEnd(&framed->gzip);
     free(framed);
@@ -92,6 +107,17 @@ static struct stream *zstd_decoder(struct stream_state *state)
     struct framed *framed = xcalloc(1, sizeof *framed);
     *framed = (struct framed){.magic = ZSTD_MAGIC, .step = step_zstd, .zstd = ZSTD_createDStream()};
     if (!framed->zstd)
+        out_of_memory();
+    /* For zstd --long. Only a file that asks for such a window takes the memory. */
+    ZSTD_DCtx_setParameter(framed->zstd, ZSTD_d_windowLogMax, LONGEST_ZSTD_WINDOW_BITS);
+    return stream_new(&framed_ops, framed, state);
+}
+
+static struct stream *lz4_frame_decoder(struct stream_state *state)
+{
+    struct framed *framed = xcalloc(1, sizeof *framed);
+    *framed = (struct framed){.magic = LZ4_FRAME_MAGIC, .step = step_lz4};
+    if (LZ4F_isError(LZ4F_createDecompressionContext(&framed->lz4, LZ4F_VERSION)))
         out_of_memory();
     return stream_new(&framed_ops, framed, state);
 }
@@ -115,8 +141,10 @@ struct codec {
 static struct codec sniff(struct stream *stream)
 {
     const struct codec codecs[] = {
-        {ZSTD_MAGIC, zstd_decoder}, {ZSTD_SKIPPABLE_MAGIC, zstd_decoder}, {GZIP_MAGIC, gzip_decoder},
-        {LZ4_MAGIC, lz4_decoder},   {SNAPPY_MAGIC, snappy_decoder},       {LZF_MAGIC, lzf_decoder},
+        {ZSTD_MAGIC, zstd_decoder},           {ZSTD_SKIPPABLE_MAGIC, zstd_decoder},
+        {GZIP_MAGIC, gzip_decoder},           {LZ4_MAGIC, lz4_decoder},
+        {SNAPPY_MAGIC, snappy_decoder},       {LZF_MAGIC, lzf_decoder},
+        {LZ4_FRAME_MAGIC, lz4_frame_decoder},
     };
     EACH_OF (codec, codecs) {
         struct slice head = stream_peek(stream, codec->magic.n);

@@ -128,6 +128,8 @@ void input_group(struct input *input)
             continue;
         if (!place_rolling(&placed, &input->arena))
             place_databricks(&placed, &input->arena);
+        /* The parts of one log may each be in an archive of their own. */
+        placed.archive = placed.layout == LAYOUT_ROLLING ? 0 : placed.archive;
         vec_push(&all, placed);
     }
     vec_sort(&all, by_reading_order);

@@ -28,21 +28,44 @@ static bool is_side_file(const char *path)
     return base_name(path)[0] == '.' || contains(path, "__MACOSX/");
 }
 
+static bool add_piped_bundle(struct input *input, struct log_part file, struct stream *pipe, struct error *err);
+
+/* An archive inside an archive is taken out, and looked into in turn. */
+static void add_entry(struct input *input, struct log_part entry)
+{
+    struct stream_state state = {.file_bytes = entry.bytes};
+    struct stream *head = stream_decode(bundle_read_here(entry.bundle, &state));
+    struct error err;
+    if (!is_bundle(head)) {
+        stream_close(head);
+        vec_push(&input->parts, entry);
+    } else if (input->depth + 1 == MOST_NESTED_ARCHIVES) {
+        stream_close(head);
+        buffer_printf(&input->problems, "%s: archives are nested past the limit of %d\n", entry.path,
+                      MOST_NESTED_ARCHIVES);
+    } else {
+        input->depth++;
+        if (!add_piped_bundle(input, entry, head, &err))
+            buffer_printf(&input->problems, "%s\n", err.text);
+        input->depth--;
+    }
+}
+
 static bool add_bundle(struct input *input, struct log_part file, struct bundle *bundle, struct error *err)
 {
     vec_push(&input->bundles, bundle);
     size_t index = 0;
     for (const char *name; (name = bundle_seek(bundle, index)); index++) {
-        if (is_side_file(name))
-            continue;
-        struct log_part entry = {
-            .path = arena_printf(&input->arena, "%s/%s", file.path, name),
-            .bundle = bundle,
-            .entry = index,
-            .bytes = file.bytes,
-            .stamp = file.stamp ? hash_pair(file.stamp, index) : 0,
-        };
-        vec_push(&input->parts, entry);
+        /* A part that was packed by itself still belongs with the parts beside it. */
+        bool keeps_path = bundle_is_bare(bundle) || starts_with(base_name(file.path), "events_");
+        if (!is_side_file(name))
+            add_entry(input, (struct log_part){
+                                 .path = keeps_path ? file.path : arena_printf(&input->arena, "%s/%s", file.path, name),
+                                 .bundle = bundle,
+                                 .entry = index,
+                                 .bytes = file.bytes,
+                                 .stamp = file.stamp ? hash_pair(file.stamp, index) : 0,
+                             });
     }
     const char *problem = bundle_problem(bundle);
     if (problem && index == 0)
@@ -53,28 +76,30 @@ static bool add_bundle(struct input *input, struct log_part file, struct bundle 
 }
 
 /* Entries are read in another order than they come in, so the archive itself must be somewhere that can seek. */
-static bool add_piped_bundle(struct input *input, const char *name, struct stream *pipe, struct error *err)
+static bool add_piped_bundle(struct input *input, struct log_part file, struct stream *pipe, struct error *err)
 {
+    const char *name = file.path;
     FILE *copy = tmpfile();
     bool ok = copy != NULL;
     int64_t bytes = 0;
-    for (struct slice chunk; ok && bytes <= LARGEST_PIPED_ARCHIVE && (chunk = stream_peek(pipe, 1)).n;) {
+    for (struct slice chunk; ok && input->copied_bytes <= LARGEST_PIPED_ARCHIVE && (chunk = stream_peek(pipe, 1)).n;) {
         ok = fwrite(chunk.at, 1, chunk.n, copy) == chunk.n;
         stream_skip(pipe, chunk.n);
         bytes += (int64_t)chunk.n;
+        input->copied_bytes += (int64_t)chunk.n;
     }
     if (!ok || fflush(copy) != 0) {
         ok = fail(err, "%s: cannot keep the archive in a temporary file: %s", name, strerror(errno));
-    } else if (bytes > LARGEST_PIPED_ARCHIVE) {
-        ok = fail(err, "%s: a piped archive is limited to %s; name the file instead", name,
+    } else if (input->copied_bytes > LARGEST_PIPED_ARCHIVE) {
+        ok = fail(err, "%s: an archive in a pipe or in another archive is limited to %s; unpack it to a file", name,
                   BYTES(LARGEST_PIPED_ARCHIVE));
     } else if (pipe->state->failed) {
         *err = pipe->state->error;
         ok = fail_within(err, name);
     } else {
-        struct bundle *bundle = bundle_of_file(copy, bytes, &input->bundle_in_use);
+        struct bundle *bundle = bundle_of_file(copy, bytes, &input->bundle_in_use[input->depth]);
         copy = NULL;
-        ok = add_bundle(input, (struct log_part){.path = name, .bytes = bytes}, bundle, err);
+        ok = add_bundle(input, (struct log_part){.path = name, .bytes = bytes, .stamp = file.stamp}, bundle, err);
     }
     if (copy)
         fclose(copy);
@@ -88,7 +113,7 @@ static bool add_pipe(struct input *input, const char *name, int descriptor, stru
         return fail(err, "%s: %s", name, strerror(errno));
     struct stream *pipe = stream_decode(stream_of_descriptor(descriptor, &input->pipe_state));
     if (is_bundle(pipe))
-        return add_piped_bundle(input, name, pipe, err);
+        return add_piped_bundle(input, (struct log_part){.path = name}, pipe, err);
     vec_push(&input->parts, (struct log_part){.path = name, .pipe = pipe, .bytes = NONE});
     return true;
 }
@@ -114,7 +139,7 @@ static bool add_file(struct input *input, const char *path, const struct stat *s
     bool bundled = is_bundle(head);
     stream_close(head);
     if (bundled)
-        return add_bundle(input, file, bundle_of_path(path, file.bytes, &input->bundle_in_use), err);
+        return add_bundle(input, file, bundle_of_path(path, file.bytes, input->bundle_in_use), err);
     vec_push(&input->parts, file);
     return true;
 }

@@ -27,12 +27,16 @@ struct log {
     bool compacted;
 };
 
+enum { MOST_NESTED_ARCHIVES = 4 };
+
 struct input {
     VEC(struct log) logs;
     struct buffer problems; /* a line for each file or folder that could not be looked into */
     VEC(struct log_part) parts;
     VEC(struct bundle *) bundles;
-    struct bundle *bundle_in_use;
+    struct bundle *bundle_in_use[MOST_NESTED_ARCHIVES]; /* at each depth */
+    int depth;                                          /* of the archive being listed */
+    int64_t copied_bytes;                               /* of the archives that had to be put in temporary files */
     struct stream_state pipe_state;
     struct arena arena;
 };

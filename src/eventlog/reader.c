@@ -57,7 +57,7 @@ struct run *reader_release(struct reader *reader)
     return listener_release(reader->listener);
 }
 
-static bool refuse(const struct reader *reader, struct error *err)
+static bool explain_refusal(const struct reader *reader, struct error *err)
 {
     if (reader->saw_log_level)
         return fail(err, "this is a driver's or executor's text log, not an event log. To get an event log, rerun with "
@@ -79,6 +79,13 @@ static bool refuse(const struct reader *reader, struct error *err)
     }
     return fail(err, "not a Spark event log: no line is a JSON object with an \"Event\". "
                      "Spark writes event logs to the folder named by spark.eventLog.dir");
+}
+
+static bool refuse(const struct reader *reader, struct error *err)
+{
+    explain_refusal(reader, err);
+    err->is_foreign = !reader->saw_utf16 && !reader->lines.state.damaged_blocks;
+    return false;
 }
 
 /* Until the first event, lines are evidence of what the file is instead. */

@@ -10,7 +10,8 @@ bool tuning_open(struct tuning *tuning, struct store *store, int64_t session_id,
     *tuning = (struct tuning){store, run, arena};
     struct sessions sessions = {0};
     session_id = known(session_id) ? session_id : store_session_of_run(store, run->info.id);
-    if (known(session_id) && !store_sessions(store, session_id, arena, &sessions, err))
+    /* What a session kept has the real names. */
+    if (known(session_id) && !run->is_anonymous && !store_sessions(store, session_id, arena, &sessions, err))
         return false;
     for (size_t i = 0; sessions.n && i < sessions.at->rounds.n; i++)
         if (sessions.at->rounds.at[i].run_id == run->info.id)

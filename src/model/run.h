@@ -175,6 +175,8 @@ struct run {
     VEC(const char *) texts;
     struct arena arena;
     struct readings *readings;
+    bool is_anonymous;      /* its texts have stand-ins, so nothing made from it may be stored */
+    const char *exit_error; /* why it failed, by its own output, if sparktop started it; see store/launches.h */
 };
 
 NEVER_NULL struct run *run_new(void);

@@ -35,4 +35,4 @@ struct target add_phase(struct doc *doc, const struct context *context, const st
 struct area_chart busy_slots(const struct analysis *analysis, int64_t origin_ms, struct span window);
 
 /* lanes.c: a row for each executor, under the axis.  */
-struct table *lanes_table(struct page *page, const struct axis *axis);
+struct table *lanes_table(const struct analysis *analysis, const struct axis *axis, struct arena *arena);

@@ -216,20 +216,13 @@ static const struct page_key keys[] = {
 const struct page_kind compare_page = {"difference", "Compare", "compare",       PLACE_NONE,
                                        true,         build,     PAGE_KEYS(keys), .preview = preview};
 
-static const struct query *last_query(const struct comparison *comparison, const struct pair *pair, int side)
-{
-    const struct work *work = pair->side[side];
-    return work && work->queries.n ? &comparison->analysis[side]->run->queries.at[work->queries.at[work->queries.n - 1]]
-                                   : NULL;
-}
-
 static void build_pair(struct page *page)
 {
     const struct comparison *comparison = open_comparison(page, page->target.pair.run_b);
     const struct pair *pair = pair_of(comparison, page->target);
     if (!pair)
         return;
-    struct nodes plans[BOTH] = {{0}};
+
     page->title = pair->side[!pair->side[A]]->name;
     for (int side = A; side < BOTH; side++) {
         const struct work *work = pair->side[side];
@@ -239,20 +232,15 @@ static void build_pair(struct page *page)
         if (work)
             doc_more(page->doc, ROLE_TEXT, "  %s; ran %s time%s, read %s rows", work->name, NUMBER(work->count),
                      plural(work->count), NUMBER(work->totals.sum[TASK_INPUT_RECORDS]));
-        if (query) {
+        if (query)
             doc_link(page->doc, in_side(comparison, side, plan_target(query->id)));
-            plans[side] = query_plan(comparison->analysis[side]->run, query);
-        }
     }
     doc_field(page->doc, "Why", ROLE_TEXT, "%s", or_else(pair->why, "no difference to speak of"));
     doc_gap(page->doc);
     doc_table(page->doc, stage_pairs_table(comparison, pair, &page->arena), 0);
     page->start = TARGET(PLACE_STAGE_PAIR, .pair = {page->target.pair.run_b, page->target.pair.index});
     doc_gap(page->doc);
-    if (plans[A].n || plans[B].n)
-        add_plan_diff(page->doc, (const char *[]){"Plan in A", "Plan in B"},
-                      (const struct run *[]){comparison->analysis[A]->run, comparison->analysis[B]->run}, plans[A],
-                      plans[B]);
+    add_pair_plans(page->doc, comparison, pair);
 }
 
 const struct page_kind pair_page = {"pair", "Pair", "compare", PLACE_NONE, true, build_pair, .is_previewed = true};

@@ -249,3 +249,21 @@ struct table *stage_pairs_table(const struct comparison *comparison, const struc
     }
     return table;
 }
+
+const struct query *last_query(const struct comparison *comparison, const struct pair *pair, int side)
+{
+    const struct work *work = pair->side[side];
+    return work && work->queries.n ? &comparison->analysis[side]->run->queries.at[work->queries.at[work->queries.n - 1]]
+                                   : NULL;
+}
+
+void add_pair_plans(struct doc *doc, const struct comparison *comparison, const struct pair *pair)
+{
+    const struct run *runs[] = {comparison->analysis[A]->run, comparison->analysis[B]->run};
+    struct nodes plans[BOTH] = {{0}};
+    for (int side = A; side < BOTH; side++)
+        if (last_query(comparison, pair, side))
+            plans[side] = query_plan(runs[side], last_query(comparison, pair, side));
+    if (plans[A].n || plans[B].n)
+        add_plan_diff(doc, (const char *[]){"Plan in A", "Plan in B"}, runs, plans[A], plans[B]);
+}

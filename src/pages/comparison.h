@@ -13,3 +13,7 @@ struct table *totals_table(const struct comparison *comparison, struct arena *ar
 struct table *stage_pairs_table(const struct comparison *comparison, const struct pair *pair, struct arena *arena);
 /* Of the successful tasks of some stages, sorted. The caller frees it. */
 int_vec task_durations(const struct analysis *analysis, struct ids stages);
+
+/* That side's latest query in the pair, or NULL. */
+const struct query *last_query(const struct comparison *comparison, const struct pair *pair, int side);
+void add_pair_plans(struct doc *doc, const struct comparison *comparison, const struct pair *pair);

@@ -1,6 +1,7 @@
 /* Why a run failed. */
 #include "base/glyph.h"
 #include "pages/code.h"
+#include "pages/output.h"
 #include "pages/sections.h"
 
 enum { MOST_SQL_CELLS = 120 };
@@ -131,6 +132,7 @@ static void build(struct page *page)
     } else {
         doc_text(page->doc, ROLE_TEXT, "These errors aborted no job.");
     }
+    add_failed_output(page->doc, page->context);
     doc_gap(page->doc);
     if (failures->groups.n)
         add_link(page->doc, TARGET(PLACE_FAILED_TASKS), "Every failed task");

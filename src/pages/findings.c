@@ -105,8 +105,7 @@ void add_fix_details(struct doc *doc, const struct context *context, const struc
     if (fix->code)
         doc_code(doc, fix_language(context->analysis, fix), fix->code);
     if (fix->settings.n)
-        add_settings(doc, (struct confs){arena_copy(doc->arena, fix->settings.at, fix->settings.n, sizeof(struct conf)),
-                                         fix->settings.n});
+        add_settings(doc, fix_settings(fix, doc->arena));
     if (fix->caution) {
         doc->indent += 2;
         doc_text(doc, ROLE_WARNING, "Can change the output: %s", fix->caution);

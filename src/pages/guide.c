@@ -2,6 +2,8 @@
 #include "pages/guide.h"
 
 #include "base/files.h"
+#include "launch/command.h"
+#include "workspace/launching.h"
 
 #define JUDGING "Judging the steps"
 
@@ -55,6 +57,15 @@ static enum guide_screen screen_to_resume(const struct tuning *tuning)
     return tuning->position ? SCREEN_VERIFY : SCREEN_FIRST_STEP;
 }
 
+static bool can_rerun(const struct page *page)
+{
+    const struct tuning *tuning = page->data;
+    struct arena scratch = {0};
+    bool launched = tuning && launch_of(page->context, &scratch);
+    arena_free(&scratch);
+    return launched && (!tuning->session || tuning->position + 1 == tuning->session->rounds.n);
+}
+
 static void build(struct page *page)
 {
     struct tuning *tuning = arena_alloc(&page->arena, 1, sizeof *tuning);
@@ -92,6 +103,8 @@ static void build(struct page *page)
         add_verification(page->doc, page->context, tuning);
     if (screen == SCREEN_PLAN && page->height != PRINTED) {
         doc_gap(page->doc);
+        if (can_rerun(page))
+            add_link(page->doc, TARGET(ACT_RERUN), "Run the job again with these settings");
         add_link(page->doc, TARGET(ACT_ATTACH_RERUN), "Attach the next run's log");
     }
     /* Every line counts at 24 rows, so the heading goes straight under the strip. */
@@ -263,6 +276,30 @@ static void attach(struct request *request)
                  TARGET(PLACE_GUIDE, .run = context_run_id(rerun), .guide = {tuning->session->id, SCREEN_VERIFY}));
 }
 
+static void rerun(struct request *request)
+{
+    struct page *page = request->page;
+    const struct tuning *tuning = page->data;
+    const struct launch *launch = launch_of(page->context, &page->arena);
+    struct confs settings = tuning_plan(tuning, page->context->analysis).settings;
+    if (!can_rerun(page)) {
+        reply_fail(request, "%s",
+                   launch ? "this run already has a rerun; go on from the session's last run"
+                          : "sparktop does not know this run's command; start the job with `sparktop run -- COMMAND`");
+    } else if (launch->lacks_secrets) {
+        reply_fail(request,
+                   "the command had a secret, which was not stored; run it with `sparktop run`, and press r here");
+    } else if (!request->answer) {
+        const char *added = confs_text(confs_joined(launch->settings, settings, &page->arena), " ", &page->arena);
+        reply_confirm(request, "This repeats the job's writes. Run %s%s%s?",
+                      command_text(launch->command, &page->arena), *added ? " with " : "", added);
+    } else if (save(request, (struct answer){ASKED_SCREEN, ID(page->target.guide.screen)}) &&
+               reply_unless(request,
+                            workspace_rerun(page->context, tuning->session->id, settings, &request->message))) {
+        reply_go(request, EFFECT_OPEN, TARGET(PLACE_OUTPUT, .run = NONE));
+    }
+}
+
 static void export_settings(struct request *request)
 {
     const struct context *context = request->page->context;
@@ -304,6 +341,8 @@ static void act(struct request *request)
         overrule(request);
     else if (request->selected.place == ACT_ON_SIZING)
         edit_cluster(request);
+    else if (request->selected.place == ACT_RERUN)
+        rerun(request);
     else if (request->selected.place == ACT_ATTACH_RERUN)
         attach(request);
 }
@@ -311,6 +350,11 @@ static void act(struct request *request)
 static bool is_open(const struct page *page)
 {
     return page->data != NULL;
+}
+
+static bool cannot_rerun(const struct page *page)
+{
+    return page->data && !can_rerun(page);
 }
 
 static bool has_fixes(const struct page *page)
@@ -335,6 +379,8 @@ static const struct page_key keys[] = {
     {"d", "done", "It is already applied", choose_done, has_fixes},
     {"x", "skip", "Skip it", choose_skip, has_fixes},
     {"m", "note", "Add a note to the fix or item", write_note, has_questions},
+    {"R", "rerun", "Run the job again with the chosen settings, and verify them", rerun, can_rerun},
+    {"R", NULL, "Rerun, which needs a job that `sparktop run` started", rerun, cannot_rerun},
     {"r", "attach rerun", "Attach the next run's log, and verify the plan", attach, is_open},
     {"o", "save settings", "Write the plan's settings as spark-defaults.conf or as flags", export_settings, is_plan},
     {"w", "write up", "Write the session as Markdown", export_write_up, is_open},

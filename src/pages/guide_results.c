@@ -2,6 +2,7 @@
 #include "guide/verify.h"
 #include "pages/comparison.h"
 #include "pages/guide.h"
+#include "pages/trials.h"
 
 static const enum role state_roles[STATE_COUNT] = {ROLE_GOOD, ROLE_WARNING, ROLE_INFO, ROLE_DIM, ROLE_INFO};
 
@@ -184,7 +185,16 @@ static void add_check(struct doc *doc, struct context *context, const struct tun
                  or_else(err.text, "The run before this one was forgotten, so only its duration is left."));
         return;
     }
-    add_outcomes(doc, comparison, &earlier);
+    trial_vec trials = session_trials(context->workspace, tuning->session, doc->arena);
+    size_t own = 0;
+    while (own < trials.n && trials.at[own].run_id != tuning->round->run_id)
+        own++;
+    if (own < trials.n)
+        doc_text(doc, ROLE_TEXT, "Run %s was %s. %s", ID(own + 1), trial_is_kept(&trials.at[own]) ? "kept" : "not kept",
+                 trial_why(&trials, own, doc->arena));
+    else
+        add_outcomes(doc, comparison, &earlier);
+    vec_free(&trials);
     doc_gap(doc);
     add_comparison_summary(doc, comparison, brief);
     if (brief) {
@@ -196,8 +206,19 @@ static void add_check(struct doc *doc, struct context *context, const struct tun
     }
 }
 
+static void add_session_trials(struct doc *doc, const struct workspace *workspace, const struct session *session)
+{
+    trial_vec trials = session_trials(workspace, session, doc->arena);
+    if (trials.n) {
+        doc_heading(doc, "The trials of %s", session->name);
+        add_trials(doc, &trials, session->id);
+    }
+    vec_free(&trials);
+}
+
 void add_verification(struct doc *doc, struct context *context, const struct tuning *tuning)
 {
+    add_session_trials(doc, context->workspace, tuning->session);
     if (tuning->session && tuning->position) {
         doc_heading(doc, "Did it help?");
         add_check(doc, context, tuning, true);
@@ -257,6 +278,7 @@ void add_write_up(struct doc *doc, struct workspace *workspace, const struct ses
 {
     doc_heading(doc, "Tuning %s: %s", session->name, session_history(session, doc->arena));
     add_history(doc, session, false);
+    add_session_trials(doc, workspace, session);
     for (size_t i = 0; i < session->rounds.n; i++) {
         struct error err = {0};
         struct arena scratch = {0};

@@ -98,16 +98,7 @@ static void show_distribution(const struct canvas *canvas)
     struct shuffle_key key = stage_shuffle_key(canvas->analysis, stage);
     add_link(doc, stage_target(stage), "Stage %s  %s", stage_label(doc->arena, stage),
              stage_name(canvas->analysis, stage));
-    int_vec sorted = {0};
-    tasks_sorted(&stage->tasks, TASK_DURATION_MS, &sorted);
-    struct histogram histogram = histogram_of(&sorted, UNIT_MS, (size_t)canvas->chart_height);
-    vec_free(&sorted);
-    struct doc *left = NULL;
-    struct doc *right = NULL;
-    doc_columns(doc, doc->width / 2, &left, &right);
-    doc_text(left, ROLE_HEADING, "Tasks by duration");
-    doc_chart(left, histogram_chart(&histogram, UNIT_MS, ROLE_BAR, doc->arena));
-    add_time_against_bytes(right, stage, canvas->chart_height);
+    add_distribution(doc, stage, canvas->chart_height);
     if (spread.largest_share > 0)
         doc_text(doc, ROLE_TEXT, "The largest of %s partitions holds %s of the data%s%s; an even share is %s.",
                  NUMBER(spread.tasks), SHARE(spread.largest_share), key.columns.text ? ", split by " : "",

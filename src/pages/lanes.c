@@ -21,29 +21,29 @@ static struct mini_chart chart_lane(const struct cell_ref *ref)
                                .was_lost = lane->lost};
 }
 
-static struct cell note_on(const struct page *page, const struct lane *lane)
+static struct cell note_on(const struct run *run, const struct lane *lane, struct arena *arena)
 {
     const struct executor *executor = lane->executor;
     const char *host = or_else(executor->host, "");
-    enum fault fault = error_facts(page->context->run, executor->removal_reason)->fault;
+    enum fault fault = error_facts(run, executor->removal_reason)->fault;
     if (lane->lost && (fault == FAULT_UNKNOWN || fault == FAULT_EXECUTOR_LOST))
-        return TEXT_CELL(TEXT("lost, on %s", host), .role = ROLE_CRITICAL);
+        return TEXT_CELL(arena_printf(arena, "lost, on %s", host), .role = ROLE_CRITICAL);
     if (lane->lost)
-        return TEXT_CELL(TEXT("lost: %s", faults[fault].title), .role = ROLE_CRITICAL);
+        return TEXT_CELL(arena_printf(arena, "lost: %s", faults[fault].title), .role = ROLE_CRITICAL);
     if (lane->slow)
-        return TEXT_CELL(TEXT("%s slower, on %s", FACTOR(lane->slowness), host), .role = ROLE_WARNING);
-    return lane->idle ? TEXT_CELL(TEXT("%sidle, on %s", lane->busy_share > 0 ? "mostly " : "", host))
+        return TEXT_CELL(arena_printf(arena, "%s slower, on %s", FACTOR(lane->slowness), host), .role = ROLE_WARNING);
+    return lane->idle ? TEXT_CELL(arena_printf(arena, "%sidle, on %s", lane->busy_share > 0 ? "mostly " : "", host))
                       : TEXT_CELL(host, .role = ROLE_DIM);
 }
 
-struct table *lanes_table(struct page *page, const struct axis *axis)
+struct table *lanes_table(const struct analysis *analysis, const struct axis *axis, struct arena *arena)
 {
     enum { GAPS = 6, TITLE_CELLS = 8, BUSY_CELLS = 4, NARROW_MARGIN = 44 };
-    const struct analysis *analysis = page->context->analysis;
-    struct rows *rows = arena_alloc(&page->arena, 1, sizeof *rows);
+
+    struct rows *rows = arena_alloc(arena, 1, sizeof *rows);
     rows->window = axis->window;
     rows->lanes =
-        find_lanes(analysis, span_moved(axis->window, run_span(analysis->run).from), (size_t)axis->cells, &page->arena);
+        find_lanes(analysis, span_moved(axis->window, run_span(analysis->run).from), (size_t)axis->cells, arena);
     bool narrow = axis->margin < NARROW_MARGIN;
     const struct column columns[] = {
         {"id", "Executor", UNIT_TEXT, "Spark's id for it. The lost, the slow and the idle come first",
@@ -55,11 +55,12 @@ struct table *lanes_table(struct page *page, const struct axis *axis)
          .width = BUSY_CELLS, .fixed = true, .hidden = narrow},
         {NULL, NULL, UNIT_TEXT, .width = axis->cells, .chart = chart_lane, .time_axis = &rows->window},
     };
-    struct table *table = TABLE_OF(&page->arena, columns);
+    struct table *table = TABLE_OF(arena, columns);
     table->data = rows;
     table->empty = "No executor existed in this range.";
     EACH (lane, rows->lanes)
         table_add_row(table, executor_target(lane->executor - analysis->run->executors.at),
-                      TEXT_CELL(lane->executor->id), note_on(page, lane), CELL(scale(100, lane->busy_share)));
+                      TEXT_CELL(lane->executor->id), note_on(analysis->run, lane, arena),
+                      CELL(scale(100, lane->busy_share)));
     return table;
 }

@@ -2,6 +2,7 @@
 #include "workspace/library.h"
 #include "pages/preview.h"
 #include "pages/sections.h"
+#include "workspace/fetching.h"
 
 static struct mini_chart trend_chart(const struct trend *trend)
 {
@@ -187,7 +188,12 @@ static void import(struct request *request)
     int64_t only_id = NONE;
     request->wants = ANSWER_PATH;
     if (!request->answer) {
-        reply_ask(request, NULL, "Log or folder: ");
+        reply_ask(request, NULL, "Log, folder or address: ");
+        return;
+    }
+    if (names_server(request->page->context->workspace, request->answer)) {
+        reply_go(request, EFFECT_OPEN,
+                 TARGET(PLACE_SERVER, .server.address = context_keep(request->page->context, request->answer)));
         return;
     }
     reply_unless(request,

@@ -42,6 +42,8 @@ const struct page_kind *const page_kinds[PLACE_COUNT] = {
     [PLACE_GUIDE] = &guide_page,
     [PLACE_SESSIONS] = &sessions_page,
     [PLACE_SIZE] = &size_page,
+    [PLACE_OUTPUT] = &output_page,
+    [PLACE_SERVER] = &server_page,
 };
 
 /* A page that could not be built has nothing for its kind's keys and preview to work on. */

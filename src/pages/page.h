@@ -29,6 +29,7 @@ struct page {
     struct target start;     /* the cursor starts on the line or row that links here; otherwise on the first */
     bool scrolls_to_start;   /* if that is a row out of sight; otherwise a page opens at its top */
     bool keeps_doc_in_sight; /* only its rows scroll */
+    bool follows_end;        /* the cursor starts on its last row, and stays on the last as rows are added */
     int preview_height;      /* lines to keep at the bottom for a preview, where none would fit otherwise */
     bool has_no_preview;     /* its rows are all that there is to say */
     bool needs_full_width;   /* for its table, so a preview is never beside it */
@@ -46,6 +47,7 @@ enum effect {
     EFFECT_BACK,    /* leave this page, and build the one beneath again */
     EFFECT_WRITE,   /* write the page of `target`, as Markdown, to the file that `answer` names */
     EFFECT_ASK,     /* read a line after `prompt`, starting from `initial`; unless cancelled, call again with it */
+    EFFECT_QUIT,
     EFFECT_CONFIRM, /* ask `prompt` as a yes or no question; on yes, call again with the answer "y" */
 };
 

@@ -142,9 +142,10 @@ static struct target link_row(const void *data, size_t index)
                : node_target(rows->context->run, row->node);
 }
 
-static struct table *plan_table(struct page *page, const struct query *query, const struct node *kept, bool whole)
+struct table *plan_table(const struct context *context, const struct query *query, const struct node *kept, bool whole,
+                         int width, struct arena *arena)
 {
-    int bar_cells = CLAMP(page_list_width(page) / 12 - 2, 4, 12);
+    int bar_cells = CLAMP(width / 12 - 2, 4, 12);
     const struct column columns[] = {
         {"operator", "Operator", UNIT_TEXT, "Rows flow upward. ▸ marks what is folded", get, NAME, .names = true},
         {"stage", "Stage", UNIT_ID, "Where it ran; for a shuffle, the stage that wrote it", get, STAGE, .hidden = true},
@@ -162,11 +163,12 @@ static struct table *plan_table(struct page *page, const struct query *query, co
          .shed = 3},
         {"note", "Finding", UNIT_TEXT, "A finding about it, which ! also marks", get, NOTE, .sparse = true, .shed = 2},
     };
-    struct rows rows = {page->context, plan_rows(page->context, query, kept, whole, &page->arena)};
-    struct table *table = TABLE_OF(&page->arena, columns);
-    table->data = arena_copy(&page->arena, &rows, 1, sizeof rows);
+    struct rows rows = {context, plan_rows(context, query, kept, whole, arena)};
+    struct table *table = TABLE_OF(arena, columns);
+    table->data = arena_copy(arena, &rows, 1, sizeof rows);
     table->rows = rows.shown.n;
     table->link = link_row;
+    table->is_tree = true;
     table->empty = "The log has no plan for it.";
     return table;
 }
@@ -219,9 +221,9 @@ static void build(struct page *page)
         return;
     }
     const struct node *start = starting_operator(page, query);
-    page->table = plan_table(page, query, start, false);
+    page->table = plan_table(page->context, query, start, false, page_list_width(page), &page->arena);
     if (!page->previewed)
-        page->table->unfolded = plan_table(page, query, start, true);
+        page->table->unfolded = plan_table(page->context, query, start, true, page_list_width(page), &page->arena);
     page->start = node_target(run, start);
     page->scrolls_to_start = true;
     page->preview_height = 2;

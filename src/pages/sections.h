@@ -92,7 +92,12 @@ struct table *whatif_table(const struct analysis *analysis, struct arena *arena)
 /* stage.c */
 /* Of a copy of the bins, with no links. */
 struct chart histogram_chart(const struct histogram *histogram, enum unit unit, enum role role, struct arena *arena);
-void add_time_against_bytes(struct doc *doc, const struct stage *stage, int height);
+/* The histogram of its durations, beside their plot against what each task read. */
+void add_distribution(struct doc *doc, const struct stage *stage, int height);
+
+/* plan.c; see plan_rows.h. */
+struct table *plan_table(const struct context *context, const struct query *query, const struct node *kept, bool whole,
+                         int width, struct arena *arena);
 
 /* operator.c */
 /* NULL unless the target is an operator of that run. */

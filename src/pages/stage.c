@@ -128,7 +128,7 @@ static int64_t size_of_task(const struct stage *stage, size_t row, enum task_siz
     return size == BY_ROWS ? task_records_in(&stage->tasks, row) : task_bytes_in(&stage->tasks, row);
 }
 
-void add_time_against_bytes(struct doc *doc, const struct stage *stage, int height)
+static void add_time_against_bytes(struct doc *doc, const struct stage *stage, int height)
 {
     static const struct {
         const char *name;
@@ -152,6 +152,20 @@ struct chart histogram_chart(const struct histogram *histogram, enum unit unit, 
 {
     const struct bin *bins = arena_copy(arena, histogram->at, histogram->n, sizeof *bins);
     return (struct chart){CHART_HISTOGRAM, .histogram = {bins, histogram->n, unit, role}};
+}
+
+void add_distribution(struct doc *doc, const struct stage *stage, int height)
+{
+    int_vec sorted = {0};
+    tasks_sorted(&stage->tasks, TASK_DURATION_MS, &sorted);
+    struct histogram histogram = histogram_of(&sorted, UNIT_MS, (size_t)height);
+    vec_free(&sorted);
+    struct doc *left = NULL;
+    struct doc *right = NULL;
+    doc_columns(doc, doc->width / 2, &left, &right);
+    doc_text(left, ROLE_HEADING, "Tasks by duration");
+    doc_chart(left, histogram_chart(&histogram, UNIT_MS, ROLE_BAR, doc->arena));
+    add_time_against_bytes(right, stage, height);
 }
 
 static void add_charts(struct page *page, const struct stage *stage, const int_vec *sorted)

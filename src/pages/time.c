@@ -60,16 +60,17 @@ void add_time_kinds(struct doc *doc, const struct analysis *analysis)
 {
     const struct table *table = kinds_table(analysis, doc->arena);
     struct listing listing = listing_of(table);
-    struct line *line = doc_line(doc);
-    line_put(line, ROLE_DIM, "Time by kind: ");
+    const char *label = "Time by kind: ";
+    int room = doc->width - doc->indent - (int)strlen(label);
+    if (listing.n)
+        doc_text(doc, ROLE_DIM, "%s", label);
     for (size_t i = 0; i < listing.n; i++) {
         size_t row = listing_row(&listing, i);
         const char *part = arena_printf(doc->arena, "%s%s %s", i ? ", " : "",
                                         cell_text(table_cell(table, row, 0, doc->arena), doc->arena),
                                         cell_text(table_cell(table, row, 2, doc->arena), doc->arena));
-        if (line->width + (int)strlen(part) > doc->width)
-            break;
-        line_put(line, ROLE_TEXT, part);
+        room -= (int)strlen(part);
+        doc_more(doc, ROLE_TEXT, "%s", room >= 0 ? part : "");
     }
     listing_close(&listing);
 }

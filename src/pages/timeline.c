@@ -110,7 +110,7 @@ static void build(struct page *page)
     int room = page_room(page);
     struct axis axis =
         axis_in(page->doc, analysis, shown_range(page), ID_CELLS + CLAMP(page->width / 4, 8, 50) + TIME_CELLS + GAPS);
-    struct table *lanes = lanes_table(page, &axis);
+    struct table *lanes = lanes_table(analysis, &axis, &page->arena);
     add_slots_and_phases(page->doc, page->context, &axis, CLAMP(room / 8, 2, 6), NULL);
     page->needs_full_width = page->keeps_doc_in_sight = true;
     page->preview_height = room >= ROOMY ? 3 : 0;

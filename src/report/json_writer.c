@@ -7,11 +7,15 @@
 
 enum { SCHEMA = 1 };
 
-static void put_string(FILE *out, const char *text)
+static void put_string(FILE *out, const char *text, size_t longest)
 {
     struct buffer escaped = {0};
     for (struct slice rest = slice_of(text); rest.n;) {
         wchar_t c = glyph_next(&rest);
+        if (longest && escaped.n >= longest) {
+            c = ELLIPSIS;
+            rest.n = 0;
+        }
         if (c == '"' || c == '\\' || c == '\n')
             buffer_printf(&escaped, "\\%c", c == '\n' ? 'n' : (char)c);
         else if (c <= 0xFFFF && glyph_visible(c) != c) /* JSON is also read on terminals */
@@ -31,7 +35,7 @@ static void begin_value(struct json_writer *json, const char *key)
     if (json->depth && !json->flat_from)
         fprintf(json->out, "\n%*s", 2 * json->depth, "");
     if (key) {
-        put_string(json->out, key);
+        put_string(json->out, key, 0);
         fputs(": ", json->out);
     }
     json->has_items = true;
@@ -112,7 +116,7 @@ void json_put_text(struct json_writer *json, const char *key, const char *text)
 {
     begin_value(json, key);
     if (text)
-        put_string(json->out, text);
+        put_string(json->out, text, json->longest_text);
     else
         fputs("null", json->out);
 }
@@ -126,7 +130,7 @@ void json_put_flag(struct json_writer *json, const char *key, bool value)
 void json_put_integers(struct json_writer *json, const char *key, const int64_t *values, size_t count)
 {
     open_bracket(json, key, '[', true);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count && (!json->longest_list || i < json->longest_list); i++)
         json_put_integer(json, NULL, values[i]);
     json_end_array(json);
 }

@@ -12,6 +12,7 @@ struct json_writer {
     int depth;
     int flat_from; /* the depth from which values share a line, or 0 */
     bool has_items;
+    size_t longest_text, longest_list; /* in bytes, and of integers. Longer ones are cut, unless these are 0 */
 };
 
 /* Opens the outermost object with its "schema" member. Close it with json_end_object. */

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "compare/compare.h"
+#include "launch/trials.h"
 #include "report/write.h"
+#include "store/sessions.h"
 
 /* Of a context that is refreshed. CSV is the table of stages. */
 void report_run(struct context *context, const struct output *output);
@@ -12,9 +14,22 @@ void report_comparison(const struct comparison *comparison, const struct context
 /* The six steps, the checklists and the plan. `session_id` may be 0. CSV is the checklists. */
 bool report_guide(struct context *context, int64_t session_id, const struct output *output, struct error *err);
 
+enum { MOST_BRIEF_BYTES = 16000 };
+
+/* The verdict, the account, the first findings and the ids to ask about next, as JSON of at most that size. */
+void report_brief(const struct context *context, FILE *out);
+
 /* In report_json.c. */
 void report_json(const struct context *context, FILE *out);
 /* Members for other commands' JSON. */
 void json_put_run(struct json_writer *json, const char *key, const struct context *context);
+void json_put_failure(struct json_writer *json, const struct context *context, struct arena *arena);
 void json_put_finding(struct json_writer *json, const struct finding *finding);
 void json_put_settings(struct json_writer *json, const char *key, const struct conf *settings, size_t count);
+
+/* A member "launch", if sparktop started the run. */
+void json_put_launch(struct json_writer *json, const struct context *context);
+
+/* The end of `sparktop tune`. The context is of the best run, and `next` is what would have been tried next. */
+void report_tuning(struct context *context, const struct session *session, const trial_vec *trials,
+                   const struct proposal *next, const struct output *output);

@@ -46,10 +46,37 @@ static void write_json(const struct comparison *comparison, const struct context
     json_end_object(&json);
 }
 
-static void write_prose(const struct comparison *comparison, const struct output *output, struct arena *arena)
+static void add_both_plans(struct doc *doc, const struct comparison *comparison, const struct pair *pair,
+                           const struct context *const sides[BOTH])
+{
+    doc_heading(doc, "The plan of %s changed", pair->side[B]->name);
+    add_pair_plans(doc, comparison, pair);
+    for (int side = A; side < BOTH && last_query(comparison, pair, side); side++) {
+        doc_text(doc, ROLE_STRONG, "In run %c", "AB"[side]);
+        doc_table(doc, plan_table(sides[side], last_query(comparison, pair, side), NULL, false, doc->width, doc->arena),
+                  0);
+    }
+}
+
+static void add_verdict_line(struct doc *doc, const struct comparison *comparison)
+{
+    doc_text(doc, ROLE_STRONG, "The run went from %s to %s. The verdict is: %s.",
+             MS(comparison->analysis[A]->account.duration_ms), MS(comparison->analysis[B]->account.duration_ms),
+             verdict_names[comparison->verdict]);
+}
+
+static void write_prose(const struct comparison *comparison, const struct context *const sides[BOTH],
+                        const struct output *output, struct arena *arena)
 {
     struct doc *doc = doc_new(arena, output_width(output));
+    bool is_page = output->format == FORMAT_HTML;
+    if (is_page) {
+        doc_heading(doc, "%s, before and after", or_else(comparison->analysis[B]->run->info.name, "A run"));
+        add_verdict_line(doc, comparison);
+    }
     add_comparison_summary(doc, comparison, false);
+    if (is_page)
+        add_comparison_timelines(doc, comparison, 3);
     doc_heading(doc, "Where the difference of %s comes from", CHANGE(comparison->delta_ms));
     doc_table(doc, difference_table(comparison, arena), MOST_PARTS);
     for (size_t i = 0; i < MIN(comparison->pairs.n, MOST_DETAILED); i++) {
@@ -58,6 +85,8 @@ static void write_prose(const struct comparison *comparison, const struct output
             doc_heading(doc, "Stages of %s", pair->side[!pair->side[A]]->name);
             doc_table(doc, stage_pairs_table(comparison, pair, arena), MOST_PARTS);
         }
+        if (is_page && (pair->only[A] || pair->only[B]) && pair->side[A] && pair->side[B])
+            add_both_plans(doc, comparison, pair, sides);
     }
     if (comparison->changes.n > SUMMARIZED_CHANGES) {
         doc_heading(doc, "What changed");
@@ -66,7 +95,8 @@ static void write_prose(const struct comparison *comparison, const struct output
     doc_heading(doc, "Totals");
     doc_table(doc, totals_table(comparison, arena), 0);
     doc_gap(doc);
-    add_comparison_timelines(doc, comparison, 2);
+    if (!is_page)
+        add_comparison_timelines(doc, comparison, 2);
     write_doc(output, doc);
 }
 
@@ -79,6 +109,6 @@ void report_comparison(const struct comparison *comparison, const struct context
     else if (output->format == FORMAT_CSV)
         write_table(output, difference_table(comparison, &arena), "account");
     else
-        write_prose(comparison, output, &arena);
+        write_prose(comparison, (const struct context *[]){a, b}, output, &arena);
     arena_free(&arena);
 }

@@ -44,6 +44,7 @@ bool report_guide(struct context *context, int64_t session_id, const struct outp
         struct doc *doc = doc_new(&arena, output_width(output));
         struct line title = run_title(context, doc->width, &arena);
         doc_heading(doc, "%s", line_text(&title));
+        doc_text(doc, ROLE_STRONG, "%s", context->diagnosis->headline);
         doc_text(doc, ROLE_TEXT, "Judged as a%s %s job.", context->analysis->kind == KIND_INTERACTIVE ? "n" : "",
                  job_kind_names[context->analysis->kind]);
         for (int step = 1; step <= STEP_COUNT; step++)

@@ -1,6 +1,8 @@
+#include "pages/output.h"
 #include "pages/sections.h"
 #include "report/report.h"
 #include "stats/order.h"
+#include "workspace/launching.h"
 
 void json_put_run(struct json_writer *json, const char *key, const struct context *context)
 {
@@ -77,7 +79,7 @@ static void put_metrics(struct json_writer *json, const struct run *run, const s
             }
         }
         if (first)
-            json_put_integer(json, metrics[i].name, text_is(metrics[i].type, "average") ? NONE : total);
+            json_put_integer(json, metrics[i].name, metric_is_average(&metrics[i]) ? NONE : total);
     }
     json_end_object(json);
 }
@@ -174,7 +176,7 @@ static void put_writes(struct json_writer *json, struct writes writes)
     json_end_array(json);
 }
 
-static void put_failure(struct json_writer *json, const struct context *context, struct arena *arena)
+void json_put_failure(struct json_writer *json, const struct context *context, struct arena *arena)
 {
     static const char *const reruns[] = {"unknown", "likely-helps", "fails-again"};
     const struct failures *failures = &context->diagnosis->failures;
@@ -191,7 +193,8 @@ static void put_failure(struct json_writer *json, const struct context *context,
     json_put_text(json, "rerun", reruns[failures->rerun]);
     json_put_text(json, "rerun_advice", failures->rerun_advice);
     json_begin_array(json, "chain");
-    EACH (link, failures->chain) {
+    for (size_t i = 0; i < failures->chain.n && (!json->longest_list || i < json->longest_list); i++) {
+        const struct chain_link *link = &failures->chain.at[i];
         json_begin_row(json, NULL);
         json_put_integer(json, "offset_ms", offset_ms(context->run, link->at_ms));
         json_put_text(json, "text", link->text);
@@ -199,6 +202,25 @@ static void put_failure(struct json_writer *json, const struct context *context,
     }
     json_end_array(json);
     json_end_object(json);
+}
+
+void json_put_launch(struct json_writer *json, const struct context *context)
+{
+    struct arena arena = {0};
+    struct scan scan = {0};
+    struct error unread;
+    const struct launch *launch = launch_of(context, &arena);
+    if (launch) {
+        json_begin_object(json, "launch");
+        json_put_integer(json, "status", launch->status);
+        json_put_text(json, "output", launch->output);
+        json_put_text(json, "error", launch->error);
+        if (launch->status > 0)
+            scan_text(launch->output, NULL, &scan, &arena, &unread);
+        json_put_table(json, "signatures", scan_table(&scan, &arena));
+        json_end_object(json);
+    }
+    arena_free(&arena);
 }
 
 void report_json(const struct context *context, FILE *out)
@@ -211,7 +233,8 @@ void report_json(const struct context *context, FILE *out)
     json_put_text(&json, "headline", diagnosis->headline);
     json_put_integer(&json, "combined_saving_ms", diagnosis->combined_saving_ms);
     json_put_integer(&json, "safe_saving_ms", diagnosis->safe_saving_ms);
-    put_failure(&json, context, &arena);
+    json_put_failure(&json, context, &arena);
+    json_put_launch(&json, context);
     put_writes(&json, find_writes(analysis, &arena));
     json_put_table(&json, "time", account_table(analysis, &arena));
     json_put_table(&json, "pieces", pieces_table(context, SIZE_MAX, &arena));

@@ -1,9 +1,10 @@
+#include "report/html.h"
 #include "report/markdown.h"
 #include "tables/layout.h"
 
 enum { USUAL_WIDTH = 100, UNLIMITED_WIDTH = 4000 };
 
-const char *const format_names[FORMAT_COUNT] = {"text", "markdown", "json", "csv"};
+const char *const format_names[FORMAT_COUNT] = {"text", "markdown", "json", "csv", "html"};
 
 int output_width(const struct output *output)
 {
@@ -26,6 +27,10 @@ void write_line(const struct output *output, const char *text)
 
 void write_doc(const struct output *output, const struct doc *doc)
 {
+    if (output->format == FORMAT_HTML) {
+        html_page(output->file, doc);
+        return;
+    }
     if (output->format == FORMAT_MARKDOWN) {
         markdown_doc(output, doc);
         return;
@@ -158,7 +163,7 @@ void write_table(const struct output *output, const struct table *table, const c
 void write_page(const struct output *output, struct context *context, struct target target)
 {
     struct page *page = page_build(context, target, output_width(output), PRINTED);
-    if (output->format > FORMAT_MARKDOWN && page->table) {
+    if (is_for_programs(output->format) && page->table) {
         write_table(output, page->table, page->kind->name);
     } else {
         if (page->table)

@@ -6,9 +6,14 @@
 #include "report/json_writer.h"
 #include "tables/listing.h"
 
-enum format { FORMAT_TEXT, FORMAT_MARKDOWN, FORMAT_JSON, FORMAT_CSV, FORMAT_COUNT };
+enum format { FORMAT_TEXT, FORMAT_MARKDOWN, FORMAT_JSON, FORMAT_CSV, FORMAT_HTML, FORMAT_COUNT };
 
 extern const char *const format_names[FORMAT_COUNT];
+
+static inline bool is_for_programs(enum format format)
+{
+    return format == FORMAT_JSON || format == FORMAT_CSV;
+}
 
 struct output {
     FILE *file;
@@ -21,7 +26,7 @@ struct output {
 /* The width to build a doc or page with. */
 int output_width(const struct output *output);
 
-/* As Markdown if that is the format, and otherwise as text. */
+/* As Markdown or as a whole web page if that is the format, and otherwise as text. */
 void write_doc(const struct output *output, const struct doc *doc);
 /* Every row. Text and Markdown are for people, with units; text drops columns only if `width` is set. CSV and JSON
  * have every column with a key, and plain numbers. JSON is {"schema": 1, NAME: [a row, ...]}. */

@@ -41,6 +41,50 @@ struct confs safe_settings(const struct analysis *analysis, const struct diagnos
     return settings;
 }
 
+const char *confs_value(struct confs settings, const char *key)
+{
+    EACH (conf, settings)
+        if (text_is(conf->key, key))
+            return conf->value;
+    return NULL;
+}
+
+struct confs confs_joined(struct confs earlier, struct confs later, struct arena *arena)
+{
+    struct confs all = {arena_alloc(arena, earlier.n + later.n, sizeof *all.at)};
+    EACH (conf, earlier)
+        if (!confs_value(later, conf->key))
+            all.at[all.n++] = *conf;
+    EACH (conf, later)
+        all.at[all.n++] = *conf;
+    return all;
+}
+
+const char *confs_text(struct confs settings, const char *separator, struct arena *arena)
+{
+    struct buffer text = {0};
+    EACH (conf, settings)
+        buffer_printf(&text, "%s%s=%s", text.n ? separator : "", conf->key, conf->value);
+    return buffer_finish(&text, arena);
+}
+
+struct confs confs_of_lines(const char *text, struct arena *arena)
+{
+    VEC(struct conf) found = {0};
+    struct slice rest = slice_of(text);
+    for (struct slice line, key; rest.n && slice_next(&rest, '\n', &line);)
+        if (slice_next(&line, '=', &key) && line.at)
+            vec_push(&found, (struct conf){arena_text(arena, key.at, key.n), arena_text(arena, line.at, line.n)});
+    struct confs settings;
+    vec_finish(&found, arena, &settings);
+    return settings;
+}
+
+struct confs fix_settings(const struct fix *fix, struct arena *arena)
+{
+    return (struct confs){arena_copy(arena, fix->settings.at, fix->settings.n, sizeof(struct conf)), fix->settings.n};
+}
+
 /* Keys are ours and values are numbers and names that we wrote, so no text from a log reaches a shell. */
 void advice_add_flags(struct buffer *out, struct confs settings)
 {

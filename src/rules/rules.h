@@ -183,6 +183,14 @@ const char *finding_call_site(const struct analysis *analysis, const struct find
 struct confs advice_merge(const struct analysis *analysis, const struct fix *const *fixes, size_t count);
 /* Those of each cause's first fix that is a matter of settings and cannot change the output. */
 struct confs safe_settings(const struct analysis *analysis, const struct diagnosis *diagnosis);
+/* NULL if it is not among them. */
+const char *confs_value(struct confs settings, const char *key);
+/* Both, with the later's value where both have a key. */
+struct confs confs_joined(struct confs earlier, struct confs later, struct arena *arena);
+/* As "key=value", each after `separator` but the first. confs_of_lines reads it back if that is a newline. */
+NEVER_NULL const char *confs_text(struct confs settings, const char *separator, struct arena *arena);
+struct confs confs_of_lines(const char *text, struct arena *arena);
+struct confs fix_settings(const struct fix *fix, struct arena *arena);
 /* A line for each: spark-submit flags, joined by backslashes, or spark-defaults.conf. */
 void advice_add_flags(struct buffer *out, struct confs settings);
 void advice_add_defaults(struct buffer *out, struct confs settings);

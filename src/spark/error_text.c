@@ -114,3 +114,14 @@ const char *error_in_full(struct arena *arena, const struct error_facts *facts)
     add_file(arena, &text, facts->file);
     return finish(arena, &text, MOST_CELLS);
 }
+
+bool begins_uncaught_error(const char *line)
+{
+    return starts_with_any(line, "Traceback (most recent call last):|Exception in thread \"main\"|Error in query:") ||
+           (*line == '[' && contains(line, "] ") && contains(line, "SQLSTATE: "));
+}
+
+bool is_logger_line(const char *line)
+{
+    return starts_with(line, "{\"ts\"") || (is_digit(*line) && contains_any(line, " INFO | WARN | ERROR | DEBUG "));
+}

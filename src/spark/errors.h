@@ -102,6 +102,11 @@ NEVER_NULL const char *error_cure(const struct error_facts *facts);
 NEVER_NULL const char *error_gist(struct arena *arena, const struct error_facts *facts);
 NEVER_NULL const char *error_in_full(struct arena *arena, const struct error_facts *facts);
 
+/* Of one line of a driver's output: whether Python, the JVM or spark-sql begins an error that ends the program there,
+ * and whether Spark's logger wrote it. */
+bool begins_uncaught_error(const char *line);
+bool is_logger_line(const char *line);
+
 /* Why Spark says that a task attempt ended. */
 enum end_reason { END_OTHER, END_EXCEPTION, END_FETCH_FAILED, END_EXECUTOR_LOST, END_COMMIT_DENIED };
 

@@ -52,7 +52,7 @@ static struct slice without_step(struct slice name)
 }
 
 /* functions.txt lists Spark's own, in lower case and in order. */
-static bool is_built_in(struct slice name)
+bool is_built_in(struct slice name)
 {
     const struct asset *list = asset_find("src/spark", "functions", ".txt");
     for (size_t low = 0, high = list ? list->size : 0; low < high;) {

@@ -69,3 +69,5 @@ int64_t highest_column_id(struct slice text);
 bool names_have(struct names names, const char *name);
 /* Whether it can stand unquoted as a name in SQL, Python and Scala, reserved words aside. */
 bool is_identifier(struct slice name);
+/* Whether Spark has a function of that name, in any case. */
+bool is_built_in(struct slice name);

@@ -76,3 +76,8 @@ enum unit metric_unit(const struct metric *metric)
             return row->unit;
     return UNIT_TEXT;
 }
+
+bool metric_is_average(const struct metric *metric)
+{
+    return text_is(metric->type, "average");
+}

@@ -20,19 +20,20 @@ const struct known_setting known_settings[] = {
     {AQE "skewJoin.skewedPartitionThresholdInBytes", SETTING_BYTES, 300, "256m"},
     {AQE "forceOptimizeSkewedJoin", SETTING_FLAG, 303, "false"},
     {AQE "autoBroadcastJoinThreshold", SETTING_BYTES, 302},
+    {HASH_JOIN_THRESHOLD, SETTING_BYTES, 302, "0"},
     {CACHED_PARTITIONING, SETTING_FLAG, 400, "false"},
     {BROADCAST_THRESHOLD, SETTING_BYTES, 101, "10m",
      .mistaken = "spark.autoBroadcastJoinThreshold|" SQL "broadcastJoinThreshold"},
     {SQL "broadcastTimeout", SETTING_MS, 103, "300", SECOND_MS},
-    {SQL "ansi.enabled", SETTING_FLAG, 300, "false", .changed_in = 400, .later = "true"},
+    {SQL "ansi.enabled", SETTING_FLAG, 300, "false", .changed_in = 400, .later = "true", .alters_output = true},
     {SPLIT_SIZE, SETTING_BYTES, 200, "128m"},
-    {SQL "files.maxRecordsPerFile", SETTING_NUMBER, 202, "0"},
-    {SQL "parquet.mergeSchema", SETTING_FLAG, 105, "false"},
-    {PANDAS_BY_ARROW, SETTING_FLAG, 300, "false", .former = SQL "execution.arrow.enabled"},
-    {SQL "execution.arrow.maxRecordsPerBatch", SETTING_NUMBER, 203, "10000"},
+    {SQL "files.maxRecordsPerFile", SETTING_NUMBER, 202, "0", .alters_output = true},
+    {SQL "parquet.mergeSchema", SETTING_FLAG, 105, "false", .alters_output = true},
+    {PANDAS_BY_ARROW, SETTING_FLAG, 300, "false", .former = SQL "execution.arrow.enabled", .alters_output = true},
+    {SQL "execution.arrow.maxRecordsPerBatch", SETTING_NUMBER, 203, "10000", .alters_output = true},
     {SQL "codegen.wholeStage", SETTING_FLAG, 200, "true", .speeds = WORK_OF_PLANS, .saves = 0.35},
     {SQL "parquet.enableVectorizedReader", SETTING_FLAG, 200, "true", .speeds = WORK_OF_PARQUET_SCANS, .saves = 0.35},
-    {PARQUET_CODEC, SETTING_TEXT, 200, "snappy"},
+    {PARQUET_CODEC, SETTING_TEXT, 200, "snappy", .alters_output = true, .choices = "snappy|zstd|lz4"},
     {SQL "orc.enableVectorizedReader", SETTING_FLAG, 203, "true", .speeds = WORK_OF_ORC_SCANS, .saves = 0.35},
     {SQL "parquet.filterPushdown", SETTING_FLAG, 105, "true", .speeds = WORK_OF_FILTERED_SCANS, .saves = 0.4},
     {SQL "optimizer.dynamicPartitionPruning.enabled", SETTING_FLAG, 300, "true", .speeds = WORK_OF_PARTITIONED_JOINS,
@@ -42,13 +43,18 @@ const struct known_setting known_settings[] = {
      .saves = 0.2},
     {"spark.python.worker.reuse", SETTING_FLAG, 102, "true", .speeds = WORK_OF_PYTHON_TASKS, .saves = 0.4},
     {SQL "files.openCostInBytes", SETTING_BYTES, 200, "4m"},
-    {SQL "sources.partitionOverwriteMode", SETTING_TEXT, 203, "STATIC"},
-    {SQL "execution.pythonUDF.arrow.enabled", SETTING_FLAG, 305, "false"},
+    {SQL "sources.partitionOverwriteMode", SETTING_TEXT, 203, "STATIC", .alters_output = true,
+     .choices = "STATIC|DYNAMIC|static|dynamic"},
+    {SQL "execution.pythonUDF.arrow.enabled", SETTING_FLAG, 305, "false", .alters_output = true},
     {SQL "objectHashAggregate.sortBased.fallbackThreshold", SETTING_NUMBER, 202, "128"},
     {"spark.executor.memory", SETTING_BYTES, 7, "1g", MIB},
     {"spark.driver.memory", SETTING_BYTES, 101, "1g", MIB},
     {"spark.executor.memoryOverhead", SETTING_BYTES, 203, NULL, MIB, .former = "spark.yarn.executor.memoryOverhead"},
     {"spark.executor.pyspark.memory", SETTING_BYTES, 204, NULL, MIB},
+    {"spark.driver.extraJavaOptions", SETTING_TEXT, 100, .choices = PARALLEL_GC},
+    {"spark.executor.extraJavaOptions", SETTING_TEXT, 100, .choices = PARALLEL_GC},
+    {"spark.memory.offHeap.enabled", SETTING_FLAG, 106, "false"},
+    {"spark.memory.offHeap.size", SETTING_BYTES, 106, "0"},
     {"spark.python.worker.faulthandler.enabled", SETTING_FLAG, 302, "false"},
     {"spark.kryoserializer.buffer.max", SETTING_BYTES, 104, "64m", MIB},
     {"spark.rpc.message.maxSize", SETTING_NUMBER, 200, "128"},
@@ -59,7 +65,7 @@ const struct known_setting known_settings[] = {
     {"spark.default.parallelism", SETTING_NUMBER, 5, .mistaken = SQL "default.parallelism"},
     {"spark.memory.fraction", SETTING_TEXT, 106, "0.6"},
     {"spark.driver.maxResultSize", SETTING_BYTES, 102, "1g"},
-    {"spark.serializer", SETTING_TEXT, 5, JAVA_SERIALIZER},
+    {"spark.serializer", SETTING_TEXT, 5, JAVA_SERIALIZER, .choices = JAVA_SERIALIZER "|" KRYO_SERIALIZER},
     {"spark.dynamicAllocation.enabled", SETTING_FLAG, 102, "false"},
     {"spark.dynamicAllocation.minExecutors", SETTING_NUMBER, 102, "0"},
     {"spark.dynamicAllocation.maxExecutors", SETTING_NUMBER, 102},
@@ -67,7 +73,7 @@ const struct known_setting known_settings[] = {
     {"spark.dynamicAllocation.shuffleTracking.enabled", SETTING_FLAG, 300, "false", .changed_in = 304, .later = "true"},
     {"spark.shuffle.service.enabled", SETTING_FLAG, 102, "false"},
     {"spark.locality.wait", SETTING_MS, 5, "3s"},
-    {"spark.speculation", SETTING_FLAG, 6, "false"},
+    {"spark.speculation", SETTING_FLAG, 6, "false", .alters_output = true},
     {"spark.speculation.multiplier", SETTING_TEXT, 6, "1.5", .changed_in = 400, .later = "3"},
     {"spark.speculation.quantile", SETTING_TEXT, 6, "0.75", .changed_in = 400, .later = "0.9"},
     {"spark.excludeOnFailure.enabled", SETTING_FLAG, 301, "false", .former = "spark.blacklist.enabled"},
@@ -173,7 +179,7 @@ const char *setting_text(const struct run *run, int64_t set, const char *key)
     return setting->changed_in && run_version(run) >= setting->changed_in ? setting->later : setting->fallback;
 }
 
-static int64_t number_of(const char *key, const char *text)
+int64_t setting_value(const char *key, const char *text)
 {
     const struct known_setting *setting = setting_known(key);
     int64_t value = NONE;
@@ -189,9 +195,21 @@ static int64_t number_of(const char *key, const char *text)
     return ok ? CLAMP(value, -1, LARGEST_SUM) : NONE;
 }
 
+bool setting_is_checked(const char *key, const char *value)
+{
+    const struct known_setting *setting = setting_known(key);
+    if (!setting || !or_else(value, NULL))
+        return false;
+    if (setting->type == SETTING_FLAG)
+        return is_any(value, "true|false");
+    if (setting->type == SETTING_TEXT)
+        return setting->choices ? is_any(value, setting->choices) : !value[strspn(value, "0123456789.")];
+    return text_is(value, "-1") || (!value[strspn(value, "0123456789bdghikmnpst")] && known(setting_value(key, value)));
+}
+
 int64_t setting_number(const struct run *run, int64_t set, const char *key)
 {
-    return number_of(key, setting_text(run, set, key));
+    return setting_value(key, setting_text(run, set, key));
 }
 
 double setting_fraction(const struct run *run, int64_t set, const char *key)
@@ -208,16 +226,16 @@ bool setting_values_equal(const char *key, const char *a, const char *b)
 {
     if (!a || !b)
         return a == b;
-    if (setting_known(key) && known(number_of(key, a)))
-        return number_of(key, a) == number_of(key, b);
+    if (setting_known(key) && known(setting_value(key, a)))
+        return setting_value(key, a) == setting_value(key, b);
     return (is_any(a, "true|false|True|False|TRUE|FALSE") ? strcasecmp(a, b) : strcmp(a, b)) == 0;
 }
 
 bool setting_changes_agree(const char *key, const char *from, const char *a, const char *b)
 {
-    int64_t start = number_of(key, from);
-    int64_t first = number_of(key, a);
-    int64_t second = number_of(key, b);
+    int64_t start = setting_value(key, from);
+    int64_t first = setting_value(key, a);
+    int64_t second = setting_value(key, b);
     return setting_values_equal(key, a, b) ||
            (known(first) && known(second) && first != start && (first > start) == (second > start));
 }

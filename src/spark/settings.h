@@ -33,6 +33,8 @@ struct known_setting {
     /* For a flag that is on by default: the work that it speeds up, and the share of that which it likely saves. */
     enum optimised_work speeds;
     double saves;
+    bool alters_output;  /* another value can change what a job writes, or how often it does so */
+    const char *choices; /* for a text: the values that sparktop may give it, '|'-separated; NULL for a decimal */
 };
 
 extern const struct known_setting known_settings[];
@@ -46,6 +48,8 @@ extern const size_t known_setting_count;
 #define SPLIT_SIZE "spark.sql.files.maxPartitionBytes"
 #define PARQUET_CODEC "spark.sql.parquet.compression.codec"
 #define PANDAS_BY_ARROW "spark.sql.execution.arrow.pyspark.enabled"
+#define PARALLEL_GC "-XX:+UseParallelGC"
+#define HASH_JOIN_THRESHOLD AQE "maxShuffledHashJoinLocalMapThreshold"
 #define KRYO_SERIALIZER "org.apache.spark.serializer.KryoSerializer"
 #define JAVA_SERIALIZER "org.apache.spark.serializer.JavaSerializer"
 
@@ -72,6 +76,10 @@ const char *setting_text(const struct run *run, int64_t set, const char *key);
 int64_t setting_number(const struct run *run, int64_t set, const char *key);
 double setting_fraction(const struct run *run, int64_t set, const char *key);
 bool setting_on(const struct run *run, int64_t set, const char *key);
+/* Whether the key is known and the value is of its type. Nothing else is ever passed to a job. */
+bool setting_is_checked(const char *key, const char *value);
+/* A value as setting_number reads it. */
+int64_t setting_value(const char *key, const char *text);
 /* Whether two values mean the same, as "10m" and "10485760" do. Either may be NULL. */
 bool setting_values_equal(const char *key, const char *a, const char *b);
 /* Whether two new values are equal, or both raise it, or both lower it. */

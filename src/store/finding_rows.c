@@ -70,10 +70,8 @@ bool finding_row_finish(struct finding_row *row)
 
 struct fix_row fix_row_of(struct arena *arena, const struct fix *fix, int64_t finding)
 {
-    struct buffer settings = {0};
-    for (size_t i = 0; i < fix->settings.n; i++)
-        buffer_printf(&settings, "%s=%s\n", fix->settings.at[i].key, fix->settings.at[i].value);
-    return (struct fix_row){*fix, finding, fix->level, fix->by_settings, fix->in_sql, buffer_finish(&settings, arena)};
+    return (struct fix_row){
+        *fix, finding, fix->level, fix->by_settings, fix->in_sql, confs_text(fix_settings(fix, arena), "\n", arena)};
 }
 
 void fix_row_finish(struct arena *arena, struct fix_row *row)
@@ -82,11 +80,9 @@ void fix_row_finish(struct arena *arena, struct fix_row *row)
     fix->level = (enum fix_level)row->level;
     fix->by_settings = row->by_settings == 1;
     fix->in_sql = row->in_sql == 1;
-    struct slice rest = slice_of(row->settings);
-    for (struct slice line, key; rest.n && fix->settings.n < MOST_FIX_SETTINGS && slice_next(&rest, '\n', &line);)
-        if (slice_next(&line, '=', &key) && line.at)
-            fix->settings.at[fix->settings.n++] =
-                (struct conf){arena_text(arena, key.at, key.n), arena_text(arena, line.at, line.n)};
+    struct confs settings = confs_of_lines(row->settings, arena);
+    for (size_t i = 0; i < MIN(settings.n, MOST_FIX_SETTINGS); i++)
+        fix->settings.at[fix->settings.n++] = settings.at[i];
 }
 
 bool rows_put(const struct rows *rows, int64_t position, const void *item, struct error *err)

@@ -1,6 +1,7 @@
 #include "store/import.h"
 
 #include "eventlog/reader.h"
+#include "store/addresses.h"
 #include "store/image.h"
 #include "store/records.h"
 #include "store/writer.h"
@@ -101,8 +102,7 @@ bool store_remember(struct store *store, const struct log *log, int64_t run_id, 
     bool ok =
         db_begin(store, err) &&
         db_run(store, err, "INSERT OR IGNORE INTO stamp SELECT ?, id FROM run WHERE id = ?", "ii", stamp, run_id) &&
-        db_run(store, err, "UPDATE import SET source = ? WHERE id = (SELECT import FROM run WHERE id = ?)", "ti",
-               log->path, run_id);
+        store_set_source(store, run_id, log->path, err);
     return db_end(store, ok, err);
 }
 
@@ -175,6 +175,13 @@ static bool explain_no_runs(const struct importer *importer, const char *path, s
     return fail(err, "%s holds no event log. Its first file, %.*s", path, (int)first.n, first.at);
 }
 
+/* People pack other things with their logs, and need not hear of those. */
+static bool is_stray(const struct log *log, const struct error *err)
+{
+    return err->is_foreign && log->parts.at->bundle &&
+           !starts_with_any(base_name(log->path), "app|local-|spark-|event");
+}
+
 /* Frees the input, which is NULL if it could not be opened. */
 static bool import_input(struct store *store, const char *path, struct input *input, const struct progress *progress,
                          struct imported *imported, struct error *err)
@@ -183,14 +190,18 @@ static bool import_input(struct store *store, const char *path, struct input *in
     if (!input)
         return false;
     struct importer importer = {store, progress, imported, .log_count = input->logs.n, .newest_ms = NONE};
+    struct buffer strays = {0};
     bool ok = true;
     for (; ok && importer.log_index < input->logs.n; importer.log_index++) {
         if (import_log(&importer, &input->logs.at[importer.log_index], err))
             continue;
         ok = !err->cancelled && !importer.store_failed;
         if (ok)
-            buffer_printf(&imported->problems, "%s\n", err->text);
+            buffer_printf(is_stray(&input->logs.at[importer.log_index], err) ? &strays : &imported->problems, "%s\n",
+                          err->text);
     }
+    buffer_put(&imported->problems, imported->run_ids.n ? "" : buffer_text(&strays));
+    vec_free(&strays);
     buffer_put(&imported->problems, buffer_text(&input->problems));
     input_free(input);
     map_free(&importer.listed_ids);
@@ -211,6 +222,14 @@ bool store_import_bytes(struct store *store, const char *name, struct slice byte
                         struct error *err)
 {
     return import_input(store, name, input_of_memory(name, bytes), NULL, imported, err);
+}
+
+void imported_add_run(struct store *store, struct imported *imported, int64_t id)
+{
+    const char *start = "SELECT start_ms FROM runs WHERE id = ?";
+    if (!imported->run_ids.n || db_number(store, start, "i", id) >= db_number(store, start, "i", imported->newest_id))
+        imported->newest_id = id;
+    vec_push(&imported->run_ids, id);
 }
 
 size_t imported_bad_files(const struct imported *imported)

@@ -18,6 +18,7 @@ bool store_import(struct store *store, const char *path, const struct progress *
 /* The same for one log in memory. */
 bool store_import_bytes(struct store *store, const char *name, struct slice bytes, struct imported *imported,
                         struct error *err);
+void imported_add_run(struct store *store, struct imported *imported, int64_t id);
 /* How many files could not be read, each of which has a line in `problems`. */
 size_t imported_bad_files(const struct imported *imported);
 /* Adds one line about them, for a screen, if there are any. */

@@ -35,7 +35,8 @@ bool store_resolve(struct store *store, const char *word, const struct progress 
     int64_t id = store_find(store, word);
     *found = (struct imported){.newest_id = id};
     if (!known(id) && contains(word, "://"))
-        return fail(err, "%s is not on this machine; pipe it in, as in `hdfs dfs -cat LOG | sparktop -`", word);
+        return fail(err, "no tool reads %.*s: addresses; `sparktop help remote` shows how to add one",
+                    (int)strcspn(word, ":"), word);
     if (!known(id))
         return fail(err, "%s: no such file, and no stored run has that id or label; `sparktop runs` lists them", word);
     vec_push(&found->run_ids, id);

@@ -5,8 +5,8 @@
 
 int64_t shortcut_version(const struct run_info *run, uint64_t variant)
 {
-    const int64_t reading[] = {run->text_hash,     run->line_count, run->damaged_blocks,
-                               run->missing_parts, run->cut_off,    run->compacted};
+    const int64_t reading[] = {run->text_hash, run->line_count, run->damaged_blocks, run->missing_parts,
+                               run->cut_off,   run->compacted,  run->exit_code};
     uint64_t key = hash_pair(hash_string(source_checksum), variant);
     EACH_OF (number, reading)
         key = hash_pair(key, (uint64_t)*number);

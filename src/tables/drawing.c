@@ -43,7 +43,7 @@ void draw_mini_chart(struct line *line, const struct mini_chart *chart, int cell
     line_mark(line, first, (struct spot){.axis = chart->window, .charted = true});
 }
 
-static const char *bin_label(struct arena *arena, enum unit unit, const struct bin *bin)
+const char *bin_label(struct arena *arena, enum unit unit, const struct bin *bin)
 {
     if (bin->to - bin->from > 1)
         return arena_printf(arena, "%s-%s", format_round(unit, bin->from).text, format_round(unit, bin->to).text);

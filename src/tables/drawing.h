@@ -14,6 +14,15 @@ void draw_mini_chart(struct line *line, const struct mini_chart *chart, int cell
 /* Ticks at round times, with blanks between. */
 void draw_ticks(struct line *line, struct span range, int cells);
 
+/* For any writer of charts. */
+NEVER_NULL const char *bin_label(struct arena *arena, enum unit unit, const struct bin *bin);
+
+struct plot_range {
+    int64_t x_from, x_to, y_top;
+};
+
+struct plot_range plot_range(const struct plot *plot);
+
 /* For drawing.c, in drawing_time.c and drawing_plot.c. */
 /* One cell, filled from the bottom to that share. Any share above 0 shows. */
 const char *column_glyph(double filled);

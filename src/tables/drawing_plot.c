@@ -5,27 +5,29 @@
 
 struct dot_grid {
     int width, height;
-    int64_t x_from, x_to, y_top;
+    struct plot_range range;
     struct dot {
         const struct series *series; /* the last that has a point here, or NULL */
         int64_t count;               /* of that series' points */
     } * dots;
 };
 
-static void measure(struct dot_grid *grid, const struct plot *plot)
+struct plot_range plot_range(const struct plot *plot)
 {
-    grid->x_from = plot->x_from_zero ? 0 : INT64_MAX;
-    grid->y_top = 1;
+    struct plot_range range = {0};
+    range.x_from = plot->x_from_zero ? 0 : INT64_MAX;
+    range.y_top = 1;
     EACH (series, *plot) {
         EACH (point, *series) {
             if (known(point->x) && known(point->y)) {
-                grid->x_from = MIN(grid->x_from, point->x);
-                grid->x_to = MAX(grid->x_to, point->x);
-                grid->y_top = MAX(grid->y_top, point->y);
+                range.x_from = MIN(range.x_from, point->x);
+                range.x_to = MAX(range.x_to, point->x);
+                range.y_top = MAX(range.y_top, point->y);
             }
         }
     }
-    grid->x_from = MIN(grid->x_from, grid->x_to);
+    range.x_from = MIN(range.x_from, range.x_to);
+    return range;
 }
 
 static void put_dot(struct dot_grid *grid, const struct series *series, int x, double y)
@@ -41,8 +43,9 @@ static void draw_series(struct dot_grid *grid, const struct series *series)
     EACH (point, *series) {
         if (!known(point->x) || !known(point->y))
             continue;
-        int x = (int)lround(ratio(point->x - grid->x_from, grid->x_to - grid->x_from) * (grid->width - 1));
-        double y = ratio(point->y, grid->y_top) * (grid->height - 1);
+        int x = (int)lround(ratio(point->x - grid->range.x_from, grid->range.x_to - grid->range.x_from) *
+                            (grid->width - 1));
+        double y = ratio(point->y, grid->range.y_top) * (grid->height - 1);
         for (int between = last_x + 1; series->joined && last_x >= 0 && between < x; between++)
             put_dot(grid, series, between, last_y + (y - last_y) * (between - last_x) / (x - last_x));
         put_dot(grid, series, x, y);
@@ -74,9 +77,8 @@ static void draw_row(struct line *line, const struct dot_grid *grid, int y)
 
 struct lines draw_plot(const struct plot *plot, int width, int height, struct arena *arena)
 {
-    struct dot_grid grid = {.height = plot_rows(height)};
-    measure(&grid, plot);
-    struct label top = format_round(plot->y_unit, grid.y_top);
+    struct dot_grid grid = {.height = plot_rows(height), .range = plot_range(plot)};
+    struct label top = format_round(plot->y_unit, grid.range.y_top);
     int margin = (int)strlen(top.text);
     grid.width = MAX(width - margin - 2, 1);
     grid.dots = xcalloc((size_t)grid.width * (size_t)grid.height, sizeof *grid.dots);
@@ -95,8 +97,8 @@ struct lines draw_plot(const struct plot *plot, int width, int height, struct ar
     line_put(line, ROLE_DIM, "└");
     line_repeat(line, ROLE_DIM, "─", grid.width);
     line_pad(++line, margin + 2);
-    line_put(line, ROLE_DIM, format_round(plot->x_unit, grid.x_from).text);
-    line_right(line, ROLE_DIM, format_round(plot->x_unit, grid.x_to).text, width - line->width);
+    line_put(line, ROLE_DIM, format_round(plot->x_unit, grid.range.x_from).text);
+    line_right(line, ROLE_DIM, format_round(plot->x_unit, grid.range.x_to).text, width - line->width);
     EACH (each, lines)
         line_mark(each, 0, (struct spot){.charted = true});
     return lines;

@@ -71,6 +71,7 @@ struct table {
     const void *data;
     struct target (*link)(const void *data, size_t row); /* what Enter opens in a lazy table; may be NULL */
     const char *empty;                                   /* why there are no rows, and what to do about it */
+    bool is_tree;     /* its rows are the lines of a tree, which a web page draws as one picture */
     const char *sort; /* the key of the column to sort by at first, largest first; NULL keeps the rows' own order */
 
     /* If some rows stand for several: a table of the same columns with every row, which filters and exports use. */

@@ -26,9 +26,10 @@ bool target_equal(const struct target *a, const struct target *b)
     case PLACE_FINDING:
     case PLACE_STREAM:
     case PLACE_BATCH:
+    case ACT_ON_APP:
     case ACT_ON_ITEM:
     case ACT_ON_SIZING:
-        return SAME(item.index); /* the six members are of one type */
+        return SAME(item.index); /* those members are of one type */
     case PLACE_TIMELINE:
         return SAME_SPAN(timeline.shown) && SAME(timeline.lists_executors);
     case PLACE_PLAN:
@@ -40,6 +41,8 @@ bool target_equal(const struct target *a, const struct target *b)
         return SAME(whatif.slots);
     case PLACE_LIBRARY:
         return SAME(library.marked) && SAME(library.compare_with);
+    case PLACE_SERVER:
+        return SAME_TEXT(server.address);
     case PLACE_SQL:
         return SAME_TEXT(sql.statement) && SAME(sql.shows_one_row) && SAME(sql.row) && SAME(sql.first_column);
     case PLACE_HELP:

@@ -45,13 +45,17 @@ enum place {
     PLACE_GUIDE,      /* guide */
     PLACE_SESSIONS,
     PLACE_SIZE,
+    PLACE_OUTPUT,
+    PLACE_SERVER, /* server */
     PLACE_COUNT,
 
     /* These are not pages: Enter hands them to the `act` of the page that they are on. */
     ACT_TRY_AGAIN,
     ACT_ATTACH_RERUN,
+    ACT_RERUN,
     ACT_CHOOSE_SAFE_FIXES,
     ACT_ON_FIX,    /* fix */
+    ACT_ON_APP,    /* item */
     ACT_ON_ITEM,   /* item */
     ACT_ON_SIZING, /* sizing */
     ACT_ON_SCOPE,  /* scope */
@@ -136,6 +140,9 @@ struct target {
             int64_t marked;       /* the run that was marked first of two, or 0 */
             int64_t compare_with; /* the run that the user is choosing a partner for, or 0 */
         } library;
+        struct {
+            const char *address;
+        } server;
         struct {
             const char *statement; /* or NULL */
             bool shows_one_row;

@@ -4,9 +4,13 @@
 #include "pages/manual.h"
 #include "pages/sections.h"
 #include "pages/sql.h"
+#include "report/report.h"
 #include "tables/fold.h"
 #include "tui/console.h"
 #include "tui/prompt.h"
+#include "workspace/comparing.h"
+#include "workspace/fetching.h"
+#include "workspace/launching.h"
 
 #define ACTION(name)                                                                                                   \
     static void name(struct console *console, const struct action *action UNUSED, const char *operand UNUSED)
@@ -26,6 +30,11 @@ CONDITION(has_view)
 CONDITION(has_table)
 {
     return console->view.page->table && console->view.page->table->rows;
+}
+
+CONDITION(can_export)
+{
+    return has_table(console, action) || has_run(console, action);
 }
 
 CONDITION(has_folds)
@@ -49,6 +58,14 @@ static const char *selected_call_site(const struct console *console)
 CONDITION(has_call_site)
 {
     return selected_call_site(console) != NULL;
+}
+
+CONDITION(has_output)
+{
+    struct arena scratch = {0};
+    bool launched = launch_of(console_context(console), &scratch) != NULL;
+    arena_free(&scratch);
+    return launched && console->view.page->target.place != PLACE_OUTPUT;
 }
 
 CONDITION(has_link)
@@ -168,6 +185,12 @@ static struct context *open_operand(struct console *console, const char *operand
 
 ACTION(open_run)
 {
+    if (names_server(console->workspace, operand)) {
+        console_go(
+            console, EFFECT_OPEN,
+            TARGET(PLACE_SERVER, .run = NONE, .server.address = context_keep(console_context(console), operand)));
+        return;
+    }
     const struct context *context = open_operand(console, operand);
     if (context)
         console_go(console, EFFECT_OPEN, TARGET(PLACE_OVERVIEW, .run = context_run_id(context)));
@@ -275,9 +298,49 @@ static enum format format_of_file(const char *path)
     return ends_with(path, ".md") ? FORMAT_MARKDOWN : FORMAT_CSV;
 }
 
+/* The comparison or the guide if that is on screen, and otherwise the run's report. */
+static void write_web_page(struct console *console, const char *path)
+{
+    const struct page *page = console->view.page;
+    struct context *context = page->context;
+    bool shows_source = console->workspace->shows_source;
+    struct output output = console_begin_file(console, path, FORMAT_HTML);
+    console->workspace->shows_source = shows_source && console->workspace->source_folder;
+    const struct comparison *comparison =
+        output.file && page->other
+            ? workspace_compare((struct compared_side){context}, (struct compared_side){page->other}, &console->message)
+            : NULL;
+    if (comparison)
+        report_comparison(comparison, context, page->other, &output);
+    else if (output.file && page->target.place == PLACE_GUIDE)
+        report_guide(context, page->target.guide.session, &output, &console->message);
+    else if (output.file && context->run)
+        report_run(context, &output);
+    else if (output.file)
+        write_page(&output, context, page->target);
+    console->workspace->shows_source = shows_source;
+    if (console_end_file(console, &output, path))
+        console_say(console, "Wrote %s", path);
+    console_show(console);
+}
+
+ACTION(share)
+{
+    console_ask(console, ASKING_EXPORT,
+                "Write a web page to: ", console->view.page->other ? "comparison.html" : "report.html");
+}
+
 void export_table(struct console *console, const char *path)
 {
     const struct listing *shown = &console->view.listing;
+    if (ends_with(path, ".html") || ends_with(path, ".htm")) {
+        write_web_page(console, path);
+        return;
+    }
+    if (!console_check(console,
+                       shown->table || fail(&console->message,
+                                            "this screen has no table; a name that ends in .html gives the report")))
+        return;
     struct listing whole = {0};
     if (shown->table->unfolded)
         listing_open(&whole, shown->table->unfolded, shown->ordering, NULL, NULL, &console->message);
@@ -295,6 +358,8 @@ ACTION(export)
     char *path = expand_home(operand);
     if (*path)
         export_table(console, path);
+    else if (!has_table(console, action))
+        share(console, action, operand);
     else
         console_ask(console, ASKING_EXPORT,
                     "Export to: ", arena_printf(&console->arena, "%s.csv", console->view.page->kind->name));
@@ -346,12 +411,15 @@ ACTION(repaint)
 
 ACTION(quit)
 {
-    console->quit = true;
+    confirm_quit(console);
 }
 
 ACTION(interrupt)
 {
-    console_say(console, "Nothing to cancel. Press q to quit.");
+    if (job_is_running(console->workspace))
+        stop_job(console);
+    else
+        console_say(console, "Nothing to cancel. Press q to quit.");
 }
 
 static const char *const operand_names[OPERAND_COUNT] = {
@@ -395,11 +463,15 @@ const struct action actions[] = {
      can_start_guide, HINT_FIRST_ON_OVERVIEW},
     {"c", "compare", OPERAND_RUN, "compare", "Compare with another run", compare_with, 0, has_run,
      HINT_FIRST_ON_OVERVIEW},
-    {"e", "export", OPERAND_FILE, "export", "Write the table as CSV, or as .json or .md", export, 0, has_table},
+    {"e", "export", OPERAND_FILE, "export", "Write the table as CSV, or as .json or .md", export, 0, can_export},
+    {"W", NULL, NO_OPERAND, "web page", "Write the report, the comparison or the guide as one HTML file", share, 0,
+     has_run},
     {"f", "focus", NO_OPERAND, NULL, "Narrow the diagnosis to a query, a job group or a time range", open_place,
      PLACE_SCOPE, has_run},
+    {"O", "output", NO_OPERAND, "output", "What the job printed, if sparktop started it", open_place, PLACE_OUTPUT,
+     has_output, HINT_FIRST_ON_OVERVIEW},
     {"L", "library", NO_OPERAND, NULL, "The stored runs", leave_run, PLACE_LIBRARY},
-    {NULL, "open", OPERAND_RUN, NULL, "Open another log or stored run", open_run},
+    {NULL, "open", OPERAND_RUN, NULL, "Open another log, address or stored run", open_run},
     {NULL, "job", OPERAND_ID, NULL, "Go to a job", open_item, PLACE_JOB, has_run},
     {NULL, "stage", OPERAND_ID, NULL, "Go to a stage", open_item, PLACE_STAGE, has_run},
     {NULL, "query", OPERAND_ID, NULL, "Go to a query's plan", open_item, PLACE_PLAN, has_run},
@@ -413,7 +485,8 @@ const struct action actions[] = {
     {":", NULL, NO_OPERAND, "command", "Type a command; Tab completes and Up recalls", command},
     {"?", "help", OPERAND_TOPIC, "help", "Help on what is under the cursor", help, .rank = HINT_LAST},
     {"Ctrl-L", NULL, NO_OPERAND, NULL, "Repaint the screen", repaint},
-    {"Ctrl-C", NULL, NO_OPERAND, NULL, "Cancel a prompt, or any work that shows progress", interrupt},
+    {"Ctrl-C", NULL, NO_OPERAND, NULL,
+     "Cancel a prompt or any work that shows progress, or stop a job that sparktop started", interrupt},
     {"q", "quit", NO_OPERAND, "quit", "Quit", quit, .rank = HINT_LAST},
 };
 const size_t action_count = COUNT(actions);
@@ -440,7 +513,7 @@ void run_command(struct console *console, const char *line)
             break;
     }
     if (text_is(line, "q"))
-        console->quit = true;
+        confirm_quit(console);
     else if (length && matches != 1)
         console_check(console,
                       fail(&console->message, "%s %.*s; Tab lists them",

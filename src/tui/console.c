@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "tui/prompt.h"
+#include "workspace/launching.h"
 
 #include <assert.h>
 
@@ -88,11 +89,13 @@ void console_tick(struct console *console)
     /* A question is about what is on screen, which must not move under it. */
     if (console->asking == ASKING_PAGE || console->asking == ASKING_YES)
         return;
+    console->awaits_launch |= job_is_running(console->workspace);
     bool changed = workspace_poll(console->workspace);
     const struct context *context = console_context(console);
     /* A running job's age changes even when its log does not. */
     if (changed || (context->follower && running_job(context->run)))
         console_show(console);
+    follow_launch(console);
 }
 
 void console_go(struct console *console, enum effect effect, struct target target)
@@ -156,6 +159,8 @@ void console_call(struct console *console, key_handler *handle, const char *answ
     } else if (request.effect == EFFECT_CONFIRM) {
         console->asking = ASKING_YES;
         console->question = arena_printf(&console->arena, "%s", request.prompt);
+    } else if (request.effect == EFFECT_QUIT) {
+        console->quit = true;
     } else if (request.effect == EFFECT_WRITE) {
         write_markdown(console, request.target, answer);
     } else if (request.effect != EFFECT_NONE) {

@@ -28,6 +28,8 @@ struct console {
     int colours; /* that the terminal has */
     bool quit, repaint, uses_mouse;
     struct drag drag;
+    const struct context *launch_shown; /* the last run of the workspace's job that the console went to */
+    bool awaits_launch;
     struct source_place to_edit; /* for the loop, which owns the terminal, to open and clear */
 
     enum asking asking;
@@ -63,6 +65,12 @@ struct output console_begin_file(struct console *console, const char *path, enum
 bool console_end_file(struct console *console, const struct output *output, const char *path);
 /* Runs a page's handler, and does what it replies. */
 void console_call(struct console *console, key_handler *handle, const char *answer);
+
+/* launching.c: the console while a job of its own runs. */
+/* Goes to the job's run once it has one, and to its result once it is over. */
+void follow_launch(struct console *console);
+void stop_job(struct console *console);
+void confirm_quit(struct console *console);
 
 /* mouse.c */
 void console_point(struct console *console, struct key act);

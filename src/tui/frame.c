@@ -3,7 +3,7 @@
 #include "tui/console.h"
 #include "tui/prompt.h"
 
-enum { MOST_MESSAGE_LINES = 4 };
+enum { MOST_MESSAGE_LINES = 8 };
 
 static bool is_tab(const struct console *console, const struct action *action)
 {

@@ -1,6 +1,7 @@
 /* The console on a real terminal. */
 #include "tui/console.h"
 #include "tui/terminal.h"
+#include "workspace/launching.h"
 
 #include <signal.h>
 
@@ -30,15 +31,14 @@ static void edit(struct console *console)
 {
     struct arena arena = {0};
     const char *editor = or_else(getenv("EDITOR"), or_else(getenv("VISUAL"), "vi"));
-    char *command[] = {arena_printf(&arena, "sh"),
-                       arena_printf(&arena, "-c"),
-                       arena_printf(&arena, "%s \"$@\"", editor),
-                       arena_printf(&arena, "sparktop"),
-                       arena_printf(&arena, "+%s", ID(console->to_edit.line)),
-                       arena_printf(&arena, "%s", console->to_edit.path),
-                       NULL};
+    const char *command[] = {"sh",
+                             "-c",
+                             arena_printf(&arena, "%s \"$@\"", editor),
+                             "sparktop",
+                             arena_printf(&arena, "+%s", ID(console->to_edit.line)),
+                             console->to_edit.path};
     console->to_edit.path = NULL;
-    console_check(console, terminal_lend(command, &console->message));
+    console_check(console, terminal_lend((struct words){command, COUNT(command)}, &console->message));
     console_show(console);
     arena_free(&arena);
 }
@@ -102,6 +102,8 @@ bool console_run(struct context *context, struct target target, struct console_o
     console_close(&loop.console);
     grid_free(&loop.grid);
     int ending = terminal_close();
+    if (ending && job_is_running(workspace))
+        job_stop(workspace->launched->job);
     if (ending)
         raise(ending);
     return ok && workspace_save(workspace, err);

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/glyph.h"
+#include "eventlog/redact.h"
 
 #include <stdio.h>
 #include <strings.h>
@@ -94,7 +95,10 @@ static void remember(const char *line)
     const HIST_ENTRY *last = history_get(history_base + history_length - 1);
     if (!*line || (last && text_is(last->line, line)))
         return;
-    add_history(line);
+    struct buffer safe = {0};
+    buffer_add_redacted(&safe, line);
+    add_history(buffer_text(&safe));
+    vec_free(&safe);
     char *path = user_path(FOLDER_STATE, "history");
     struct error ignored;
     if (path && make_parent_folders(path, &ignored) && (append_history(1, path) == 0 || write_history(path) == 0))

@@ -196,7 +196,7 @@ void terminal_use_mouse(bool on)
     send_now(terminal.uses_mouse ? DRAGS_ON : MOUSE_OFF);
 }
 
-bool terminal_lend(char *const *command, struct error *err)
+bool terminal_lend(struct words command, struct error *err)
 {
     struct process process = {.input = fileno(terminal.input), .output = STDOUT_FILENO, .errors = STDERR_FILENO};
     leave_screen();

@@ -30,7 +30,7 @@ void terminal_forget_screen(void);
 /* While the mouse is off, the terminal uses it to select text. */
 void terminal_use_mouse(bool on);
 /* Gives the terminal to a program until it ends. */
-bool terminal_lend(char *const *command, struct error *err);
+bool terminal_lend(struct words command, struct error *err);
 
 /* Sleeps until something happens. Ctrl-C arrives as a key, and Ctrl-Z is dealt with here. */
 enum terminal_event terminal_wait(int timeout_ms, struct key *key);

@@ -61,6 +61,7 @@ void view_select(struct view *view, size_t at)
         mark->top = at - MIN(at, MAX(pinned_lines(view), (size_t)(at >= view->first_row)));
     mark->top = MIN(mark->top, last_top(view));
     mark->selected = view_selected(view);
+    mark->was_at_end = at == NOT_FOUND || at + 1 == view->total;
 }
 
 /* The first stop in sight from `from` on, in that direction. */
@@ -229,6 +230,8 @@ bool view_open(struct view *view, struct bookmark *mark, int width, int height, 
         mark->top = MIN(at - MIN(at, (view->height + pinned_lines(view)) / 2), last_top(view));
     if (at == NOT_FOUND || (!mark->visited && !in_sight(view, at) && (at < view->first_row || !page->scrolls_to_start)))
         at = stop_from(view, first_in_sight(view), 1);
+    if (page->follows_end && view->listing.n && (!mark->visited || mark->was_at_end))
+        at = view->total - 1;
     view_select(view, at);
     mark->visited = true;
     return ok;

@@ -11,7 +11,7 @@ struct bookmark {
     struct target target;
     const char *title, *filter; /* in the console's arena; `filter` may be NULL */
     uint64_t repeats;           /* lists only what the folded row of this likeness stands for; or 0 */
-    bool unfolded;
+    bool unfolded, was_at_end;
     bool visited; /* so the rest is worth restoring */
     struct ordering ordering;
     size_t top, cursor; /* count lines from the top of the doc; the cursor is NOT_FOUND where nothing can be chosen */

@@ -1,6 +1,8 @@
 /* Bringing a context's analysis and diagnosis up to date, from the store where it remembers them. */
+#include "spark/anonymous.h"
 #include "store/account_shortcut.h"
 #include "store/findings.h"
+#include "store/launches.h"
 #include "workspace/internal.h"
 
 static void analyse_afresh(struct context *context)
@@ -15,7 +17,7 @@ static void analyse_afresh(struct context *context)
 static bool is_as_stored(const struct context *context)
 {
     return context->scope.kind == SCOPE_RUN && !known(context->kind) && !(owner_of(context) && context->generation) &&
-           known(context->run->info.id);
+           known(context->run->info.id) && !context->run->is_anonymous;
 }
 
 /* A smaller run is analysed in a few milliseconds. */
@@ -49,6 +51,11 @@ static void analyse_with_store(struct context *context)
 /* Leaves no analysis if it is cancelled. */
 static void analyse_again(struct context *context)
 {
+    struct workspace *workspace = context->workspace;
+    if (workspace->store && !context->run->is_anonymous)
+        store_add_exit(workspace->store, context->run);
+    if (workspace->redaction_key && !context->run->is_anonymous)
+        make_anonymous(context->run, workspace->redaction_key);
     (is_as_stored(context) ? analyse_with_store : analyse_afresh)(context);
     if (!context->workspace->cancel.stopped)
         return;

@@ -1,6 +1,7 @@
 /* Runs whose logs are still being written. */
 #include "store/follow.h"
 #include "workspace/internal.h"
+#include "workspace/launching.h"
 
 struct context *workspace_follow(struct workspace *workspace, const char *path, struct error *err)
 {
@@ -23,12 +24,12 @@ bool workspace_is_following(const struct workspace *workspace)
     EACH (context, workspace->contexts)
         if ((*context)->follower)
             return true;
-    return false;
+    return job_is_running(workspace);
 }
 
 bool workspace_poll(struct workspace *workspace)
 {
-    bool changed = false;
+    bool changed = poll_launched(workspace);
     EACH (each, workspace->contexts) {
         struct context *context = *each;
         struct error err = {0};

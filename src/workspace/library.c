@@ -1,12 +1,19 @@
 #include "workspace/library.h"
 
+#include "spark/anonymous.h"
 #include "store/import.h"
+#include "workspace/fetching.h"
 
 bool library_list(struct workspace *workspace, struct arena *arena, struct library *library, struct error *err)
 {
     struct run_list list;
     bool ok = store_list(workspace->store, &list, err);
     library->trends = trends_of(&list, arena);
+    for (size_t i = 0; workspace->redaction_key && i < list.runs.n; i++) {
+        struct run_info *run = &list.runs.at[i];
+        run->name = anonymous_name(run->name, workspace->redaction_key, arena);
+        run->label = run->note = run->source = run->user = NULL;
+    }
     arena_absorb(arena, &list.texts->arena);
     vec_finish(&list.runs, arena, library);
     run_list_free(&list);
@@ -16,7 +23,8 @@ bool library_list(struct workspace *workspace, struct arena *arena, struct libra
 bool library_import(struct workspace *workspace, const char *path, int64_t *only_id, struct error *err)
 {
     struct imported found = {0};
-    bool ok = store_import(workspace->store, path, workspace->progress, &found, err);
+    bool ok = names_remote(workspace, path) ? workspace_resolve(workspace, path, &found, err)
+                                            : store_import(workspace->store, path, workspace->progress, &found, err);
     if (ok) {
         buffer_printf(&workspace->notes, "%s new, %s known. ", NUMBER(found.new_runs),
                       NUMBER(found.run_ids.n - found.new_runs));

@@ -62,13 +62,25 @@ struct context *round_open_at(struct workspace *workspace, const struct session 
     return context && round_open(context, session->id, tuning, arena, err) ? context : NULL;
 }
 
+/* A trial is a change to the best run before it, which need not be the last. */
+static size_t position_before(const struct workspace *workspace, const struct tuning *tuning)
+{
+    trial_vec trials = session_trials(workspace, tuning->session, tuning->arena);
+    size_t before = tuning->position - 1;
+    EACH (trial, trials)
+        for (size_t i = 0; trial->run_id == tuning->round->run_id && i < tuning->position; i++)
+            before = tuning->session->rounds.at[i].run_id == trials.at[trial->base].run_id ? i : before;
+    vec_free(&trials);
+    return before;
+}
+
 struct comparison *round_compare_with_previous(struct context *context, const struct tuning *tuning,
                                                struct tuning *earlier, struct error *err)
 {
     assert(tuning->session && tuning->position);
     context_hold(context);
-    struct context *before =
-        round_open_at(context->workspace, tuning->session, tuning->position - 1, earlier, tuning->arena, err);
+    struct context *before = round_open_at(context->workspace, tuning->session,
+                                           position_before(context->workspace, tuning), earlier, tuning->arena, err);
     struct comparison *comparison =
         before ? workspace_compare((struct compared_side){before}, (struct compared_side){context}, err) : NULL;
     context_release(context);
@@ -80,4 +92,9 @@ bool round_save_scope(const struct context *context, struct tuning *tuning, stru
     const char *scope = scope_text(tuning->arena, &context->scope);
     return text_is(tuning_value(tuning, ASKED_SCOPE), scope) ||
            tuning_answer(tuning, (struct answer){ASKED_SCOPE, scope}, err);
+}
+
+trial_vec session_trials(const struct workspace *workspace, const struct session *session, struct arena *arena)
+{
+    return session ? store_trials_of(workspace->store, session->id, arena) : (trial_vec){0};
 }

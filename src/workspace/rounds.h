@@ -3,6 +3,7 @@
 
 #include "compare/compare.h"
 #include "guide/tuning.h"
+#include "store/launches.h"
 #include "workspace/workspace.h"
 
 /* Opens the run's round of that session, or for 0 of the latest that uses it, and refreshes the context to match. */
@@ -17,3 +18,6 @@ struct comparison *round_compare_with_previous(struct context *context, const st
                                                struct tuning *earlier, struct error *err);
 /* Makes the context's scope that of the round, for the next time that it is opened. */
 bool round_save_scope(const struct context *context, struct tuning *tuning, struct error *err);
+
+/* Those that `sparktop tune` made, if any. The caller frees the vector. */
+trial_vec session_trials(const struct workspace *workspace, const struct session *session, struct arena *arena);

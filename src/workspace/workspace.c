@@ -1,6 +1,9 @@
+#include "eventlog/redact.h"
 #include "store/follow.h"
 #include "store/resolve.h"
+#include "workspace/fetching.h"
 #include "workspace/internal.h"
+#include "workspace/launching.h"
 
 struct context *workspace_adopt(struct workspace *workspace, struct run *run)
 {
@@ -41,20 +44,23 @@ struct context *workspace_open(struct workspace *workspace, const char *word, st
         return workspace_follow(workspace, word, err);
     struct imported found = {0};
     struct context *context = NULL;
-    bool ok = store_resolve(workspace->store, word, workspace->progress, &found, err);
+    bool ok = workspace_resolve(workspace, word, &found, err);
     if (ok && is_still_written(workspace, found.newest))
         context = workspace_follow(workspace, found.newest->info.source, err);
     else if (ok)
         context = found.newest ? workspace_adopt(workspace, store_load_newest(workspace->store, &found, err))
                                : workspace_context(workspace, found.newest_id, err);
+    struct buffer safe = {0};
+    buffer_add_redacted(&safe, word);
     if (context && found.run_ids.n > 1)
-        buffer_printf(&workspace->notes, "%s holds %s runs; this is the newest, run %s, and %s lists all\n", word,
+        buffer_printf(&workspace->notes, "%s holds %s runs; this is the newest, run %s, and %s lists all\n", safe.at,
                       NUMBER(found.run_ids.n), ID(found.newest_id), workspace->follows ? "L" : "`sparktop runs`");
     if (ok && workspace->follows)
         imported_add_problems_in_brief(&found, &workspace->notes);
     else if (ok)
         buffer_put(&workspace->notes, buffer_text(&found.problems));
     imported_free(&found);
+    vec_free(&safe);
     return context;
 }
 
@@ -72,6 +78,8 @@ bool workspace_end_work(struct workspace *workspace)
 
 void workspace_free(struct workspace *workspace)
 {
+    launched_free(workspace->launched);
+    kept_list_free(workspace->server_list);
     EACH (context, workspace->contexts)
         context_free(*context);
     context_free(workspace->bare);

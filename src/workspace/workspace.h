@@ -18,7 +18,9 @@ struct workspace {
     const struct progress *progress;     /* for long work; may be NULL */
     bool follows;                        /* keeps up with logs that are still being written */
     bool shows_source;                   /* lines of the user's code may be read and shown; see sources.h */
-    const char *source_folder;           /* where to look for them first, or NULL */
+    const struct remote *remote;         /* from the config file; NULL for the usual */
+    uint64_t redaction_key;    /* if not 0, every run is made anonymous as it is analysed; see spark/anonymous.h */
+    const char *source_folder; /* where to look for them first, or NULL */
     /* Carried for the manual: adds a table that only a layer above the pages knows, such as "commands". May be NULL. */
     void (*describe)(struct doc *doc, const char *what);
     /* Past either limit, runs are dropped, the longest unused first. 0 is the usual. A run that is held or followed,
@@ -28,9 +30,11 @@ struct workspace {
     /* Of every analysis. It has a progress only between workspace_begin_work and workspace_end_work. */
     struct cancel_token cancel;
     VEC(struct context *) contexts;
-    struct context *bare; /* the one with no run */
-    struct buffer notes;  /* lines about what was left out or given up, for whoever shows them to clear */
-    int64_t uses;         /* the clock of each context's `last_use` */
+    struct kept_list *server_list;
+    struct launched *launched; /* the last job that was started; see launching.h */
+    struct context *bare;      /* the one with no run */
+    struct buffer notes;       /* lines about what was left out or given up, for whoever shows them to clear */
+    int64_t uses;              /* the clock of each context's `last_use` */
 };
 
 /* These three return a context whose run is in memory, but perhaps not yet analysed. The workspace owns it. */
@@ -53,3 +57,6 @@ bool workspace_is_following(const struct workspace *workspace);
 bool workspace_poll(struct workspace *workspace);
 /* Brings the store's copies of live runs up to date. */
 bool workspace_save(struct workspace *workspace, struct error *err);
+
+/* redacting.c: the user's own, which is made on first use. */
+uint64_t redaction_key(void);

@@ -4,7 +4,9 @@
 #include "eventlog/reader.h"
 #include "store/import.h"
 
+#include <lz4frame.h>
 #include <unistd.h>
+#include <zstd.h>
 
 static void assert_is_the_sample(struct run *run)
 {
@@ -69,6 +71,46 @@ START_TEST(rolling_and_databricks_folders_are_one_log)
 }
 END_TEST
 
+START_TEST(a_log_may_be_repacked_in_any_way)
+{
+    struct slice text = read_file(SAMPLE_LOG);
+    struct slice start = first_lines(text, 20);
+    write_archive("inner.zip", (struct entry[]){{"app", text}, {0}});
+    write_archive("outer.zip", (struct entry[]){{".DS_Store", {"\0\0\0\1Bud1", 8}},
+                                                {"prices.csv", slice_of("a,b\n1,2\n")},
+                                                {"inner.zip", read_file("inner.zip")},
+                                                {0}});
+
+    struct imported found;
+    struct error err;
+    struct store *store = open_store(MEMORY_STORE);
+    assert_ok(store_import(store, "outer.zip", NULL, &found, &err), err);
+    ck_assert_str_eq(buffer_text(&found.problems), "");
+    ck_assert_uint_eq(found.run_ids.n, 1);
+    assert_is_the_sample(load_run(store, found.newest_id));
+    imported_free(&found);
+    store_close(store);
+
+    write_archive("part.zip", (struct entry[]){{"part", start}, {0}});
+    write_file("eventlog_v2_app/events_1_app.zip.gz", gzipped(read_file("part.zip")));
+    write_file("eventlog_v2_app/events_2_app", after(text, start));
+    assert_is_the_sample(run_of_path("eventlog_v2_app"));
+
+    size_t room = LZ4F_compressFrameBound(text.n, NULL);
+    char *packed = arena_alloc(&test_arena, room, 1);
+    assert_is_the_sample(run_of_bytes((struct slice){packed, LZ4F_compressFrame(packed, room, text.at, text.n, NULL)}));
+
+    /* As `zstd --long=28` writes to a pipe. */
+    ZSTD_CCtx *zstd = ZSTD_createCCtx();
+    ZSTD_outBuffer out = {packed, room};
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_windowLog, 28);
+    ZSTD_compressStream2(zstd, &out, &(ZSTD_inBuffer){text.at, text.n}, ZSTD_e_continue);
+    ck_assert_uint_eq(ZSTD_endStream(zstd, &out), 0);
+    ZSTD_freeCCtx(zstd);
+    assert_is_the_sample(run_of_bytes((struct slice){packed, out.pos}));
+}
+END_TEST
+
 START_TEST(several_runs_are_all_imported_and_the_newest_opens)
 {
     struct slice older = plain_text_of(LOGS "planted/tour-0.zstd");
@@ -106,4 +148,5 @@ END_TEST
 
 SUITE(forms, {codecs_are_known_by_content, CODEC_COUNT}, {an_editors_changes_make_no_difference},
       {archives_are_read_in_place_with_parts_in_order, COUNT(archives)}, {rolling_and_databricks_folders_are_one_log},
-      {several_runs_are_all_imported_and_the_newest_opens, 2}, {the_scanner_equals_cjson_on_every_planted_log})
+      {a_log_may_be_repacked_in_any_way}, {several_runs_are_all_imported_and_the_newest_opens, 2},
+      {the_scanner_equals_cjson_on_every_planted_log})

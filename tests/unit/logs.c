@@ -56,6 +56,19 @@ struct slice joined(struct slice first, struct slice second)
     return finished(&both);
 }
 
+struct slice replaced(struct slice text, const char *from, const char *to)
+{
+    struct buffer result = {0};
+    const char *rest = arena_text(&test_arena, text.at, text.n);
+    ck_assert_msg(strstr(rest, from), "there is no %s to replace", from);
+    for (const char *found; (found = strstr(rest, from)); rest = found + strlen(from)) {
+        buffer_add(&result, rest, (size_t)(found - rest));
+        buffer_put(&result, to);
+    }
+    buffer_put(&result, rest);
+    return slice_of(buffer_finish(&result, &test_arena));
+}
+
 struct slice gzipped(struct slice bytes)
 {
     gzFile file = gzopen(".gzipped", "wb1");

@@ -19,6 +19,8 @@ struct slice plain_text_of(const char *path);
 struct slice first_lines(struct slice text, size_t count);
 struct slice after(struct slice whole, struct slice start);
 struct slice joined(struct slice first, struct slice second);
+/* With every `from` as `to`. There must be one at least. */
+struct slice replaced(struct slice text, const char *from, const char *to);
 struct slice gzipped(struct slice bytes);
 struct slice zstd_packed(struct slice bytes);
 

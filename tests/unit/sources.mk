@@ -19,6 +19,7 @@ unit_sources = \
 	tests/unit/history_test.c \
 	tests/unit/judged.c \
 	tests/unit/judged.h \
+	tests/unit/launch_test.c \
 	tests/unit/library_test.c \
 	tests/unit/logs.c \
 	tests/unit/logs.h \
@@ -27,6 +28,7 @@ unit_sources = \
 	tests/unit/mouse_test.c \
 	tests/unit/numbers_test.c \
 	tests/unit/query_test.c \
+	tests/unit/remote_test.c \
 	tests/unit/renaming_test.c \
 	tests/unit/rules_test.c \
 	tests/unit/scale_test.c \
@@ -36,6 +38,9 @@ unit_sources = \
 	tests/unit/script_test.c \
 	tests/unit/secrets_test.c \
 	tests/unit/seeing_test.c \
+	tests/unit/sharing_test.c \
+	tests/unit/server.c \
+	tests/unit/server.h \
 	tests/unit/shortcut_test.c \
 	tests/unit/stencil_test.c \
 	tests/unit/store_test.c \
@@ -46,4 +51,6 @@ unit_sources = \
 	tests/unit/time_test.c \
 	tests/unit/user.c \
 	tests/unit/user.h \
+	tests/unit/users_names.c \
+	tests/unit/users_names.h \
 	tests/unit/workspace_test.c

@@ -1,6 +1,7 @@
 #include "user.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -99,10 +100,12 @@ struct outcome_of_command user_runs_with(const char *const *arguments)
     pid_t child = 0;
     int status = 0;
     ck_assert_int_eq(posix_spawn(&child, PROGRAM, &files, NULL, words.at, environ), 0);
-    ck_assert_msg(waitpid(child, &status, 0) == child && WIFEXITED(status), "it crashed: %.999s", read_file(".err").at);
+    ck_assert_msg(waitpid(child, &status, 0) == child && (WIFEXITED(status) || WTERMSIG(status) == SIGINT),
+                  "it crashed: %.999s", read_file(".err").at);
     posix_spawn_file_actions_destroy(&files);
     vec_free(&words);
-    return (struct outcome_of_command){WEXITSTATUS(status), read_file(".out").at, read_file(".err").at};
+    return (struct outcome_of_command){WIFEXITED(status) ? WEXITSTATUS(status) : 128 + SIGINT, read_file(".out").at,
+                                       read_file(".err").at};
 }
 
 const char *output_of_command(struct outcome_of_command outcome)

@@ -1,0 +1,20 @@
+#include "analysis/holding.h"
+
+#include "analysis/usage.h"
+#include "spark/settings.h"
+
+struct holding measure_holding(const struct analysis *analysis)
+{
+    const struct run *run = analysis->run;
+    const struct account *account = &analysis->account;
+    int64_t bytes = executor_bytes_with(analysis, setting_number(run, 0, heap_setting(&analysis->platform)));
+    int64_t executor_ms = 0;
+    EACH (executor, run->executors) {
+        struct span life = span_within(
+            (struct span){executor->added_ms, min_known(executor->removed_ms, run_span(run).to)}, run_span(run));
+        for (size_t i = 0; executor_cores(analysis, executor) && i < account->windows.n; i++)
+            executor_ms = add_known(executor_ms, span_length(span_within(life, account->windows.at[i])));
+    }
+    return (struct holding){account->core_ms, known(bytes) ? scale(executor_ms, ratio(bytes, MIB)) : NONE,
+                            scale(account->core_ms, ratio(account->busy_slot_ms, account->slot_ms))};
+}

@@ -1,0 +1,80 @@
+#include "pages/trials.h"
+
+#include "pages/sections.h"
+
+bool needs_a_person(const struct finding *finding)
+{
+    return finding->severity > SEVERITY_INFO && !known(finding->cause) && finding->fixes.n;
+}
+
+struct table *trials_table(const trial_vec *trials, int64_t session_id, struct arena *arena)
+{
+    static const struct column columns[] = {
+        {"number", "Run", UNIT_ID, "In the order in which they ran"},
+        {"run", "Stored as", UNIT_ID, "Its id in the store", .hidden = true},
+        {"duration_ms", "Duration", UNIT_MS, "Of its Spark applications"},
+        {"core_ms", "Core time", UNIT_MS, "The cores that it held, times how long", .hidden = true},
+        {"rows", "Rows", UNIT_COUNT, "The rows that it wrote", .hidden = true},
+        {"kept", "Kept", UNIT_FLAG, "Whether its settings were built on"},
+        {"outcome", "Outcome", UNIT_TEXT, "As a word", .hidden = true},
+        {"change", "Change", UNIT_TEXT, "The settings that it tried", .grow = true, .wrap = true, .width = 30},
+        {"why", "Why", UNIT_TEXT, "Why it was kept or dropped", .grow = true, .wrap = true},
+    };
+    struct table *table = TABLE_OF(arena, columns);
+    table->columns[3].hidden = !trials->n || trials->at->goal != GOAL_COST;
+    for (size_t i = 0; i < trials->n; i++) {
+        const struct trial *it = &trials->at[i];
+        struct target link = TARGET(PLACE_GUIDE, .run = it->run_id, .guide = {session_id, SCREEN_VERIFY});
+        table_add_row(
+            table, known(it->run_id) ? link : NOWHERE, CELL((int64_t)i + 1), CELL(it->run_id), CELL(it->duration_ms),
+            CELL(it->holding.core_ms), CELL(it->rows), CELL(trial_is_kept(it)),
+            TEXT_CELL(trial_outcome_names[it->outcome]),
+            TEXT_CELL(or_else(confs_text(it->change, " ", arena), "none"), .role = it->change.n ? ROLE_CODE : ROLE_DIM),
+            TEXT_CELL(trial_why(trials, i, arena)));
+    }
+    return table;
+}
+
+static void add_result(struct doc *doc, const trial_vec *trials)
+{
+    const struct trial *best = best_trial(trials);
+    const struct trial *start = best_start(trials);
+    if (!start) {
+        doc_text(doc, ROLE_CRITICAL, "No run succeeded.");
+        return;
+    }
+    doc_text(doc, ROLE_GOOD, "%s",
+             trials->at->status ? "The job failed as given, and succeeds with these settings. " : "");
+    if (best->outcome != TRIAL_BETTER)
+        doc_more(doc, ROLE_STRONG, "No change of settings made it measurably %s.",
+                 best->goal == GOAL_TIME ? "faster" : "cheaper");
+    else if (best->goal == GOAL_TIME)
+        doc_more(doc, ROLE_GOOD, "The job went from %s to %s, which is %s less.", MS(start->duration_ms),
+                 MS(best->duration_ms), SHARE(trial_gain(start, best)));
+    else
+        doc_more(doc, ROLE_GOOD, "The job now holds %s less core and memory time. It went from %s to %s.",
+                 SHARE(trial_gain(start, best)), MS(start->duration_ms), MS(best->duration_ms));
+    if (wants_repeat(trials))
+        doc_more(doc, ROLE_TEXT, " Each side ran only once, so confirm that before you rely on it.");
+    if (vec_last(trials)->outcome == TRIAL_OTHER_ROWS)
+        doc_text(doc, ROLE_CRITICAL,
+                 "Tuning stopped, because the last run wrote a different number of rows. Check the job's output: it is "
+                 "that run's. Its input may have changed, or its result may depend on the order of rows.");
+}
+
+void add_trials(struct doc *doc, const trial_vec *trials, int64_t session_id)
+{
+    struct confs settings = best_trial(trials)->settings;
+    add_result(doc, trials);
+    doc_gap(doc);
+    doc_table(doc, trials_table(trials, session_id, doc->arena), 0);
+    if (!settings.n)
+        return;
+    struct buffer defaults = {0};
+    doc_heading(doc, "The best settings, as flags");
+    add_settings(doc, settings);
+    doc_heading(doc, "The same, for spark-defaults.conf");
+    advice_add_defaults(&defaults, settings);
+    doc_code(doc, NULL, defaults.at);
+    vec_free(&defaults);
+}

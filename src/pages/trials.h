@@ -1,0 +1,12 @@
+/* trials.h - the runs that `sparktop tune` made, and what came of them. */
+#pragma once
+
+#include "launch/trials.h"
+#include "pages/page.h"
+
+/* Each row links to its run in that session. */
+struct table *trials_table(const trial_vec *trials, int64_t session_id, struct arena *arena);
+/* The measured gain, every trial, and the best settings in both forms. */
+void add_trials(struct doc *doc, const trial_vec *trials, int64_t session_id);
+/* The causes that only a person can mend, because the fix is in the code or can change the output. */
+bool needs_a_person(const struct finding *finding);

@@ -1,0 +1,64 @@
+#include "workspace/launching.h"
+#include "tui/console.h"
+
+static void go_afresh(struct console *console, struct target target)
+{
+    console->stack.n = 1;
+    console_go(console, EFFECT_REPLACE, target);
+}
+
+static void show_result(struct console *console, const struct launched *launched)
+{
+    int64_t status = launched->job->launch.status;
+    if (!launched->context)
+        console_go(console, console->view.page->target.place == PLACE_OUTPUT ? EFFECT_REPLACE : EFFECT_OPEN,
+                   TARGET(PLACE_OUTPUT, .run = NONE));
+    else if (launched->session_id)
+        go_afresh(console, TARGET(PLACE_GUIDE, .run = context_run_id(launched->context),
+                                  .guide = {launched->session_id, SCREEN_VERIFY}));
+    else
+        go_afresh(console, TARGET(PLACE_OVERVIEW, .run = context_run_id(launched->context)));
+    if (!launched->context || *console->message.text)
+        return;
+    if (*launched->problem.text)
+        console_check(console, fail(&console->message, "%s", launched->problem.text));
+    else if (known(status))
+        console_say(console, "The job exited with status %s. O shows its output.", ID(status));
+    else
+        console_say(console, "The job was stopped. O shows its output.");
+}
+
+void follow_launch(struct console *console)
+{
+    const struct launched *launched = console->workspace->launched;
+    if (!launched || (launched->concluded && !console->awaits_launch))
+        return;
+    console->awaits_launch = !launched->concluded;
+    if (launched->concluded) {
+        console->message = (struct error){0};
+        show_result(console, launched);
+    } else if (launched->context && launched->context != console->launch_shown) {
+        go_afresh(console, TARGET(PLACE_OVERVIEW, .run = context_run_id(launched->context)));
+        console_say(console, "Following the job. O shows its output, and Ctrl-C stops it.");
+    }
+    console->launch_shown = launched->context;
+}
+
+void stop_job(struct console *console)
+{
+    job_stop(console->workspace->launched->job);
+    console_say(console, "Stopping the job. Ctrl-C again kills it.");
+}
+
+static void quit(struct request *request)
+{
+    request->effect = EFFECT_QUIT;
+}
+
+void confirm_quit(struct console *console)
+{
+    console->quit = !job_is_running(console->workspace);
+    console->asking = console->quit ? ASKING_NOTHING : ASKING_YES;
+    console->asker = quit;
+    console->question = "The job is still running. Stop it, and quit?";
+}

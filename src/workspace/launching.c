@@ -1,0 +1,230 @@
+#include "workspace/launching.h"
+
+#include "eventlog/redact.h"
+#include "eventlog/watch.h"
+#include "store/follow.h"
+#include "workspace/internal.h"
+#include "workspace/rounds.h"
+
+#include <stdio.h>
+
+enum { MOST_OUTPUT_BYTES = 512 * KIB, STOPPED_STATUS = 130 };
+
+void launched_free(struct launched *launched)
+{
+    if (!launched)
+        return;
+    job_free(launched->job);
+    vec_free(&launched->run_ids);
+    free(launched);
+}
+
+bool workspace_launch(struct workspace *workspace, struct words command, const char *folder, struct confs settings,
+                      struct error *err)
+{
+    if (job_is_running(workspace))
+        return fail(err, "the last job is still running; Ctrl-C stops it");
+    struct spark_job *job = job_start(command, folder, settings, err);
+    if (!job)
+        return false;
+    launched_free(workspace->launched);
+    workspace->launched = xcalloc(1, sizeof *workspace->launched);
+    workspace->launched->job = job;
+    return true;
+}
+
+const struct launch *launch_of(const struct context *context, struct arena *arena)
+{
+    const struct launched *launched = context->workspace->launched;
+    if (launched && (launched->context == context || !context_run_id(context)))
+        return &launched->job->launch;
+    return context->workspace->store && !context->workspace->redaction_key
+               ? store_launch_of(context->workspace->store, context_run_id(context), arena)
+               : NULL;
+}
+
+bool workspace_rerun(struct context *context, int64_t session_id, struct confs settings, struct error *err)
+{
+    struct workspace *workspace = context->workspace;
+    struct arena scratch = {0};
+    const struct launch *launch = launch_of(context, &scratch);
+    bool ok = workspace_launch(workspace, launch->command, launch->folder,
+                               confs_joined(launch->settings, settings, &scratch), err);
+    if (ok) {
+        workspace->launched->session_id = session_id;
+        workspace->launched->after_run_id = context_run_id(context);
+    }
+    arena_free(&scratch);
+    return ok;
+}
+
+/* Its log is complete, or will never be. */
+static void stop_following(struct context *context, struct error *err)
+{
+    if (!context || !context->follower)
+        return;
+    follow_poll(context->follower, context->workspace->progress, err);
+    follow_save(context->follower, context->workspace->progress, err);
+    context->run = follow_close(context->follower);
+    context->follower = NULL;
+    context->stale = context->analysed.outgrown = true;
+}
+
+static struct context *open_finished(struct workspace *workspace, const char *path, struct error *err)
+{
+    bool follows = workspace->follows;
+    workspace->follows = false;
+    struct context *context = workspace_open(workspace, path, err);
+    workspace->follows = follows;
+    return context;
+}
+
+/* The one that failed leads, or else the longest. The command's status is about its last. */
+static void store_runs(struct workspace *workspace, struct launched *launched)
+{
+    struct spark_job *job = launched->job;
+    struct context *last = NULL;
+    int64_t last_start_ms = NONE;
+    int64_t longest_ms = NONE;
+    struct launch without_status = job->launch;
+    without_status.status = NONE;
+    launched->context = NULL;
+    for (size_t i = 0; i < job->logs.n; i++) {
+        struct context *context = open_finished(workspace, job_log_path(job, i), &launched->problem);
+        if (!context || ids_have((struct ids){launched->run_ids.at, launched->run_ids.n}, context->run->info.id))
+            continue;
+        vec_push(&launched->run_ids, context->run->info.id);
+        store_launch(workspace->store, context->run->info.id, &without_status, &launched->problem);
+        int64_t weight = run_failed(context->run) ? LARGEST_SUM : run_duration_ms(&context->run->info);
+        launched->context = weight > longest_ms ? context : launched->context;
+        longest_ms = MAX(longest_ms, weight);
+        last = context->run->info.start_ms >= last_start_ms ? context : last;
+        last_start_ms = MAX(last_start_ms, context->run->info.start_ms);
+    }
+    if (!last)
+        return;
+    launched->context = job->launch.status > 0 && longest_ms < LARGEST_SUM ? last : launched->context;
+    store_launch(workspace->store, context_run_id(last), &job->launch, &launched->problem);
+    last->stale = true;
+}
+
+static void attach_to_session(struct workspace *workspace, struct launched *launched)
+{
+    struct arena scratch = {0};
+    struct tuning tuning;
+    struct error *err = &launched->problem;
+    context_hold(launched->context);
+    struct context *before =
+        context_load(launched->context, err) ? workspace_context(workspace, launched->after_run_id, err) : NULL;
+    if (!before || !round_open(before, launched->session_id, &tuning, &scratch, err) ||
+        !tuning_attach(&tuning, before->analysis, before->diagnosis, &launched->context->run->info, err))
+        launched->session_id = 0;
+    context_release(launched->context);
+    arena_free(&scratch);
+}
+
+static void explain_missing_log(struct launched *launched)
+{
+    const struct spark_job *job = launched->job;
+    if (job->remote_folder)
+        fail(&launched->problem,
+             "the job's event log is in %s, which is not on this machine; give sparktop its address there",
+             job->remote_folder);
+    else if (!job->logs.n && job->launch.status)
+        fail(&launched->problem, "the job ended before Spark began an event log");
+    else if (!job->logs.n)
+        fail(&launched->problem, "the command wrote no event log. Either it started no Spark application on this "
+                                 "machine, or its code sets spark.eventLog.enabled or spark.eventLog.dir");
+}
+
+static void conclude(struct workspace *workspace, struct launched *launched)
+{
+    stop_following(launched->context, &launched->problem);
+    store_runs(workspace, launched);
+    if (!launched->context)
+        explain_missing_log(launched);
+    else if (launched->session_id && known(launched->job->launch.status))
+        attach_to_session(workspace, launched);
+    else
+        launched->session_id = 0;
+    if (launched->run_ids.n > 1)
+        buffer_printf(&workspace->notes,
+                      "the command ran %s Spark applications, which are all stored; this is run %s\n",
+                      NUMBER(launched->run_ids.n), ID(context_run_id(launched->context)));
+    launched->concluded = true;
+}
+
+static bool refuse_to_wait(void *context, const char *what, int64_t done, int64_t total)
+{
+    (void)context, (void)what;
+    return done || known(total);
+}
+
+bool poll_launched(struct workspace *workspace)
+{
+    struct launched *launched = workspace->launched;
+    if (!job_is_running(workspace))
+        return false;
+    struct spark_job *job = launched->job;
+    job_poll(job);
+    if (job->over) {
+        conclude(workspace, launched);
+    } else if (launched->followed_logs < job->logs.n && watch_path(job_log_path(job, job->logs.n - 1)).last_bytes > 0) {
+        /* A log whose first events are still on their way is tried again at the next poll. */
+        const struct progress *progress = workspace->progress;
+        workspace->progress = &(struct progress){refuse_to_wait};
+        struct follower *follower =
+            follow_open(workspace->store, job_log_path(job, job->logs.n - 1), workspace->progress, &(struct error){0});
+        workspace->progress = progress;
+        if (follower) {
+            stop_following(launched->context, &(struct error){0});
+            launched->context = workspace_adopt(workspace, follow_run(follower));
+            launched->context->follower = follower;
+            launched->followed_logs = job->logs.n;
+        }
+    }
+    return true;
+}
+
+const char *launch_progress(const struct launched *launched, struct arena *arena)
+{
+    const struct spark_job *job = launched->job;
+    const struct run *run = launched->context ? launched->context->run : NULL;
+    const char *time = arena_printf(arena, "%s", ROUGH_MS((monotonic_ms() - job->began_ms) / SECOND_MS * SECOND_MS));
+    if (job->stopped_ms)
+        return "Stopping the job";
+    if (!run)
+        return arena_printf(arena, "%s: waiting for Spark's event log", time);
+    int64_t done = 0;
+    const struct stage *active = NULL;
+    EACH (each, run->jobs)
+        done += each->status != JOB_RUNNING;
+    EACH (stage, run->stages)
+        active = stage->status == STAGE_ACTIVE && !active ? stage : active;
+    const char *now = active ? arena_printf(arena, "; stage %s has finished %s of %s tasks", ID(active->id),
+                                            NUMBER(active->totals.succeeded), NUMBER(active->planned_tasks))
+                             : "";
+    return arena_printf(arena, "%s: %s job%s done%s", time, NUMBER(done), plural(done), now);
+}
+
+int launch_status(const struct launched *launched)
+{
+    return known(launched->job->launch.status) ? (int)launched->job->launch.status : STOPPED_STATUS;
+}
+
+const char *launch_output(const struct launch *launch, struct arena *arena)
+{
+    FILE *file = fopen(launch->output, "rb");
+    if (!file)
+        return "";
+    char *text = xcalloc(MOST_OUTPUT_BYTES + 1, 1);
+    bool cut = fseek(file, -MOST_OUTPUT_BYTES, SEEK_END) == 0;
+    size_t length = fread(text, 1, MOST_OUTPUT_BYTES, file);
+    fclose(file);
+    for (size_t i = 0; i < length; i++)
+        text[i] = (char)(text[i] ? text[i] : ' ');
+    struct buffer safe = {0};
+    buffer_add_redacted(&safe, text + (cut ? strcspn(text, "\n") : 0));
+    free(text);
+    return buffer_finish(&safe, arena);
+}

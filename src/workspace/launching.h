@@ -1,0 +1,39 @@
+/* launching.h - a job that the workspace started, followed from its first event to its stored runs. */
+#pragma once
+
+#include "launch/job.h"
+#include "workspace/workspace.h"
+
+struct launched {
+    struct spark_job *job;
+    struct context *context; /* of the log being followed, and at the end of the run that leads; NULL if it has none */
+    int_vec run_ids;         /* of all its logs, once it is over */
+    size_t followed_logs;
+    int64_t session_id, after_run_id; /* the round that it is the rerun of, or 0 */
+    bool concluded;
+    struct error problem; /* why it has no run, or was not added to its session */
+};
+
+/* One at a time. It takes the place of the last, which must be over. workspace_poll keeps up with it. */
+bool workspace_launch(struct workspace *workspace, struct words command, const char *folder, struct confs settings,
+                      struct error *err);
+/* Runs the command that made the context's run again, with further settings, as the next round of a session. */
+bool workspace_rerun(struct context *context, int64_t session_id, struct confs settings, struct error *err);
+/* How the context's run was started, or NULL. A command that has secrets is whole only in the process that ran it. */
+const struct launch *launch_of(const struct context *context, struct arena *arena);
+
+static inline bool job_is_running(const struct workspace *workspace)
+{
+    return workspace->launched && !workspace->launched->concluded;
+}
+
+/* One line about how far it has come. */
+NEVER_NULL const char *launch_progress(const struct launched *launched, struct arena *arena);
+/* The status that a shell would have seen. */
+int launch_status(const struct launched *launched);
+/* The last of what it printed, without secrets. */
+NEVER_NULL const char *launch_output(const struct launch *launch, struct arena *arena);
+
+/* For the workspace's own files. True if any page may now differ. */
+bool poll_launched(struct workspace *workspace);
+void launched_free(struct launched *launched);

@@ -1,0 +1,178 @@
+/* What leaves the terminal: redacted reports, web pages, and bounded answers. tests/clients/ has their real readers. */
+#include "judged.h"
+#include "user.h"
+#include "users_names.h"
+
+#include "report/html.h"
+#include "report/report.h"
+#include "spark/anonymous.h"
+
+enum { PARTS = 6, MOST_LOG_BYTES = 1500000, MARKED_NAMES = 200 };
+#define MARK "qzj"
+
+/* Random names of every shape, each with a mark that no word of Spark's or ours has. */
+static struct words marked_names(uint64_t *seed)
+{
+    static const char *const starts[] = {"", "_", "spark_", "partial_", "Gpu", "sum", "col_", "T", "é"};
+    static const char *const ends[] = {"", "2", "_id", "Exception", "Scan", "_1", "UDF", "ü"};
+    const char **names = arena_alloc(&test_arena, MARKED_NAMES, sizeof *names);
+    for (size_t i = 0; i < MARKED_NAMES; i++)
+        names[i] = text_of("%s%c" MARK "%c%s", starts[random_below(seed, COUNT(starts))], (char)('a' + i % 26),
+                           (char)('a' + i / 26), ends[random_below(seed, COUNT(ends))]);
+    return (struct words){names, MARKED_NAMES};
+}
+
+static void assert_unmarked(const char *text, const char *path)
+{
+    const char *found = strstr(text, MARK);
+    ck_assert_msg(!found, "%s: %.200s", path, found ? found - MIN(found - text, 100) : "");
+}
+
+START_TEST(no_name_survives_redaction)
+{
+    static const char *const formats[] = {"text", "markdown", "json", "csv", "html"};
+    struct paths logs = real_logs();
+    uint64_t seed = 17 + (uint64_t)_i;
+    int marked = 0;
+    for (size_t i = (size_t)_i; i < logs.n; i += 3 * PARTS) {
+        struct slice log = plain_text_of(logs.at[i]);
+        if (log.n > MOST_LOG_BYTES)
+            continue;
+        struct run *run = run_of_bytes(log);
+        word_vec names = users_names(run);
+        vec_push(&names, or_else(run->info.user, "nobody"));
+        vec_push(&names, "localhost");
+        log = replaced(log, "\"App Name\":\"", "\"App Name\":\"" MARK);
+        write_file("log", renamed(log, &names, marked_names(&seed), &seed));
+        marked += contains(output_of("report", "log", "--format", "json"), MARK);
+        EACH_OF (format, formats)
+            assert_unmarked(output_of("report", "log", "--redact", "--format", *format), logs.at[i]);
+        assert_unmarked(output_of("report", "log", "--redact", "--brief"), logs.at[i]);
+        assert_unmarked(output_of("guide", "log", "--redact", "--format", "markdown"), logs.at[i]);
+        assert_unmarked(output_of("compare", "log", "@planted/tour-0.zstd", "--redact", "--format", "json"),
+                        logs.at[i]);
+        vec_free(&names);
+        run_free(run);
+    }
+    ck_assert_int_ge(marked, 3);
+}
+END_TEST
+
+static const char *rules_found(const struct judged *judged)
+{
+    struct buffer text = {0};
+    buffer_printf(&text, "%d ", (int)judged->diagnosis->failures.fault);
+    EACH (finding, judged->diagnosis->findings)
+        buffer_printf(&text, "%s ", finding->rule->name);
+    return buffer_finish(&text, &test_arena);
+}
+
+START_TEST(redaction_leaves_the_findings)
+{
+    struct paths logs = real_logs();
+    for (size_t i = (size_t)_i; i < logs.n; i += PARTS) {
+        struct run *run = run_of_path(logs.at[i]);
+        make_anonymous(run, 1);
+        struct judged anonymous = judge(run);
+        struct judged original = judge(run_of_path(logs.at[i]));
+        ck_assert_msg(text_is(rules_found(&anonymous), rules_found(&original)), "%s: %sbecame %s", logs.at[i],
+                      rules_found(&original), rules_found(&anonymous));
+        judged_free(&anonymous);
+        judged_free(&original);
+    }
+}
+END_TEST
+
+START_TEST(stand_ins_are_stable_for_one_user_only)
+{
+    const char *first = output_of("report", "@planted/skew-join-before.zstd", "--redact");
+    assert_contains(first, "partitioned by\ncol_");
+    ck_assert_str_eq(output_of("report", "@planted/skew-join-before.zstd", "--redact"), first);
+    remove(".local/share/sparktop/redaction.key");
+    ck_assert_str_ne(output_of("report", "@planted/skew-join-before.zstd", "--redact"), first);
+}
+END_TEST
+
+/* Each stage fails in its own long words, in a query with a wide plan. */
+static void write_wordy_log(void)
+{
+    struct script script = script_begin(NULL);
+    struct buffer plan = {0};
+    for (int i = 0; i < 400; i++)
+        buffer_printf(&plan, "%sScan t%d|Scan t%d <%0300d>\n", i ? "  " : "", i, i, i);
+    script_executor(&script, "1", 2, 0);
+    for (int64_t i = 0; i < 120; i++) {
+        const char *words = text_of("%c%c <&> %09000d", (char)('a' + i % 26), (char)('a' + i / 26), 1);
+        script_query(&script, i, text_of("U%s|Union\n%s", ID(i), plan.at + strlen("Scan t0|Scan t0 <>\n") + 300),
+                     i * 9000);
+        script_job(&script, .id = i, .at_ms = i * 9000, .stages = ID(i));
+        script_stage(&script, .id = i, .at_ms = i * 9000, .tasks = 1, .name = words);
+        script_task(&script, .at_ms = i * 9000, .ms = 8000,
+                    .reason = text_of("'Reason':'ExceptionFailure','Description':'%s'", words));
+        script_stage_end(&script, words);
+        script_job_end(&script, words, script.last_ms);
+        script_query_end(&script, words, script.last_ms);
+    }
+    script_end(&script, script.last_ms);
+    write_file("log", script_text(&script));
+    vec_free(&plan);
+}
+
+START_TEST(the_brief_and_the_web_page_stay_small)
+{
+    write_wordy_log();
+    ck_assert_uint_gt(strlen(output_of("report", "log", "--format", "json")), 2 * MOST_HTML_BYTES);
+    const char *brief = output_of("report", "log", "--brief");
+    cJSON *json = cJSON_Parse(brief);
+    ck_assert(strlen(brief) <= MOST_BRIEF_BYTES && cJSON_HasObjectItem(json, "headline") &&
+              cJSON_GetArraySize(cJSON_GetObjectItem(cJSON_GetObjectItem(json, "next"), "stages")));
+    cJSON_Delete(json);
+    const char *page = output_of("report", "log", "--format", "html");
+    ck_assert_uint_le(strlen(page), MOST_HTML_BYTES);
+    assert_contains(page, "left out");
+    ck_assert(ends_with(page, "</html>\n") && !contains(page, "<&>"));
+}
+END_TEST
+
+START_TEST(the_console_exports_a_web_page)
+{
+    user_opens("planted/skew-join-before.zstd", 100, 30);
+    user_presses(":export_page.html Enter");
+    assert_contains(read_file("page.html").at, "<svg");
+    user_quits();
+}
+END_TEST
+
+#define CALL(tool, arguments)                                                                                          \
+    "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"tools/call\",\"params\":{\"name\":\"" tool                             \
+    "\",\"arguments\":{" arguments "}}}"
+
+START_TEST(mcp_answers_bad_requests_and_goes_on)
+{
+    static const struct {
+        const char *request, *answer;
+    } cases[] = {
+        {"not json", "-32700"},
+        {"{\"id\":1,\"method\":\"resources/list\"}", "-32601"},
+        {CALL("run", ""), "no such tool"},
+        {CALL("diagnose", ""), "needs the argument run"},
+        {CALL("diagnose", "\"run\":\"-\""), "\"isError\":true"},
+        {CALL("sql", "\"sql\":\"DELETE FROM run\""), "\"isError\":true"},
+        {CALL("sql", "\"sql\":\"WITH n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n LIMIT 999) SELECT hex(zeroblob(900)) "
+                     "FROM n\""),
+         "more are left out"},
+    };
+    EACH_OF (it, cases)
+        append_file("input", slice_of(text_of("%s\n", it->request)));
+    struct slice answers = slice_of(output_of("mcp"));
+    struct slice line;
+    EACH_OF (it, cases) {
+        ck_assert(slice_next(&answers, '\n', &line) && line.n < MOST_BRIEF_BYTES + 500);
+        assert_contains(arena_text(&test_arena, line.at, line.n), it->answer);
+    }
+}
+END_TEST
+
+SUITE(sharing, {no_name_survives_redaction, PARTS}, {redaction_leaves_the_findings, PARTS},
+      {stand_ins_are_stable_for_one_user_only}, {the_brief_and_the_web_page_stay_small},
+      {the_console_exports_a_web_page}, {mcp_answers_bad_requests_and_goes_on})
