@@ -27,6 +27,8 @@ vocabulary.c: $(sources)
 		sed "s/'\"'//g; s/\\\\./ /g" | grep -o '"[^"]*"' | tr -cs 'A-Za-z' '\n' | sort -u | sed '/^$$/d; s/.*/"&",/' && \
 		echo '0};'; } >$@
 
+dist_pkgdata_DATA = src/fleet/fleet.py
+
 # The program describes its own command line, so these cannot drift from it.
 bashdir = $(datadir)/bash-completion/completions
 zshdir = $(datadir)/zsh/site-functions

@@ -130,6 +130,7 @@ sources = \
 	src/analysis/caches.c \
 	src/analysis/caches.h \
 	src/analysis/chain.c \
+	src/analysis/curve.c \
 	src/analysis/ending.c \
 	src/analysis/ending.h \
 	src/analysis/failures.c \
@@ -138,6 +139,8 @@ sources = \
 	src/analysis/holding.h \
 	src/analysis/lanes.c \
 	src/analysis/lanes.h \
+	src/analysis/leases.c \
+	src/analysis/leases.h \
 	src/analysis/links.c \
 	src/analysis/names.c \
 	src/analysis/operators.c \
@@ -150,6 +153,8 @@ sources = \
 	src/analysis/plan.h \
 	src/analysis/plan_diff.c \
 	src/analysis/plan_diff.h \
+	src/analysis/prices.c \
+	src/analysis/prices.h \
 	src/analysis/queries.c \
 	src/analysis/queries.h \
 	src/analysis/replay.c \
@@ -184,6 +189,8 @@ sources = \
 	src/rules/executors.c \
 	src/rules/expressions.c \
 	src/rules/files.c \
+	src/rules/footprint.c \
+	src/rules/footprint.h \
 	src/rules/gaps.c \
 	src/rules/headline.c \
 	src/rules/joins.c \
@@ -250,6 +257,8 @@ sources = \
 	src/store/shortcuts.c \
 	src/store/shortcuts.h \
 	src/store/store.h \
+	src/store/summaries.c \
+	src/store/summaries.h \
 	src/store/sweep.c \
 	src/store/task_writer.c \
 	src/store/task_writer.h \
@@ -259,6 +268,9 @@ sources = \
 	src/compare/compare.c \
 	src/compare/compare.h \
 	src/compare/explain.c \
+	src/compare/gates.c \
+	src/compare/job_names.c \
+	src/compare/job_names.h \
 	src/compare/match.c \
 	src/compare/pairs.c \
 	src/compare/steps.h \
@@ -266,7 +278,15 @@ sources = \
 	src/compare/trend.h \
 	src/compare/verdict.c \
 	src/compare/work.c \
+	src/fleet/fleet.c \
+	src/fleet/fleet.h \
+	src/fleet/regressions.c \
+	src/fleet/summary.c \
+	src/fleet/summary.h \
 	src/guide/checklists.c \
+	src/guide/growth.c \
+	src/guide/growth.h \
+	src/guide/growth_risks.c \
 	src/guide/sizing.c \
 	src/guide/sizing.h \
 	src/guide/steps.c \
@@ -305,6 +325,9 @@ sources = \
 	src/workspace/sources.h \
 	src/workspace/sql.c \
 	src/workspace/sql.h \
+	src/workspace/summaries.c \
+	src/workspace/summaries.h \
+	src/workspace/summary_tables.c \
 	src/workspace/workspace.c \
 	src/workspace/workspace.h \
 	src/tables/chart.h \
@@ -342,6 +365,9 @@ sources = \
 	src/pages/executors.c \
 	src/pages/failure.c \
 	src/pages/findings.c \
+	src/pages/fleet.c \
+	src/pages/fleet.h \
+	src/pages/growth.c \
 	src/pages/guide.c \
 	src/pages/guide.h \
 	src/pages/guide_results.c \
@@ -354,6 +380,8 @@ sources = \
 	src/pages/manual.c \
 	src/pages/manual.h \
 	src/pages/manual_tables.c \
+	src/pages/money.c \
+	src/pages/money.h \
 	src/pages/operator.c \
 	src/pages/output.c \
 	src/pages/output.h \
@@ -398,6 +426,7 @@ sources = \
 	src/report/report.h \
 	src/report/report_brief.c \
 	src/report/report_comparison.c \
+	src/report/report_fleet.c \
 	src/report/report_guide.c \
 	src/report/report_json.c \
 	src/report/report_tuning.c \
@@ -436,6 +465,7 @@ sources = \
 	src/cli/console.c \
 	src/cli/contexts.c \
 	src/cli/demo.c \
+	src/cli/fleet.c \
 	src/cli/forget.c \
 	src/cli/generate.c \
 	src/cli/guide.c \
@@ -467,8 +497,10 @@ embedded = \
 	help/commands.md \
 	help/compare.md \
 	help/config.md \
+	help/cost.md \
 	help/failures.md \
 	help/fleet.md \
+	help/growth.md \
 	help/guide.md \
 	help/input.md \
 	help/json.md \
@@ -483,6 +515,7 @@ embedded = \
 	help/rules/cartesian.md \
 	help/rules/driver-gap.md \
 	help/rules/executor-churn.md \
+	help/rules/executors-lost.md \
 	help/rules/executor-oom.md \
 	help/rules/executor-shape.md \
 	help/rules/fetch-failed.md \

@@ -7,6 +7,7 @@
 #include "spark/errors.h"
 #include "spark/settings.h"
 
+#define MOST_UNSEEN 0.1
 #define YEAR_2000_MS INT64_C(946684800000)
 
 const char *const job_kind_names[KIND_COUNT] = {"batch", "interactive", "streaming"};
@@ -152,4 +153,37 @@ void analysis_free(struct analysis *analysis)
 int64_t analysis_basis_ms(const struct analysis *analysis)
 {
     return analysis->kind == KIND_BATCH ? analysis->account.duration_ms : analysis->account.active_ms;
+}
+
+/* The share of a finished stage's tasks that the log lacks, or lacks the times or the metrics of. */
+static double unseen_share(const struct stage *stage)
+{
+    const int64_t *sum = stage->totals.sum;
+    if (stage->status != STAGE_COMPLETE || stage->planned_tasks <= 0)
+        return 0;
+    double seen = MIN(ratio(stage->totals.succeeded, stage->planned_tasks), 1);
+    if (!known(sum[TASK_DURATION_MS]) || !known(sum[TASK_RUN_MS]))
+        return 1;
+    return 1 - seen * (sum[TASK_RUN_MS] > 0 ? MIN(ratio(sum[TASK_DURATION_MS], sum[TASK_RUN_MS]), 1) : 1);
+}
+
+const char *missing_evidence(const struct analysis *analysis)
+{
+    const struct run_info *info = &analysis->run->info;
+    const struct account *account = &analysis->account;
+    int64_t all_ms = 0;
+    int64_t unseen_ms = 0;
+    EACH_STAGE (stage, analysis) {
+        int64_t ms = span_length(facts_of(analysis, stage)->span);
+        all_ms = add_known(all_ms, ms);
+        unseen_ms = add_known(unseen_ms, scale(ms, unseen_share(stage)));
+    }
+    if (info->missing_parts > 0 || info->damaged_blocks > 0 || info->compacted > 0)
+        return "parts of the log are missing";
+    if (ratio(unseen_ms, all_ms) >= MOST_UNSEEN)
+        return arena_printf(analysis->arena,
+                            "the log lacks the ends, times or metrics of the tasks in %s of its stages' time",
+                            SHARE(ratio(unseen_ms, all_ms)));
+    return !all_ms && account->active_ms > SECOND_MS && info->has_end ? "the log has its jobs but none of their stages"
+                                                                      : NULL;
 }

@@ -65,6 +65,9 @@ void analysis_free(struct analysis *analysis);
 
 #define ANALYSING "Analysing the run"
 
+/* Why the log cannot show that nothing is wrong, as a phrase; NULL if it can. Linear in the stages. */
+const char *missing_evidence(const struct analysis *analysis);
+
 /* The time that shares are of: the scope's duration, or for notebooks and streams the part of it with a job. */
 int64_t analysis_basis_ms(const struct analysis *analysis);
 

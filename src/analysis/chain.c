@@ -68,7 +68,8 @@ static const struct error_group *add_errors(struct tracer *tracer, const struct 
         if (!stage)
             continue;
         culprit = group->aborted == job || (!culprit && group->aborted) ? group : culprit;
-        shortage = !shortage && (faults[group->fault].memory || group->fault == FAULT_DISK_FULL) ? group : shortage;
+        shortage =
+            !shortage && (fault_infos[group->fault].memory || group->fault == FAULT_DISK_FULL) ? group : shortage;
         const char *text = arena_printf(
             analysis->arena, "%s task%s failed%s stage %s: %s", NUMBER(group->attempts), plural(group->attempts),
             group->stages.n > 1 ? " with this error in the run, including in" : " in", ID(stage->id), group->title);
@@ -107,8 +108,8 @@ static void blame_tasks(const struct analysis *analysis, const struct error_grou
     failures->error = group->facts->error;
     failures->call_site = users_frame(analysis->arena, group->failure->stack);
     failures->cause = PHRASE("Stage %s failed: %s", ID(group->stage->id),
-                             faults[group->fault].memory ? PHRASE("%s.", faults[group->fault].title)
-                                                         : error_gist(analysis->arena, &failures->error));
+                             fault_infos[group->fault].memory ? PHRASE("%s.", fault_infos[group->fault].title)
+                                                              : error_gist(analysis->arena, &failures->error));
 }
 
 static void blame_stop(const struct analysis *analysis, const struct job *job, struct failures *failures)

@@ -2,6 +2,7 @@
 
 #include "analysis/plan.h"
 #include "base/glyph.h"
+#include "spark/call_sites.h"
 #include "spark/plan_text.h"
 #include "stats/order.h"
 
@@ -28,7 +29,36 @@ static const char *group_title(struct arena *arena, const struct failure_facts *
     return facts->reason == END_FETCH_FAILED ? arena_printf(arena, "FetchFailed: %s", title) : title;
 }
 
-/* Errors that differ only in numbers and quoted values are one error. */
+/* Where the innermost exception was thrown, if the stack says. */
+static struct slice thrown_at(struct arena *scratch, const char *stack)
+{
+    const char *own = users_frame(scratch, stack);
+    for (const char *cause = stack; cause && (cause = strstr(cause + (*cause != '\0'), "\nCaused by: "));)
+        stack = cause;
+    return own ? slice_of(own) : slice_between(or_else(stack, ""), "\tat ", "\n");
+}
+
+/* An exception's message may hold any id, path or value, so only its class and its place count. */
+static const char *kind_of(struct arena *arena, const struct failure *failure, const struct failure_facts *facts)
+{
+    struct arena scratch = {0};
+    struct buffer kind = {0};
+    struct slice title = text_fit(facts->title, MOST_TITLE_CELLS);
+    struct slice place = facts->reason == END_EXCEPTION ? thrown_at(&scratch, failure->stack) : (struct slice){0};
+    /* A failed fetch goes on to name the block or file. */
+    if (facts->reason == END_FETCH_FAILED || facts->reason == END_EXCEPTION)
+        slice_next(&(struct slice){title.at, title.n}, slice_starts(title, "[") ? ']' : ':', &title);
+    if (facts->reason == END_EXCEPTION && !slice_starts(title, "[") && title.n && memchr(title.at, ' ', title.n))
+        title = slice_of(failure->class_name);
+    plan_add_shape(&kind, title);
+    if (facts->reason == END_EXCEPTION && facts->error.known)
+        buffer_printf(&kind, " (%s)", facts->error.known->id);
+    if (place.n)
+        buffer_printf(&kind, " at %.*s", (int)place.n, place.at);
+    arena_free(&scratch);
+    return buffer_finish(&kind, arena);
+}
+
 static struct gathering *gathering_for(struct gatherer *gatherer, const struct failure *failure)
 {
     uint64_t failure_key = (uint64_t)(failure - gatherer->analysis->run->failures.at);
@@ -36,22 +66,19 @@ static struct gathering *gathering_for(struct gatherer *gatherer, const struct f
     if (index < gatherer->all.n)
         return &gatherer->all.at[index];
     const struct failure_facts *facts = failure_facts(gatherer->analysis->run, failure);
-    const char *title = group_title(gatherer->analysis->arena, facts);
-    struct buffer shape = {0};
-    /* A failed fetch goes on to name the block or file, which is another each time. */
-    struct slice kind = text_fit(facts->title, MOST_TITLE_CELLS);
-    if (facts->reason == END_FETCH_FAILED)
-        slice_next(&(struct slice){kind.at, kind.n}, ':', &kind);
-    plan_add_shape(&shape, kind);
-    uint64_t key = hash_pair(hash_pair(hash_string(buffer_text(&shape)), facts->error.fault), facts->reason);
-    vec_free(&shape);
+    struct arena *arena = gatherer->analysis->arena;
+    const char *kind = kind_of(arena, failure, facts);
+    uint64_t key = hash_pair(hash_pair(hash_string(kind), facts->error.fault), facts->reason);
     index = map_get(&gatherer->by_title, key);
     if (index >= gatherer->all.n) {
         index = gatherer->all.n;
         map_put(&gatherer->by_title, key, index);
-        vec_push(&gatherer->all, (struct gathering){{title, facts->error.fault, .first_ms = INT64_MAX}});
+        vec_push(&gatherer->all, (struct gathering){{NULL, facts->error.fault, kind, .first_ms = INT64_MAX}});
     }
     map_put(&gatherer->by_failure, failure_key, index);
+    uint64_t message = hash_pair(key, hash_text(facts->title));
+    gatherer->all.at[index].group.messages += map_get(&gatherer->by_title, message) == NOT_FOUND;
+    map_put(&gatherer->by_title, message, index);
     return &gatherer->all.at[index];
 }
 
@@ -104,6 +131,7 @@ static bool ran_well_elsewhere(const struct run *run, const struct stage *stage,
 static struct error_group finish_group(const struct analysis *analysis, struct gathering *gathering)
 {
     struct error_group group = gathering->group;
+    group.title = group_title(analysis->arena, group.facts);
     sort_unique(&gathering->stages);
     sort_unique(&gathering->partitions);
     sort_unique(&gathering->hosts);

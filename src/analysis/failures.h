@@ -7,10 +7,12 @@
 
 enum error_pattern { FOLLOWS_NEITHER, FOLLOWS_DATA, FOLLOWS_MACHINE };
 
-/* Failed task attempts with one root exception. */
+/* Failed task attempts with one kind of root exception, thrown from one place. */
 struct error_group {
-    const char *title; /* the root exception, as first seen */
+    const char *title; /* the root exception of the attempt below */
     enum fault fault;
+    const char *kind; /* that, in words that are the same in another run */
+    int64_t messages; /* how many differed */
     int64_t attempts, partitions, hosts;
     int64_t lost_ms;           /* task time */
     int64_t first_ms;          /* when the first of them ended */

@@ -18,3 +18,8 @@ struct holding measure_holding(const struct analysis *analysis)
     return (struct holding){account->core_ms, known(bytes) ? scale(executor_ms, ratio(bytes, MIB)) : NONE,
                             scale(account->core_ms, ratio(account->busy_slot_ms, account->slot_ms))};
 }
+
+struct holding holding_of_cores(struct holding like, int64_t core_ms)
+{
+    return (struct holding){core_ms, known(like.mib_ms) ? scale(like.mib_ms, ratio(core_ms, like.core_ms)) : NONE};
+}

@@ -11,3 +11,11 @@ struct holding {
 
 /* Within the scope. Linear in the executors. */
 struct holding measure_holding(const struct analysis *analysis);
+
+/* Of another amount of core time, on executors of the same shape. */
+struct holding holding_of_cores(struct holding like, int64_t core_ms);
+
+static inline int64_t holding_gib_ms(struct holding holding)
+{
+    return known(holding.mib_ms) ? holding.mib_ms / KIB : NONE;
+}

@@ -232,3 +232,16 @@ struct shuffle shuffle_of(const struct run *run, const struct node *node)
     }
     return shuffle;
 }
+
+int64_t stage_memory_needed(const struct analysis *analysis, const struct stage *stage)
+{
+    /* A sort's or a hash table's memory against the rows' own size, and that size against a compressed shuffle's. */
+    enum { MEMORY_FOR_ROWS = 2, SHUFFLE_COMPRESSION = 3 };
+    const struct node *shuffle = stage_input_shuffle(analysis, stage);
+    int64_t read = or_zero(stage->totals.sum[TASK_SHUFFLE_READ_BYTES]);
+    double growth =
+        ratio(node_bytes(analysis->run, shuffle), node_metric(analysis->run, shuffle, METRIC_SHUFFLE_BYTES));
+    bool holds = !facts_of(analysis, stage)->nodes.n || stage_node(analysis, stage, NODE_SORT) ||
+                 stage_node(analysis, stage, NODE_AGGREGATE) || stage_node(analysis, stage, NODE_JOIN);
+    return holds ? scale(read, MEMORY_FOR_ROWS * (growth > 0 ? growth : SHUFFLE_COMPRESSION)) : 0;
+}

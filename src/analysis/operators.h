@@ -98,5 +98,7 @@ static inline bool shuffle_was_merged(struct shuffle shuffle)
 const struct node *stage_input_shuffle(const struct analysis *analysis, const struct stage *stage);
 /* The first operator of that kind in the stage, sources first, or NULL. */
 const struct node *stage_node(const struct analysis *analysis, const struct stage *stage, enum node_kind kind);
+/* What its tasks must hold between them of the shuffles that they read, or 0 if they only stream their rows. */
+int64_t stage_memory_needed(const struct analysis *analysis, const struct stage *stage);
 /* Whether the query was planned adaptively. Vendors change the default, so this outranks the setting. */
 bool query_is_adaptive(const struct run *run, const struct query *query);

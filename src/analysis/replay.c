@@ -1,5 +1,8 @@
 #include "analysis/replay_model.h"
 
+#include "analysis/leases.h"
+#include "analysis/usage.h"
+#include "spark/settings.h"
 #include "stats/heap.h"
 #include "stats/order.h"
 
@@ -24,6 +27,16 @@ struct work_state {
 struct job_state {
     size_t unfinished;
     int64_t end_ms; /* NONE until then */
+};
+
+/* What a replay changes. */
+struct variation {
+    int64_t slots;    /* or AS_RUN */
+    bool keeps_ramps; /* `slots` is only a bound, and executors come and go as they did */
+    const rewrite_vec *rewrites;
+    struct map rewritten;  /* from a stage's index to its place in `rewrites` */
+    struct leases *leases; /* to tell of the running tasks, or NULL */
+    int64_t offset_ms;     /* of the period, for those */
 };
 
 /* One period being replayed. Times count from its start; works and jobs have the model's indices. */
@@ -112,8 +125,16 @@ static void launch_tasks(struct simulation *sim)
     }
 }
 
-static void schedule_slots(struct simulation *sim, const struct account *account, int64_t slots)
+static int64_t slots_in_place_of(int64_t had, const struct account *account, const struct variation *variation)
 {
+    if (!variation->slots)
+        return had;
+    return variation->keeps_ramps && had < account->most_slots ? MIN(had, variation->slots) : variation->slots;
+}
+
+static void schedule_slots(struct simulation *sim, const struct account *account, const struct variation *variation)
+{
+    int64_t slots = variation->slots;
     struct span span = sim->period->span;
     int64_t current = 0;
     int64_t most = 1;
@@ -122,8 +143,9 @@ static void schedule_slots(struct simulation *sim, const struct account *account
         if (step->at_ms >= span.to)
             break;
         if (step->slots != current)
-            schedule(sim, MAX(step->at_ms - span.from, 0), SLOTS_CHANGE, (size_t)(slots ? slots : step->slots));
-        if (slots && step->slots)
+            schedule(sim, MAX(step->at_ms - span.from, 0), SLOTS_CHANGE,
+                     (size_t)slots_in_place_of(step->slots, account, variation));
+        if (slots && step->slots && !variation->keeps_ramps)
             return;
         current = step->slots;
         most = MAX(most, current);
@@ -132,10 +154,9 @@ static void schedule_slots(struct simulation *sim, const struct account *account
     schedule(sim, span_length(span), SLOTS_CHANGE, (size_t)(slots ? slots : most));
 }
 
-/* `rewritten` maps a stage's index to its place in `rewrites`. */
-static int64_t simulate(const struct analysis *analysis, const struct period *period, int64_t slots,
-                        const rewrite_vec *rewrites, const struct map *rewritten)
+static int64_t simulate(const struct analysis *analysis, const struct period *period, const struct variation *variation)
 {
+    const rewrite_vec *rewrites = variation->rewrites;
     const struct replay *model = analysis->replay;
     const struct replayed_job *jobs = &model->jobs.at[period->first_job];
     struct simulation sim = {model, period, jobs->first_work};
@@ -144,14 +165,14 @@ static int64_t simulate(const struct analysis *analysis, const struct period *pe
     sim.jobs = xcalloc(period->jobs, sizeof *sim.jobs);
     for (size_t i = 0; i < works; i++) {
         const struct work *work = &model->works.at[sim.first_work + i];
-        size_t at = rewrites ? map_get(rewritten, stage_index(analysis, work->stage)) : NOT_FOUND;
+        size_t at = rewrites ? map_get(&variation->rewritten, stage_index(analysis, work->stage)) : NOT_FOUND;
         struct ids task_ms = at == NOT_FOUND ? recorded_tasks(analysis, work->stage)
                                              : (struct ids){rewrites->at[at].task_ms.at, rewrites->at[at].task_ms.n};
         sim.works[i] = (struct work_state){task_ms, .unfinished = task_ms.n, .waits = work->waits + 1};
     }
     for (size_t i = 0; i < period->jobs; i++)
         sim.jobs[i] = (struct job_state){jobs[i].works, NONE};
-    schedule_slots(&sim, &analysis->account, slots);
+    schedule_slots(&sim, &analysis->account, variation);
     begin_jobs(&sim);
     size_t weight = run_weight(&analysis->run->info) + 1;
     while (sim.events.n &&
@@ -160,6 +181,8 @@ static int64_t simulate(const struct analysis *analysis, const struct period *pe
         sim.now_ms = next.key;
         handle(&sim, next.item % EVENT_KINDS, next.item / EVENT_KINDS);
         launch_tasks(&sim);
+        if (variation->leases && sim.jobs_ended < period->jobs)
+            leases_note(variation->leases, variation->offset_ms + sim.now_ms, sim.slots - sim.free_slots);
     }
     free(sim.works);
     free(sim.jobs);
@@ -170,20 +193,24 @@ static int64_t simulate(const struct analysis *analysis, const struct period *pe
 
 static int64_t period_as_run_ms(const struct analysis *analysis, struct period *period)
 {
-    int64_t ms = known(period->as_run_ms) ? period->as_run_ms : simulate(analysis, period, AS_RUN, NULL, NULL);
+    int64_t ms = known(period->as_run_ms) ? period->as_run_ms : simulate(analysis, period, &(struct variation){AS_RUN});
     if (!is_cancelled(analysis->cancel))
         period->as_run_ms = ms;
     return ms;
 }
 
-static int64_t replayed_ms(const struct analysis *analysis, int64_t slots)
+static int64_t replayed_ms(const struct analysis *analysis, struct variation *variation)
 {
     int64_t total_ms = analysis->account.duration_ms;
+    const span_vec *windows = &analysis->account.windows;
     keep_going(analysis->cancel, REPLAYING, 0, run_weight(&analysis->run->info));
     EACH (period, replay_model(analysis)->periods) {
         if (is_cancelled(analysis->cancel))
             break;
-        int64_t ms = slots ? simulate(analysis, period, slots, NULL, NULL) : period_as_run_ms(analysis, period);
+        variation->offset_ms =
+            (windows->n ? period->span.from - windows->at->from : 0) + total_ms - analysis->account.duration_ms;
+        int64_t ms = variation->slots || variation->rewrites ? simulate(analysis, period, variation)
+                                                             : period_as_run_ms(analysis, period);
         /* A time range may hold only a part of a job, and then takes that part of the change. */
         double inside = 1;
         if (analysis->scope.kind == SCOPE_TIME)
@@ -194,50 +221,81 @@ static int64_t replayed_ms(const struct analysis *analysis, int64_t slots)
     return MAX(total_ms, 0);
 }
 
-struct whatif replay_with_slots(const struct analysis *analysis, int64_t slots)
+struct allocation allocation_of(const struct analysis *analysis, int64_t slots)
 {
-    int64_t ms = replayed_ms(analysis, slots);
-    return (struct whatif){slots, ms, scale(ms, (double)slots)};
+    if (!allocates_dynamically(analysis))
+        return (struct allocation){slots, slots, NONE};
+    int64_t least =
+        scale(or_zero(setting_number(analysis->run, 0, DYNAMIC "minExecutors")), (double)slots_per_executor(analysis));
+    return (struct allocation){slots, CLAMP(least, 0, slots),
+                               MAX(setting_number(analysis->run, 0, DYNAMIC "executorIdleTimeout"), 0)};
+}
+
+struct allocation allocation_loosened(const struct analysis *analysis, struct allocation allocation)
+{
+    return known(allocation.idle_ms)
+               ? (struct allocation){allocation.most_slots, MIN(allocation.least_slots, slots_per_executor(analysis)),
+                                     MIN(allocation.idle_ms, MINUTE_MS)}
+               : allocation;
+}
+
+/* The time before the first executor, and without some of them, stays unpaid. */
+static struct whatif replay_fixed(const struct analysis *analysis, int64_t slots, struct variation *variation)
+{
+    const struct account *account = &analysis->account;
+    int64_t ms = replayed_ms(analysis, variation);
+    int64_t each = cores_per_slot(analysis);
+    int64_t held_ms = account->core_ms ? account->core_ms / MAX(account->most_slots * each, 1) : account->duration_ms;
+    return (struct whatif){
+        slots, slots * each, ms,
+        scale(MAX(ms - account->duration_ms + held_ms, scale(ms, ratio(held_ms, account->duration_ms)) / 2),
+              (double)(slots * each))};
+}
+
+static struct whatif replay_leased(const struct analysis *analysis, struct allocation allocation,
+                                   struct variation *variation)
+{
+    const struct account *account = &analysis->account;
+    struct leases leases = {allocation, MIN(slots_per_executor(analysis), allocation.most_slots)};
+    variation->leases = &leases;
+    variation->keeps_ramps = true;
+    leases_note(&leases, 0, 0);
+    int64_t ms = replayed_ms(analysis, variation);
+    variation->leases = NULL;
+    int64_t between_ms =
+        account->windows.n ? vec_last(&account->windows)->to - account->windows.at->from - account->duration_ms : 0;
+    return (struct whatif){allocation.most_slots, allocation.most_slots * cores_per_slot(analysis), ms,
+                           leases_close(&leases, ms + between_ms)};
+}
+
+/* Caches and shuffle files keep executors for longer than the model knows, so it is scaled to what the run held. */
+static struct whatif replay_varied(const struct analysis *analysis, struct allocation allocation,
+                                   struct variation *variation)
+{
+    const struct account *account = &analysis->account;
+    if (!known(allocation.idle_ms))
+        return replay_fixed(analysis, allocation.most_slots, variation);
+    double factor = analysis->replay->lease_factor;
+    if (factor <= 0) {
+        int64_t own = MAX(account->most_slots, 1);
+        factor = ratio(account->core_ms,
+                       replay_leased(analysis, allocation_of(analysis, own), &(struct variation){own}).core_ms);
+        analysis->replay->lease_factor = is_cancelled(analysis->cancel) ? 0 : factor;
+    }
+    struct whatif result = replay_leased(analysis, allocation, variation);
+    result.core_ms = MIN(scale(result.core_ms, factor),
+                         scale(result.predicted_ms, (double)MAX(result.cores, cores_per_slot(analysis))));
+    return result;
+}
+
+struct whatif replay_with(const struct analysis *analysis, struct allocation allocation)
+{
+    return replay_varied(analysis, allocation, &(struct variation){allocation.most_slots});
 }
 
 int64_t replay_as_run_ms(const struct analysis *analysis)
 {
-    return replayed_ms(analysis, AS_RUN);
-}
-
-/* The first point that is within a tenth of the fastest that costs no more than the budget. */
-static size_t fewest_for(const struct whatif_curve *curve, int64_t budget_ms)
-{
-    int64_t best_ms = NONE;
-    EACH (point, *curve)
-        if (point->core_ms <= budget_ms)
-            best_ms = min_known(best_ms, point->predicted_ms);
-    size_t at = 0;
-    while (at + 1 < curve->n && curve->at[at].predicted_ms > scale(best_ms, 1.1))
-        at++;
-    return at;
-}
-
-struct whatif_curve replay_curve(const struct analysis *analysis)
-{
-    static const double factors[CURVE_POINTS] = {0.125, 0.25, 0.5, 0.75, 1, 1.5, 2, 4, 8};
-    struct whatif_curve curve = analysis->replay->curve;
-    if (curve.n || !analysis->account.busy_slot_ms)
-        return curve;
-    EACH_OF (factor, factors) {
-        int64_t slots = CLAMP(scale(analysis->account.most_slots, *factor), 1, MOST_REPLAY_SLOTS);
-        if (!curve.n || slots > curve.at[curve.n - 1].slots)
-            curve.at[curve.n++] = replay_with_slots(analysis, slots);
-    }
-    int64_t own_core_ms = 0;
-    EACH (point, curve)
-        if (point->slots <= MAX(analysis->account.most_slots, 1)) /* the last of these is the run's own */
-            own_core_ms = point->core_ms;
-    curve.knee = fewest_for(&curve, INT64_MAX);
-    curve.best_value = fewest_for(&curve, scale(own_core_ms, 1.2));
-    if (!is_cancelled(analysis->cancel))
-        analysis->replay->curve = curve;
-    return curve;
+    return replayed_ms(analysis, &(struct variation){AS_RUN});
 }
 
 struct rewrite rewrite_of(const struct analysis *analysis, const struct stage *stage)
@@ -274,14 +332,32 @@ static void rewrites_free(rewrite_vec *rewrites)
     vec_free(rewrites);
 }
 
+static struct variation variation_of(const struct analysis *analysis, int64_t slots, const rewrite_vec *rewrites)
+{
+    struct variation variation = {slots, .rewrites = rewrites};
+    EACH (rewrite, *rewrites)
+        map_put(&variation.rewritten, stage_index(analysis, rewrite->stage), (size_t)(rewrite - rewrites->at));
+    return variation;
+}
+
+struct whatif replay_rewritten(const struct analysis *analysis, int64_t slots, rewrite_vec *rewrites)
+{
+    struct variation variation = variation_of(analysis, slots, rewrites);
+    struct whatif result = replay_varied(
+        analysis, allocation_of(analysis, slots ? slots : MAX(analysis->account.most_slots, 1)), &variation);
+    map_free(&variation.rewritten);
+    rewrites_free(rewrites);
+    return result;
+}
+
 int64_t replay_saving(const struct analysis *analysis, rewrite_vec *rewrites)
 {
     struct replay *model = replay_model(analysis);
-    struct map rewritten = {0};
+    struct variation variation = variation_of(analysis, AS_RUN, rewrites);
     int_vec periods = {0};
     EACH (rewrite, *rewrites) {
         size_t work = map_get(&model->work_at, stage_index(analysis, rewrite->stage));
-        map_put(&rewritten, stage_index(analysis, rewrite->stage), (size_t)(rewrite - rewrites->at));
+
         if (work != NOT_FOUND)
             vec_push(&periods, (int64_t)model->jobs.at[model->works.at[work].job].period);
     }
@@ -289,10 +365,10 @@ int64_t replay_saving(const struct analysis *analysis, rewrite_vec *rewrites)
     int64_t saving_ms = 0;
     EACH (index, periods) {
         struct period *period = &model->periods.at[*index];
-        saving_ms += period_as_run_ms(analysis, period) - simulate(analysis, period, AS_RUN, rewrites, &rewritten);
+        saving_ms += period_as_run_ms(analysis, period) - simulate(analysis, period, &variation);
     }
     vec_free(&periods);
-    map_free(&rewritten);
+    map_free(&variation.rewritten);
     rewrites_free(rewrites);
     return MAX(saving_ms, 0);
 }

@@ -6,23 +6,41 @@
 
 enum { MOST_REPLAY_SLOTS = 1000000 };
 
-struct whatif {
-    int64_t slots;
-    int64_t predicted_ms; /* the scope's duration */
-    int64_t core_ms;      /* holding those slots for all of it */
+/* The slots that a run may have. Under dynamic allocation it holds between the two, as its tasks need them. */
+struct allocation {
+    int64_t most_slots, least_slots;
+    int64_t idle_ms; /* after which an executor is released; NONE for a cluster of fixed size */
 };
 
-struct whatif replay_with_slots(const struct analysis *analysis, int64_t slots);
+struct whatif {
+    int64_t slots, cores; /* at the most */
+    int64_t predicted_ms; /* the scope's duration */
+    int64_t core_ms;      /* held, as the account counts it */
+};
+
+/* The run's own, with that many slots at the most. */
+struct allocation allocation_of(const struct analysis *analysis, int64_t slots);
+/* With no more than one executor as its minimum, and Spark's usual idle timeout at the most. */
+struct allocation allocation_loosened(const struct analysis *analysis, struct allocation allocation);
+struct whatif replay_with(const struct analysis *analysis, struct allocation allocation);
+
+static inline struct whatif replay_with_slots(const struct analysis *analysis, int64_t slots)
+{
+    return replay_with(analysis, allocation_of(analysis, slots));
+}
+
 /* The scope's duration as replayed on the executors that it really had: the measure of the model's own error. */
 int64_t replay_as_run_ms(const struct analysis *analysis);
 
-enum { CURVE_POINTS = 9 };
+enum { CURVE_POINTS = 13 };
 
 struct whatif_curve {
     struct whatif at[CURVE_POINTS]; /* by rising slots, the run's own among them; empty if it ran no task */
     size_t n;
-    size_t knee;       /* the fewest slots that come within a tenth of the best time */
-    size_t best_value; /* the same among those that cost at most a fifth more core time than the run's own */
+    /* Of the sizes that cost at most a fifth more core time than the run's own, the smallest that is within a tenth of
+     * the fastest. What-if, sizing, the guide and the rules all go by this. */
+    size_t enough;
+    size_t own;
 };
 
 struct whatif_curve replay_curve(const struct analysis *analysis);
@@ -47,6 +65,9 @@ void rewrite_split(const struct analysis *analysis, struct rewrite *rewrite, int
 
 /* The replay as it was, less the replay with the rewrites; never negative. Frees the rewrites. */
 int64_t replay_saving(const struct analysis *analysis, rewrite_vec *rewrites);
+
+/* The scope's duration and core time with the rewrites, on so many slots or for 0 on its own. Frees the rewrites. */
+struct whatif replay_rewritten(const struct analysis *analysis, int64_t slots, rewrite_vec *rewrites);
 
 /* For analysis_new. The model is built on first use. */
 NEVER_NULL struct replay *replay_new(void);

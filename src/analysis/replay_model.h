@@ -38,7 +38,9 @@ struct replay {
     struct map work_at;            /* by stage index */
     struct ids *task_ms;           /* by stage index; filled on demand */
     struct whatif_curve curve;
-    size_t events; /* simulated so far, for showing progress */
+    double
+        lease_factor; /* the core time really held, for each that the model of dynamic allocation gives; 0 at first */
+    size_t events;    /* simulated so far, for showing progress */
 };
 
 /* The analysis's, built if need be. */

@@ -20,6 +20,8 @@ struct spread {
 struct spread stage_spread(const struct stage *stage);
 /* How many times the typical task's data this one took in, by bytes or records, whichever is more. 0 if unknown. */
 double spread_data_factor(const struct spread *spread, struct task_size task);
+/* Whether it read a shuffle, of which one task got several times its share. */
+bool has_hot_key(const struct stage *stage, const struct spread *spread);
 struct task_size task_size_of(const struct tasks *tasks, size_t row);
 
 /* The columns by which the stage's input was shuffled, and the table that its larger input came from. */

@@ -40,13 +40,43 @@ int64_t executor_bytes_with(const struct analysis *analysis, int64_t heap_bytes)
     return heap_bytes > 0 ? heap_bytes + overhead_for(analysis, heap_bytes) + extra_bytes(analysis) : NONE;
 }
 
+int64_t cores_per_executor(const struct analysis *analysis)
+{
+    int_vec cores = {0};
+    EACH (executor, analysis->run->executors)
+        if (executor->cores > 0)
+            vec_push(&cores, executor->cores);
+    int64_t usual = median(&cores);
+    vec_free(&cores);
+    return usual;
+}
+
+int64_t cores_per_slot(const struct analysis *analysis)
+{
+    EACH (executor, analysis->run->executors)
+        if (executor->cores > 0)
+            return executor->task_cpus;
+    return 1;
+}
+
+int64_t slots_per_executor(const struct analysis *analysis)
+{
+    return MAX(or_zero(cores_per_executor(analysis)) / cores_per_slot(analysis), 1);
+}
+
+bool allocates_dynamically(const struct analysis *analysis)
+{
+    return setting_on(analysis->run, 0, DYNAMIC "enabled") && !runs_locally(analysis);
+}
+
 struct usage measure_usage(const struct analysis *analysis)
 {
     struct usage usage = {
         .executors = analysis->account.most_executors,
         .heap_bytes = setting_number(analysis->run, 0, heap_setting(&analysis->platform)),
         .pool_bytes = NONE,
-        .dynamic = setting_on(analysis->run, 0, "spark.dynamicAllocation.enabled") && !runs_locally(analysis),
+        .cores = cores_per_executor(analysis),
+        .dynamic = allocates_dynamically(analysis),
         .peak_task_bytes = NONE,
         .busy_share = ratio(analysis->account.busy_slot_ms, analysis->account.slot_ms),
         .totals = totals_blank(),
@@ -55,16 +85,13 @@ struct usage measure_usage(const struct analysis *analysis)
     usage.extra_bytes = extra_bytes(analysis);
     usage.executor_bytes = executor_bytes_with(analysis, usage.heap_bytes);
     struct totals workers = totals_blank();
-    int_vec cores = {0};
     EACH (executor, analysis->run->executors) {
         if (executor->cores > 0) {
-            vec_push(&cores, executor->cores);
             usage.pool_bytes = MAX(usage.pool_bytes, executor->pool_bytes);
             totals_add(&workers, &executor->totals);
         }
     }
-    usage.cores = median(&cores);
-    vec_free(&cores);
+
     memcpy(usage.peak, workers.peak, sizeof usage.peak);
     EACH_STAGE (stage, analysis) {
         totals_add(&usage.totals, &stage->totals);
@@ -90,6 +117,11 @@ int64_t usage_larger_heap(const struct usage *usage)
 bool usage_heap_is_roomy(const struct usage *usage)
 {
     return usage->peak[PEAK_HEAP] > 0 && usage->peak[PEAK_HEAP] < usage->heap_bytes / 3;
+}
+
+int64_t usage_enough_heap(const struct usage *usage)
+{
+    return MAX(divide_up(2 * or_zero(usage->peak[PEAK_HEAP]), GIB), usage->cores) * GIB;
 }
 
 bool usage_gc_wants_heap(const struct usage *usage, double share)

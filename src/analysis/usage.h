@@ -21,11 +21,25 @@ struct usage {
 int64_t overhead_for(const struct analysis *analysis, int64_t heap_bytes);
 /* All that an executor would hold with that heap. NONE if the heap is. */
 int64_t executor_bytes_with(const struct analysis *analysis, int64_t heap_bytes);
+/* Of the commonest executor; NONE if there was none. Linear in them. */
+int64_t cores_per_executor(const struct analysis *analysis);
+/* The cores that a task takes. */
+int64_t cores_per_slot(const struct analysis *analysis);
+
+static inline int64_t slots_of_cores(const struct analysis *analysis, int64_t cores)
+{
+    return MAX(cores / cores_per_slot(analysis), 1);
+}
+
+int64_t slots_per_executor(const struct analysis *analysis);
+bool allocates_dynamically(const struct analysis *analysis);
 struct usage measure_usage(const struct analysis *analysis);
 /* The next heap to try for such an executor when memory is short. NONE if it is unknown, or more would not help. */
 int64_t usage_larger_heap(const struct usage *usage);
 /* Samples were taken, and none came near the size of the heap. */
 bool usage_heap_is_roomy(const struct usage *usage);
+/* For a roomy heap: twice the highest sample, and a GiB for each core at least. */
+int64_t usage_enough_heap(const struct usage *usage);
 /* GC took over that share of task time, and the heap was not roomy. */
 bool usage_gc_wants_heap(const struct usage *usage, double share);
 /* Of their whole time, since Spark also counts the collections while a task is being unpacked. */

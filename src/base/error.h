@@ -4,10 +4,11 @@
 #include "base/memory.h"
 
 struct error {
-    char text[1024]; /* what went wrong, where, and what to try */
-    bool cancelled;  /* the user asked to stop, so nothing is wrong */
-    bool is_foreign; /* the file is sound, but of another kind */
-    bool too_early;  /* the same may succeed once more has been written */
+    char text[1024];   /* what went wrong, where, and what to try */
+    bool cancelled;    /* the user asked to stop, so nothing is wrong */
+    bool is_foreign;   /* the file is sound, but of another kind */
+    bool cannot_write; /* the place is full or read-only */
+    bool too_early;    /* the same may succeed once more has been written */
 };
 
 /* All three return false, so that a caller can `return fail(...)`. */

@@ -94,6 +94,20 @@ static struct label format_date(int64_t epoch_ms)
     return result;
 }
 
+/* With enough places for two figures, and at least so many. */
+static struct label format_decimal(double value, int places)
+{
+    enum { MOST_PLACES = 6, WHOLE_FROM = 1000 };
+    while (value > 0 && places < MOST_PLACES && value * pow(10, places) < 9.5)
+        places++;
+    return value >= WHOLE_FROM ? format_count(scale(1, value)) : label("%.*f", places, value);
+}
+
+struct label format_hours(int64_t ms)
+{
+    return known(ms) ? format_decimal((double)MAX(ms, 0) / HOUR_MS, 0) : label("-");
+}
+
 static struct label format_as(enum unit unit, int64_t value, enum zeros zeros)
 {
     if (!known(value))
@@ -113,6 +127,8 @@ static struct label format_as(enum unit unit, int64_t value, enum zeros zeros)
         return label("%s%s", value ? "+" : "", format_ms(value, zeros).text);
     case UNIT_PERCENT:
         return label("%" PRId64 "%%", value);
+    case UNIT_MONEY:
+        return format_decimal((double)value / MILLION, 2);
     case UNIT_DATE:
         return format_date(value);
     case UNIT_FLAG:

@@ -72,7 +72,10 @@ enum unit {
     UNIT_PERCENT,
     UNIT_DATE, /* epoch ms, shown in local time */
     UNIT_FLAG,
+    UNIT_MONEY, /* in millionths, and exported as a decimal */
 };
+
+#define MILLION INT64_C(1000000)
 
 /* Returned by value, so `.text` lasts until the end of the calling expression. */
 struct label {
@@ -86,6 +89,8 @@ struct label format_round(enum unit unit, int64_t value);
 struct label format_rough(enum unit unit, int64_t value);
 struct label format_share(double share);   /* 0.314 is "31%" */
 struct label format_factor(double factor); /* 3.14 is "3.1x" */
+/* Of core time or memory time, to at least two figures: "0.0083", "1,250". */
+struct label format_hours(int64_t ms);
 /* The shortest exact form that Spark accepts, such as "64m". */
 struct label format_spark_size(int64_t bytes);
 

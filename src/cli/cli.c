@@ -11,6 +11,9 @@
 
 void cli_free(struct cli *cli)
 {
+    char *notice = store_take_notice(cli->store);
+    cli_say_lines(notice);
+    free(notice);
     workspace_free(&cli->workspace);
     config_free(&cli->config);
     store_close(cli->store);
@@ -79,17 +82,17 @@ bool cli_confirm(const struct cli *cli, enum option_id yes, const char *question
     return (fgets(answer, sizeof answer, stdin) && is_any(answer, "y\n|Y\n|yes\n")) || fail(err, "nothing was changed");
 }
 
-static struct store *open_default_store(struct error *err)
+static struct store *open_default_store(bool must_keep, struct error *err)
 {
     char *path = user_path(FOLDER_DATA, "runs.sqlite");
     bool unwritable = true;
     struct store *store = NULL;
     if (!path)
         fail(err, "neither HOME nor XDG_DATA_HOME is set");
-    else if (make_parent_folders(path, err))
+    else if (make_parent_folders(path, err) || fail_within(err, "the store"))
         store = store_open(path, &unwritable, err);
     free(path);
-    if (store || !unwritable)
+    if (store || !unwritable || must_keep)
         return store;
     cli_say("%s\ngoing on without a store, so nothing will be kept; --store FILE names another", err->text);
     return store_open(MEMORY_STORE, &unwritable, err);
@@ -99,9 +102,17 @@ struct store *cli_store(struct cli *cli, struct error *err)
 {
     const char *named = cli_option(cli, OPTION_STORE);
     bool unwritable = false;
-    if (!cli->store)
-        cli->store = named ? store_open(named, &unwritable, err) : open_default_store(err);
-    return cli->store;
+    if (cli->store)
+        return cli->store;
+    struct store *store = named ? store_open(named, &unwritable, err) : open_default_store(cli->must_keep, err);
+    if (store && cli->must_keep && store_is_read_only(store)) {
+        fail(err, "the store %s is read-only; name another with --store", store_path(store));
+        store_close(store);
+        return NULL;
+    }
+    if (store && !cli->must_keep && (!named || store_is_read_only(store)))
+        store_let_go_on(store);
+    return cli->store = store;
 }
 
 bool cli_check_pipe(const char *word, struct error *err)

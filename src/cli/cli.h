@@ -5,6 +5,7 @@
 #include "cli/config_file.h"
 #include "cli/meter.h"
 #include "cli/options.h"
+#include "fleet/summary.h"
 #include "report/write.h"
 #include "store/resolve.h"
 
@@ -20,6 +21,7 @@ struct cli {
     bool unicode;               /* the terminal can show more than ASCII */
     int job_status;             /* what to exit with after STATUS_DONE */
     struct store *store;        /* NULL until cli_store */
+    bool must_keep;             /* the command is of no use unless the store can be written */
     bool utf8_locale;
     struct workspace workspace; /* ready after cli_workspace */
     struct config config;       /* likewise */
@@ -42,7 +44,7 @@ void cli_say_lines(const char *lines);
 /* True with that option, or if the user agrees on a terminal. */
 bool cli_confirm(const struct cli *cli, enum option_id yes, const char *question, struct error *err);
 
-/* Opens the store on first use. If the default one cannot be written, warns and keeps nothing. */
+/* Opens the store on first use. If the default one cannot be written, warns and keeps nothing, unless it must. */
 struct store *cli_store(struct cli *cli, struct error *err);
 /* Refuses "-" when standard input is the terminal. */
 bool cli_check_pipe(const char *word, struct error *err);
@@ -64,6 +66,9 @@ struct output cli_output(const struct cli *cli);
 /* Whether to open the console: output is a terminal, and no format was asked for. */
 bool cli_is_interactive(const struct cli *cli);
 enum status cli_console(struct cli *cli, struct context *context, struct target target, struct error *err);
+
+/* fleet.c: workspace_summaries, with a progress bar. */
+bool cli_summarise(struct cli *cli, struct ids run_ids, summary_vec *summaries, struct arena *arena, struct error *err);
 
 /* run.c */
 

@@ -15,14 +15,15 @@ static const struct command table[] = {
      "Prints the diagnosis, the time account and the costliest stages. JSON has every job, stage, executor and plan; "
      "CSV "
      "is the table of stages. --fail-on takes critical, warning or a rule's name.",
-     TAKES_SCOPE | TAKES(FAIL_ON) | TAKES(BRIEF) | TAKES(REDACT) | TAKES(SOURCE) | TAKES(ASCII), EVERY_FORMAT,
-     COMPLETE_FILES, .opens_runs = true},
+     TAKES_SCOPE | TAKES_PRICES | TAKES(FAIL_ON) | TAKES(BRIEF) | TAKES(REDACT) | TAKES(SOURCE) | TAKES(ASCII),
+     EVERY_FORMAT, COMPLETE_FILES, .opens_runs = true},
     {"compare", "[RUN RUN]", 0, 2, run_compare, "account for the difference between two runs",
      "Takes the run before and the run after, or several of each with -a and -b, which measures the noise. --fail-on "
      "takes "
-     "slower, slower:10% or new-findings, and exits with 3 if the logs cannot decide. CSV is the account.",
-     TAKES(A) | TAKES(B) | TAKES_SCOPE | TAKES(FAIL_ON) | TAKES(REDACT) | TAKES(ASCII), EVERY_FORMAT, COMPLETE_FILES,
-     .opens_runs = true},
+     "slower, costlier, a limit such as slower:10%, or new-findings, and exits with 3 if the logs cannot decide. CSV "
+     "is the account.",
+     TAKES(A) | TAKES(B) | TAKES_PRICES | TAKES_SCOPE | TAKES(FAIL_ON) | TAKES(REDACT) | TAKES(ASCII), EVERY_FORMAT,
+     COMPLETE_FILES, .opens_runs = true},
     {"guide", "RUN", 1, 1, run_guide, "start or resume a six-step tuning session",
      "Resumes the session that uses the run, or that has this name, at its last run. With output redirected or a "
      "--format, "
@@ -44,22 +45,28 @@ static const struct command table[] = {
      "planned "
      "settings for spark-submit or spark-defaults.conf. `rename NAME NEW` and `delete NAME` do as they say.",
      TAKES(FORCE)},
-    {"whatif", "RUN", 1, 1, run_whatif, "replay a run on another number of cores",
-     "Schedules the recorded tasks again on --cores task slots, and prints time and cost for a range of sizes.",
-     TAKES_SCOPE | TAKES(CORES) | TAKES(ASCII), NULL, COMPLETE_FILES, .opens_runs = true},
+    {"whatif", "RUN", 1, 1, run_whatif, "predict a run on other cores, or on more data",
+     "Schedules the recorded tasks again on --cores cores, and prints time and cost for a range of sizes. With --data, "
+     "it predicts the duration on that much more input, and says what would break first.",
+     TAKES_SCOPE | TAKES_PRICES | TAKES(CORES) | TAKES(DATA) | TAKES(GROW) | TAKES(ASCII), NULL, COMPLETE_FILES,
+     .opens_runs = true},
     {"size", "[RUN]", 0, 1, run_size, "fit executors to a cluster",
      "Needs --nodes, --node-cores and --node-memory, or a run. With a run, its spill, GC, memory samples and replay "
      "take "
      "the place of rules of thumb.",
      TAKES(NODES) | TAKES(NODE_CORES) | TAKES(NODE_MEMORY) | TAKES(EXECUTOR_CORES) | TAKES(CORE_MEMORY) |
-         TAKES(EXECUTORS) | TAKES_SCOPE,
+         TAKES(EXECUTORS) | TAKES_PRICES | TAKES_SCOPE,
      NULL, COMPLETE_FILES, .opens_runs = true},
     {"sql", "QUERY [RUN...]", 1, MANY, run_sql, "query the store's views",
      "Runs one read-only SQLite statement over the given runs, or over all stored runs. `sparktop help store` lists "
      "the views.",
      0, NULL, COMPLETE_FILES, .opens_runs = true},
     {"runs", "", 0, 0, run_runs, "list the stored runs",
-     "Lists them newest first, marking any that left its job's usual range.", TAKES(ASCII)},
+     "Lists them newest first, marking any that left its job's usual range.", TAKES_PRICES | TAKES(ASCII)},
+    {"fleet", "[RUN...]", 0, MANY, run_fleet, "say which jobs to fix first",
+     "Groups the given runs, or all stored runs, into jobs, and ranks those by what fixing them would save. It says "
+     "which became slower or began to fail, and which faults cost most. A RUN may also be a table of summaries.",
+     TAKES_CONSOLE | TAKES(SUMMARIES) | TAKES(REDACT), EVERY_FORMAT, COMPLETE_FILES, .opens_runs = true},
     {"import", "PATH...", 1, MANY, run_import, "store every log under each path",
      "Takes in files, archives, history folders and addresses. Of a History Server's own address it takes the finished "
      "applications that --since, --until and --name leave. Logs that the store knows are skipped, and a bad one is "

@@ -58,8 +58,10 @@ enum status run_compare(struct cli *cli, struct error *err)
         return status_of(fail(err, "compare needs two runs, or some with -a and some with -b"));
     EACH (gate, cli->arguments.values[OPTION_FAIL_ON])
         if (!compare_gate_is_valid(*gate))
-            return status_of(
-                fail(err, "--fail-on takes slower, a limit such as slower:10%%, or new-findings, not %s", *gate));
+            return status_of(fail(err,
+                                  "--fail-on takes slower or costlier, with or without a limit such as slower:10%%, or "
+                                  "new-findings, not %s",
+                                  *gate));
     for (size_t side = 0; side < operands; side++)
         vec_push(sides[side], cli_operand(cli, side));
 

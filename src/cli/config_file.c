@@ -31,6 +31,8 @@ static bool assign(void *context, const char *key, const char *value, struct err
         return assign_mouse(config, value, err);
     if (starts_with_any(key, "history.|tool."))
         return remote_assign(&config->remote, key, value, err);
+    if (starts_with(key, "price."))
+        return prices_assign(&config->prices, key, value, err);
     return thresholds_assign(&config->thresholds, key, value, err);
 }
 

@@ -1,6 +1,7 @@
 /* config_file.h - the user's config file. help/config.md describes it. */
 #pragma once
 
+#include "analysis/prices.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "remote/remote.h"
@@ -11,6 +12,7 @@ struct config {
     const char *theme; /* or NULL */
     bool uses_mouse;
     struct remote remote;
+    struct prices prices;
     struct arena arena;
 };
 

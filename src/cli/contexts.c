@@ -27,6 +27,12 @@ static void describe(struct doc *doc, const char *what)
         describe_console(doc, what);
 }
 
+static bool read_price(struct cli *cli, enum option_id option, const char *key, struct error *err)
+{
+    return !cli_option(cli, option) || prices_assign(&cli->config.prices, key, cli_option(cli, option), err) ||
+           fail_within(err, option_spelling(option).text);
+}
+
 struct workspace *cli_workspace(struct cli *cli, struct error *err)
 {
     if (cli->workspace.store)
@@ -35,7 +41,10 @@ struct workspace *cli_workspace(struct cli *cli, struct error *err)
     struct stat status;
     bool ok = (!source || (stat(source, &status) == 0 && S_ISDIR(status.st_mode)) ||
                fail(err, "--source takes a folder, and %s is not one", source)) &&
-              config_read(&cli->config, &cli->workspace.notes, err);
+              config_read(&cli->config, &cli->workspace.notes, err) &&
+              read_price(cli, OPTION_CORE_PRICE, "price.core-hour", err) &&
+              read_price(cli, OPTION_GIB_PRICE, "price.gib-hour", err);
+    cli->workspace.prices = cli->config.prices;
     cli->workspace.source_folder = source;
     /* A document is for passing on, so it quotes code only when asked to. */
     cli->workspace.shows_source = (source || cli_output(cli).format == FORMAT_TEXT) && !cli_option(cli, OPTION_REDACT);

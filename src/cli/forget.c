@@ -19,6 +19,7 @@ static bool find_run(struct cli *cli, const char *word, int_vec *ids, struct err
 
 enum status run_forget(struct cli *cli, struct error *err)
 {
+    cli->must_keep = true;
     /* All are found first, so that a mistyped name deletes nothing. */
     int_vec ids = {0};
     bool ok = cli_store(cli, err);

@@ -39,6 +39,7 @@ enum status run_import(struct cli *cli, struct error *err)
 {
     int_vec ids = {0};
     struct tally tally = {0};
+    cli->must_keep = true;
     bool ok = cli_workspace(cli, err);
     cli_say_lines(cli->workspace.notes.at);
     EACH (path, cli->arguments.operands)
@@ -52,6 +53,13 @@ enum status run_import(struct cli *cli, struct error *err)
                NUMBER(ids.n - new_runs));
     if (tally.bad_files)
         cli_say("%s file%s skipped", NUMBER(tally.bad_files), plural((int64_t)tally.bad_files));
+
+    /* So that `fleet` and the library answer at once. */
+    struct arena arena = {0};
+    summary_vec summaries = {0};
+    ok = ok && (!ids.n || cli_summarise(cli, (struct ids){ids.at, ids.n}, &summaries, &arena, err));
+    vec_free(&summaries);
+    arena_free(&arena);
 
     const char *label = cli_option(cli, OPTION_LABEL);
     if (ok && label && ids.n)

@@ -5,8 +5,15 @@
 #include <signal.h>
 #include <stdio.h>
 
+/* Past `ulimit -f` a write then fails, and is reported. A job that we start would inherit SIG_IGN, but not this. */
+static void pass_over(int number)
+{
+    (void)number;
+}
+
 int main(int argc, char **argv)
 {
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = pass_over}, NULL);
     struct error err = {0};
     struct cli cli = {.utf8_locale = glyph_setup()};
     bool parsed = arguments_parse(argc, argv, &cli.arguments, &err);

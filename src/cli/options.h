@@ -14,6 +14,11 @@ enum option_id {
     OPTION_FROM,
     OPTION_TO,
     OPTION_CORES,
+    OPTION_DATA,
+    OPTION_GROW,
+    OPTION_CORE_PRICE,
+    OPTION_GIB_PRICE,
+    OPTION_SUMMARIES,
     OPTION_NODES, /* these six are in the order of enum sizing_input */
     OPTION_NODE_CORES,
     OPTION_NODE_MEMORY,
@@ -48,7 +53,8 @@ enum option_id {
 /* Sets of options. */
 #define TAKES(name) (UINT64_C(1) << OPTION_##name)
 #define TAKES_SCOPE (TAKES(QUERY) | TAKES(GROUP) | TAKES(FROM) | TAKES(TO))
-#define TAKES_CONSOLE (TAKES(SOURCE) | TAKES(THEME) | TAKES(NO_MOUSE) | TAKES(ASCII))
+#define TAKES_PRICES (TAKES(CORE_PRICE) | TAKES(GIB_PRICE))
+#define TAKES_CONSOLE (TAKES_PRICES | TAKES(SOURCE) | TAKES(THEME) | TAKES(NO_MOUSE) | TAKES(ASCII))
 #define TAKEN_BY_ALL (TAKES(FORMAT) | TAKES(STORE) | TAKES(HELP) | TAKES(VERSION))
 
 /* What a shell should offer for a value or an operand. */

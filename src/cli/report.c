@@ -31,5 +31,9 @@ enum status run_report(struct cli *cli, struct error *err)
         cli_say("the log has no end, so the gate cannot be decided");
         status = STATUS_UNDECIDED;
     }
+    if (status == STATUS_DONE && cli_option(cli, OPTION_FAIL_ON) && missing_evidence(context->analysis)) {
+        cli_say("%s, so the gate cannot be decided", missing_evidence(context->analysis));
+        status = STATUS_UNDECIDED;
+    }
     return status;
 }

@@ -2,7 +2,7 @@
 #include "pages/guide.h"
 #include "report/report.h"
 
-static void print_json(const struct sizing *sizing, struct arena *arena)
+static void print_json(const struct sizing *sizing, const struct prices *prices, struct arena *arena)
 {
     struct json_writer json = json_begin_document(stdout);
     json_put_flag(&json, "fits", !sizing->problem);
@@ -13,6 +13,7 @@ static void print_json(const struct sizing *sizing, struct arena *arena)
     json_put_integer(&json, "executors_per_node", sizing->per_node);
     json_put_integer(&json, "executors", sizing->executors);
     json_put_integer(&json, "parallelism", sizing->parallelism);
+    json_put_money(&json, "cost", price_of(prices, sizing_holding(sizing)));
     json_put_table(&json, "lines", sizing_table(sizing, arena));
     json_put_settings(&json, "settings", sizing->settings.at, sizing->settings.n);
     json_end_object(&json);
@@ -38,7 +39,7 @@ enum status run_size(struct cli *cli, struct error *err)
     struct output output = cli_output(cli);
     struct sizing sizing = size_executors(&cluster, context->analysis, &context->arena);
     if (output.format == FORMAT_JSON)
-        print_json(&sizing, &context->arena);
+        print_json(&sizing, &cli->workspace.prices, &context->arena);
     else if (output.format == FORMAT_CSV)
         write_table(&output, sizing_table(&sizing, &context->arena), "lines");
     else

@@ -13,7 +13,7 @@ struct tuner {
     enum goal goal;
     int64_t runs, session_id;
     double most_slowdown; /* 0 if a trial is never ended */
-    struct ceiling ceiling;
+    struct footprint ceiling;
     trial_vec trials;
     struct proposal next;
     bool interrupted;
@@ -140,9 +140,9 @@ static bool propose_next(struct tuner *tuner, struct error *err)
     const struct context *context = open_run(tuner, tuner->trials.at->run_id, err);
     if (!context)
         return false;
-    struct ceiling first = footprint(context->analysis, (struct confs){0});
-    struct ceiling ceiling = {known(tuner->ceiling.cores) ? tuner->ceiling.cores : first.cores,
-                              known(tuner->ceiling.bytes) ? tuner->ceiling.bytes : first.bytes};
+    struct footprint first = footprint(context->analysis, (struct confs){0});
+    struct footprint ceiling = {known(tuner->ceiling.cores) ? tuner->ceiling.cores : first.cores,
+                                known(tuner->ceiling.bytes) ? tuner->ceiling.bytes : first.bytes};
     context = open_run(tuner, tuner->trials.at[base_trial(&tuner->trials)].run_id, err);
     if (context)
         tuner->next = propose(&tuner->trials, context->analysis, context->diagnosis, ceiling, &tuner->arena);

@@ -2,6 +2,7 @@
  * A comparison borrows both analyses and diagnoses. help/compare.md gives the method. */
 #pragma once
 
+#include "analysis/prices.h"
 #include "analysis/streams.h"
 #include "rules/rules.h"
 #include "store/pins.h"
@@ -99,8 +100,9 @@ struct comparison {
     const struct stream_summary *stream[BOTH]; /* the busiest, if both runs are streams; else NULL */
 
     enum verdict verdict;
-    double change;      /* B against A: 0.1 is 10% slower. Of batch time for streams */
-    const char *reason; /* for the verdict, as a sentence */
+    double change;        /* B against A: 0.1 is 10% slower. Of batch time for streams */
+    const char *reason;   /* for the verdict, as a sentence */
+    struct prices prices; /* none, unless the caller sets them */
     struct arena arena;
 };
 
@@ -117,6 +119,6 @@ void comparison_free(struct comparison *comparison);
 
 enum gate_result { GATE_PASSES, GATE_TRIPS, GATE_UNDECIDED };
 
-/* "slower", "slower:10%" or "new-findings". */
+/* "slower" or "costlier", perhaps with a limit as in "slower:10%"; or "new-findings". */
 bool compare_gate_is_valid(const char *gate);
 enum gate_result compare_gate(const struct comparison *comparison, const char *gate);

@@ -38,3 +38,9 @@ bool look_alike(const struct comparison *comparison);
 void decide(struct comparison *comparison);
 
 size_t count_changes(const struct comparison *comparison, enum change_kind kind);
+
+/* verdict.c: why the durations say nothing about each other; NULL if they do. */
+const char *incomparable(const struct comparison *comparison);
+
+#define CLEAR_CHANGE 0.1
+enum { FEW_RUNS = 3 };

@@ -1,6 +1,8 @@
 #include "compare/trend.h"
 
-#include "compare/steps.h"
+#include "compare/job_names.h"
+#include "spark/platform.h"
+#include "stats/order.h"
 
 static void judge(struct trend *trend, const struct trend *earlier, int64_t duration_ms)
 {
@@ -34,7 +36,7 @@ struct trend *trends_of(const struct run_list *list, struct arena *arena)
         trend->usual_ms = NONE;
         if (!run->has_end || run_name_is_generic(run))
             continue;
-        uint64_t job = shape_of(run->name);
+        uint64_t job = hash_string(job_pattern(run->name, arena));
         size_t before = map_get(&latest, job);
         if (before != NOT_FOUND) {
             const struct trend *earlier = &trends[before];

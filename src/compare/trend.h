@@ -1,6 +1,7 @@
 /* trend.h - each stored run against the earlier runs of the same job. */
 #pragma once
 
+#include "stats/spans.h"
 #include "store/store.h"
 
 enum { TREND_LENGTH = 12 };
@@ -13,5 +14,5 @@ struct trend {
     bool unusual;     /* outside their usual range, and over a quarter from that median */
 };
 
-/* One for each run of the list, in its order. Runs are of one job if their names differ only in numbers. Linear. */
+/* One for each run of the list, in its order. Runs are of one job by job_pattern. Linear. */
 struct trend *trends_of(const struct run_list *list, struct arena *arena);

@@ -3,10 +3,8 @@
 
 #include <math.h>
 
-#define CLEAR_CHANGE 0.1
 #define CLEAR_DRIFT 0.25
-#define UNKNOWN_NOISE 1.5
-enum { FEW_RUNS = 3, RUNS_FOR_RANK_TEST = 5 };
+enum { RUNS_FOR_RANK_TEST = 5 };
 
 const char *const verdict_names[] = {"inconclusive", "same", "faster", "slower"};
 
@@ -126,8 +124,7 @@ static bool are_one_job(const struct comparison *comparison)
     return look_alike(comparison) || (!run_name_is_generic(a) && shape_of(a->name) == shape_of(or_else(b->name, "")));
 }
 
-/* Why the durations say nothing about each other; NULL if they do. */
-static const char *incomparable(const struct comparison *comparison)
+const char *incomparable(const struct comparison *comparison)
 {
     for (int side = A; side < BOTH; side++) {
         if (comparison->diagnosis[side]->failures.cause)
@@ -154,41 +151,4 @@ void decide(struct comparison *comparison)
         decide_by_reruns(comparison, size);
     else
         decide_by_causes(comparison, size);
-}
-
-static bool parse_limit(const char *gate, double *limit)
-{
-    char *rest = NULL;
-    *limit = starts_with(gate, "slower:") ? strtod(gate + strlen("slower:"), &rest) / 100 : 0;
-    return text_is(gate, "slower") || (rest && rest > gate + strlen("slower:") && text_is(rest, "%") && *limit >= 0);
-}
-
-bool compare_gate_is_valid(const char *gate)
-{
-    double limit = 0;
-    return text_is(gate, "new-findings") || parse_limit(gate, &limit);
-}
-
-static enum gate_result new_findings_gate(const struct comparison *comparison)
-{
-    if (comparison->arisen.n)
-        return GATE_TRIPS;
-    return incomparable(comparison) ? GATE_UNDECIDED : GATE_PASSES;
-}
-
-enum gate_result compare_gate(const struct comparison *comparison, const char *gate)
-{
-    double limit = 0;
-    if (!parse_limit(gate, &limit))
-        return new_findings_gate(comparison);
-    struct ids a = comparison->durations[A];
-    struct ids b = comparison->durations[B];
-    double margin = MIN(a.n, b.n) >= FEW_RUNS ? 1 : UNKNOWN_NOISE;
-    bool all_within = !incomparable(comparison) && !comparison->stream[A] &&
-                      scale(b.at[b.n - 1], margin) <= scale(a.at[0], 1 + limit);
-    if (comparison->verdict == INCONCLUSIVE)
-        return all_within ? GATE_PASSES : GATE_UNDECIDED;
-    if (comparison->change <= limit)
-        return GATE_PASSES;
-    return comparison->verdict == SLOWER ? GATE_TRIPS : GATE_UNDECIDED;
 }

@@ -10,9 +10,9 @@
 
 static const char *setting_value(struct listener *listener, const char *key, const char *value)
 {
-    bool secret = is_secret_name(slice_of(key)) ||
-                  (listener->has_user_secrets && regexec(&listener->user_secrets, key, 0, NULL, 0) == 0);
-    return secret && !is_any(value, "true|false") ? REDACTED : listener_text(listener, value);
+    bool is_users_secret = listener->has_user_secrets && regexec(&listener->user_secrets, key, 0, NULL, 0) == 0;
+    return is_users_secret && !is_any(value, "true|false") ? REDACTED
+                                                           : listener_text(listener, redacted_setting(key, value));
 }
 
 static void add_setting(struct listener *listener, int64_t set, const char *section, const cJSON *member)

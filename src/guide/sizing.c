@@ -1,6 +1,5 @@
 #include "guide/sizing.h"
 
-#include "analysis/replay.h"
 #include "analysis/usage.h"
 #include "spark/settings.h"
 
@@ -51,6 +50,8 @@ struct sizer {
     const struct analysis *analysis; /* NULL unless tasks ran */
     struct usage usage;
     int64_t wanted_slots; /* by the run, if there is one */
+    int64_t task_cpus;
+    bool standalone; /* its master hands out cores and heaps, and knows no overhead */
     struct arena *arena;
     struct sizing it; /* the result so far */
     VEC(struct sizing_line) lines;
@@ -71,7 +72,7 @@ static PRINTF(5, 6) void show(struct sizer *sizer, const char *label, enum unit 
 static int64_t slots_worth_having(const struct analysis *analysis)
 {
     struct whatif_curve curve = run_failed(analysis->run) ? (struct whatif_curve){0} : replay_curve(analysis);
-    return curve.n ? curve.at[curve.best_value].slots : MAX(analysis->account.most_slots, 1);
+    return curve.n ? curve.at[curve.enough].slots : MAX(analysis->account.most_slots, 1);
 }
 
 static void choose_cores(struct sizer *sizer)
@@ -90,9 +91,13 @@ static void choose_cores(struct sizer *sizer)
         cores = sizer->given[NODE_CORES];
         why = "all the cores that a machine has";
     }
-    if (!known(sizer->given[EXECUTOR_CORES]) && sizer->analysis && sizer->wanted_slots < cores) {
-        cores = sizer->wanted_slots;
+    if (!known(sizer->given[EXECUTOR_CORES]) && sizer->analysis && sizer->wanted_slots * sizer->task_cpus < cores) {
+        cores = sizer->wanted_slots * sizer->task_cpus;
         why = "the run would gain little from more slots than this";
+    }
+    if (cores % sizer->task_cpus) {
+        cores = MAX(cores / sizer->task_cpus, 1) * sizer->task_cpus;
+        why = arena_printf(sizer->arena, "a multiple of spark.task.cpus, which is %s", NUMBER(sizer->task_cpus));
     }
     show(sizer, "Cores per executor", UNIT_COUNT, sizer->it.cores = cores, "%s", why);
 }
@@ -127,9 +132,9 @@ static int64_t heap_per_core(const struct sizer *sizer, const char **why)
                             BYTES(now), sign);
         return usage_larger_heap(usage) / usage->cores;
     }
-    if (!sign && peak > 0 && 2 * peak < now && now > GIB) {
+    if (!sign && usage_heap_is_roomy(usage) && usage_enough_heap(usage) < usage->heap_bytes) {
         *why = arena_printf(sizer->arena, "twice the highest heap sample of %s per core, rounded up", BYTES(peak));
-        return MIN(divide_up(2 * peak, GIB) * GIB, now);
+        return usage_enough_heap(usage) / usage->cores;
     }
     *why = sign ? arena_printf(sizer->arena,
                                "as in the run; %s, but at this size smaller partitions help more than memory", sign)
@@ -148,6 +153,10 @@ static void choose_memory(struct sizer *sizer)
     for (size_t i = 0; sizer->analysis && i < sizer->analysis->run->stages.n; i++)
         python |= sizer->analysis->platform.language == LANGUAGE_PYTHON && sizer->analysis->stages[i].outside_jvm;
     double share = python ? 0.25 : 0.1;
+    if (sizer->standalone) {
+        show(sizer, "Overhead", UNIT_BYTES, it->overhead_bytes = 0, "a standalone master reserves none");
+        return;
+    }
     it->overhead_bytes = MAX(scale(it->heap_bytes, share) / MIB * MIB, LEAST_OVERHEAD);
     const char *how = arena_printf(sizer->arena, "max(384 MiB, %s of %s)%s", SHARE(share), BYTES(it->heap_bytes),
                                    python ? ", with room for Python workers" : "");
@@ -163,11 +172,24 @@ static void choose_memory(struct sizer *sizer)
     show(sizer, "Overhead", UNIT_BYTES, it->overhead_bytes, "%s", how);
 }
 
+/* A size for each executor, which the run had for another number of cores. */
+static int64_t for_new_cores(const struct sizer *sizer, int64_t bytes)
+{
+    return scale(bytes, ratio(sizer->it.cores, sizer->usage.cores)) / MIB * MIB;
+}
+
+static void add_other_memory(struct sizer *sizer)
+{
+    if (sizer->analysis && sizer->usage.extra_bytes)
+        show(sizer, "Other memory", UNIT_BYTES, sizer->it.extra_bytes = for_new_cores(sizer, sizer->usage.extra_bytes),
+             "off-heap and PySpark memory, as in the run for each core; it is reserved beside the heap");
+}
+
 static void place_on_cluster(struct sizer *sizer)
 {
     struct sizing *it = &sizer->it;
     const int64_t *given = sizer->given;
-    int64_t container = it->heap_bytes + it->overhead_bytes;
+    int64_t container = it->heap_bytes + it->overhead_bytes + it->extra_bytes;
     int64_t usable = scale(given[NODE_MEMORY], USABLE);
     int64_t by_memory = usable / container;
     int64_t by_cores = given[NODE_CORES] / it->cores;
@@ -204,7 +226,7 @@ static void place_on_cluster(struct sizer *sizer)
 static void count_by_replay(struct sizer *sizer)
 {
     struct sizing *it = &sizer->it;
-    int64_t wanted = divide_up(sizer->wanted_slots, it->cores);
+    int64_t wanted = divide_up(sizer->wanted_slots * sizer->task_cpus, it->cores);
     const char *why = run_failed(sizer->analysis->run)
                           ? "as many slots as the run had, because a failed run cannot show what it needs"
                           : arena_printf(sizer->arena,
@@ -227,16 +249,17 @@ static void choose_count(struct sizer *sizer)
     } else if (analysis) {
         count_by_replay(sizer);
     }
+    int64_t each = it->cores / sizer->task_cpus;
     if (analysis && !run_failed(analysis->run)) {
-        struct whatif then = replay_with_slots(analysis, MIN(it->executors * it->cores, MOST_REPLAY_SLOTS));
-        show(sizer, "Predicted time", UNIT_MS, then.predicted_ms,
-             "a replay on %s slots uses %s of core time; the run took %s on %s slots, and used %s", NUMBER(then.slots),
-             MS(then.core_ms), MS(analysis->account.duration_ms), NUMBER(analysis->account.most_slots),
-             MS(scale(analysis->account.duration_ms, (double)analysis->account.most_slots)));
+        it->then = replay_with_slots(analysis, MIN(it->executors * each, MOST_REPLAY_SLOTS));
+        show(sizer, "Predicted time", UNIT_MS, it->then.predicted_ms,
+             "a replay on %s slots holds %s of core time; the run took %s on %s slots, and held %s",
+             NUMBER(it->then.slots), MS(it->then.core_ms), MS(analysis->account.duration_ms),
+             NUMBER(analysis->account.most_slots), MS(analysis->account.core_ms));
     }
-    it->parallelism = it->executors * it->cores * USUAL_TASKS_PER_CORE;
-    show(sizer, "Parallelism", UNIT_COUNT, it->parallelism, "%s executor%s x %s core%s x %d tasks per core",
-         NUMBER(it->executors), plural(it->executors), NUMBER(it->cores), plural(it->cores), USUAL_TASKS_PER_CORE);
+    it->parallelism = it->executors * each * USUAL_TASKS_PER_CORE;
+    show(sizer, "Parallelism", UNIT_COUNT, it->parallelism, "%s executor%s x %s slot%s x %d tasks per slot",
+         NUMBER(it->executors), plural(it->executors), NUMBER(each), plural(each), USUAL_TASKS_PER_CORE);
 }
 
 static void set(struct sizer *sizer, const char *key, const char *value)
@@ -251,6 +274,34 @@ static int64_t driver_heap_for(int64_t result_bytes)
     return result_bytes > 256 * MIB ? 8 * GIB : 4 * GIB;
 }
 
+static void set_count(struct sizer *sizer)
+{
+    static const char *const below_the_most[] = {DYNAMIC "minExecutors", DYNAMIC "initialExecutors",
+                                                 "spark.executor.instances"};
+    const struct sizing *it = &sizer->it;
+    bool dynamic = sizer->analysis && sizer->usage.dynamic;
+    if (dynamic || !sizer->standalone)
+        set(sizer, dynamic ? DYNAMIC "maxExecutors" : "spark.executor.instances", ID(it->executors));
+    if (sizer->standalone)
+        set(sizer, "spark.cores.max", ID(it->executors * it->cores));
+    EACH_OF (key, below_the_most)
+        if (dynamic && setting_number(sizer->analysis->run, 0, *key) > it->executors)
+            set(sizer, *key, ID(it->executors));
+}
+
+static void set_memory(struct sizer *sizer)
+{
+    static const char *const others[] = {"spark.memory.offHeap.size", "spark.executor.pyspark.memory"};
+    const struct sizing *it = &sizer->it;
+    set(sizer, "spark.executor.memory", format_spark_size(it->heap_bytes).text);
+    if (!sizer->standalone)
+        set(sizer, "spark.executor.memoryOverhead", format_spark_size(it->overhead_bytes).text);
+    EACH_OF (key, others)
+        if (it->extra_bytes && setting_number(sizer->analysis->run, 0, *key) > 0)
+            set(sizer, *key,
+                format_spark_size(for_new_cores(sizer, setting_number(sizer->analysis->run, 0, *key))).text);
+}
+
 static void finish(struct sizer *sizer)
 {
     const struct sizing *it = &sizer->it;
@@ -262,29 +313,31 @@ static void finish(struct sizer *sizer)
          sizer->analysis ? arena_printf(sizer->arena, "the largest result that a stage sent to the driver was %s",
                                         BYTES(result_bytes))
                          : "the usual amount; use up to 16 GiB with large broadcasts or results");
-    bool dynamic = sizer->analysis && sizer->usage.dynamic;
-    set(sizer, dynamic ? "spark.dynamicAllocation.maxExecutors" : "spark.executor.instances", ID(it->executors));
+    set_count(sizer);
     set(sizer, "spark.executor.cores", ID(it->cores));
-    set(sizer, "spark.executor.memory", format_spark_size(it->heap_bytes).text);
-    set(sizer, "spark.executor.memoryOverhead", format_spark_size(it->overhead_bytes).text);
+    set_memory(sizer);
     set(sizer, "spark.driver.memory", format_spark_size(driver_bytes).text);
     set(sizer, "spark.default.parallelism", ID(it->parallelism));
     /* With a log, the size of each shuffle decides this, and the findings say how; but every core needs a task. */
-    if (!sizer->analysis || (sizer->analysis->run->queries.n && sizer->analysis->kind != KIND_STREAMING &&
-                             setting_number(sizer->analysis->run, 0, SHUFFLE_PARTITIONS) < it->executors * it->cores))
+    if (!sizer->analysis ||
+        (sizer->analysis->run->queries.n && sizer->analysis->kind != KIND_STREAMING &&
+         setting_number(sizer->analysis->run, 0, SHUFFLE_PARTITIONS) < it->parallelism / USUAL_TASKS_PER_CORE))
         set(sizer, SHUFFLE_PARTITIONS, ID(it->parallelism));
 }
 
 struct sizing size_executors(const struct cluster *cluster, const struct analysis *analysis, struct arena *arena)
 {
     struct sizer sizer = {cluster->given, analysis && analysis->account.busy_slot_ms ? analysis : NULL, .arena = arena};
-    sizer.it.per_node = sizer.it.executors = sizer.it.parallelism = NONE;
+    sizer.it.per_node = sizer.it.executors = sizer.it.parallelism = sizer.it.then.core_ms = NONE;
+    sizer.task_cpus = sizer.analysis ? cores_per_slot(analysis) : 1;
     if (sizer.analysis) {
+        sizer.standalone = analysis->platform.manager == MANAGER_STANDALONE;
         sizer.usage = measure_usage(analysis);
         sizer.wanted_slots = slots_worth_having(analysis);
     }
     choose_cores(&sizer);
     choose_memory(&sizer);
+    add_other_memory(&sizer);
     if (cluster_is_complete(cluster))
         place_on_cluster(&sizer);
     if (!sizer.it.problem && (known(sizer.it.executors) || sizer.analysis)) {

@@ -1,57 +1,10 @@
-/* What settings cost in cores and memory, and those that are worth a trial though no rule advises them. */
+/* Settings that are worth a trial, though no rule advises them. */
 #include "analysis/operators.h"
 #include "analysis/usage.h"
 #include "launch/trials.h"
 #include "spark/settings.h"
 
-#define DYNAMIC "spark.dynamicAllocation."
 #define HEAP_STEP (128 * MIB)
-
-static int64_t number_with(const struct analysis *analysis, struct confs change, const char *key)
-{
-    return confs_value(change, key) ? setting_value(key, confs_value(change, key))
-                                    : setting_number(analysis->run, 0, key);
-}
-
-/* NONE if nothing bounds them. `*cores` is that of each. */
-static int64_t executors_with(const struct analysis *analysis, struct confs change, int64_t *cores)
-{
-    int64_t executors = MAX(analysis->account.most_executors, 1);
-    int64_t had_cores = MAX(measure_usage(analysis).cores, 1);
-    *cores = confs_value(change, "spark.executor.cores") ? MAX(number_with(analysis, change, "spark.executor.cores"), 1)
-                                                         : had_cores;
-    if (runs_locally(analysis))
-        return 1;
-    if (confs_value(change, DYNAMIC "maxExecutors") || text_is(confs_value(change, DYNAMIC "enabled"), "true"))
-        return number_with(analysis, change, DYNAMIC "maxExecutors");
-    executors = MAX(executors, setting_value(DYNAMIC "minExecutors", confs_value(change, DYNAMIC "minExecutors")));
-    if (analysis->platform.manager != MANAGER_STANDALONE)
-        return confs_value(change, "spark.executor.instances")
-                   ? number_with(analysis, change, "spark.executor.instances")
-                   : executors;
-    /* A standalone master hands out cores, in executors of the size asked for. */
-    return (confs_value(change, "spark.cores.max") ? number_with(analysis, change, "spark.cores.max")
-                                                   : executors * had_cores) /
-           *cores;
-}
-
-struct ceiling footprint(const struct analysis *analysis, struct confs change)
-{
-    static const char *const added[] = {"spark.executor.memoryOverhead", "spark.executor.pyspark.memory",
-                                        "spark.memory.offHeap.size"};
-    int64_t cores = 0;
-    int64_t executors = executors_with(analysis, change, &cores);
-    int64_t heap_bytes = number_with(analysis, change, heap_setting(&analysis->platform));
-    int64_t bytes = or_zero(executor_bytes_with(analysis, heap_bytes));
-    EACH_OF (key, added) {
-        int64_t before = key == added ? overhead_for(analysis, heap_bytes) : setting_number(analysis->run, 0, *key);
-        bytes += confs_value(change, *key) ? or_zero(number_with(analysis, change, *key)) - or_zero(before) : 0;
-    }
-    if (!known(executors))
-        return (struct ceiling){INT64_MAX, INT64_MAX};
-    int64_t driver_bytes = runs_locally(analysis) ? 0 : or_zero(number_with(analysis, change, "spark.driver.memory"));
-    return (struct ceiling){scale(executors, (double)cores), scale(bytes, (double)executors) + driver_bytes};
-}
 
 static struct confs one_setting(const char *key, const char *value, struct arena *arena)
 {
@@ -64,7 +17,7 @@ static struct confs heap_of(const struct analysis *analysis, int64_t bytes, stru
     return one_setting(heap_setting(&analysis->platform), format_spark_size(bytes).text, arena);
 }
 
-int64_t largest_heap(const struct analysis *analysis, struct ceiling ceiling, struct arena *arena)
+int64_t largest_heap(const struct analysis *analysis, struct footprint ceiling, struct arena *arena)
 {
     int64_t low = 0;
     for (int64_t high = 31 * GIB / HEAP_STEP + 1; low + 1 < high;) {
@@ -119,7 +72,7 @@ static void add_plan_levers(lever_vec *levers, const struct analysis *analysis, 
                                         share_of_run(analysis, usage, join_sorts_ms(analysis))});
 }
 
-void add_small_levers(lever_vec *levers, const struct analysis *analysis, enum goal goal, struct ceiling ceiling,
+void add_small_levers(lever_vec *levers, const struct analysis *analysis, enum goal goal, struct footprint ceiling,
                       struct arena *arena)
 {
     const struct run *run = analysis->run;

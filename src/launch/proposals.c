@@ -10,7 +10,7 @@ struct proposer {
     const trial_vec *trials;
     size_t base;
     const struct analysis *analysis;
-    struct ceiling ceiling;
+    struct footprint ceiling;
     struct proposal proposal;
     bool one_at_a_time; /* several together did harm */
     struct arena *arena;
@@ -34,8 +34,8 @@ static bool is_set_by_code(const struct proposer *proposer, const char *key)
 
 static bool fits(const struct proposer *proposer, struct confs change)
 {
-    struct ceiling needed = footprint(proposer->analysis, change);
-    struct ceiling now = footprint(proposer->analysis, (struct confs){0});
+    struct footprint needed = footprint(proposer->analysis, change);
+    struct footprint now = footprint(proposer->analysis, (struct confs){0});
     return needed.cores <= MAX(proposer->ceiling.cores, now.cores) &&
            needed.bytes <= MAX(proposer->ceiling.bytes, now.bytes);
 }
@@ -144,7 +144,7 @@ static double combine(struct proposer *proposer, lever_vec *levers)
 }
 
 struct proposal propose(const trial_vec *trials, const struct analysis *analysis, const struct diagnosis *diagnosis,
-                        struct ceiling ceiling, struct arena *arena)
+                        struct footprint ceiling, struct arena *arena)
 {
     struct proposer proposer = {trials, base_trial(trials), analysis, ceiling, .arena = arena};
     const struct trial *base = &trials->at[proposer.base];

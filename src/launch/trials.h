@@ -1,14 +1,10 @@
 /* trials.h - what `sparktop tune` tries next, and whether to keep it. help/tune.md gives the method. */
 #pragma once
 
+#include "rules/footprint.h"
 #include "store/launches.h"
 
 #define NOISE 0.1
-
-/* The most that a trial may ask for in all. */
-struct ceiling {
-    int64_t cores, bytes;
-};
 
 static inline bool trial_is_kept(const struct trial *trial)
 {
@@ -43,9 +39,9 @@ struct proposal {
     struct confs in_code;  /* would be overridden by the job's code */
 };
 
-/* From the analysis of base_trial. */
+/* From the analysis of base_trial. The ceiling is the most that a trial may ask for. */
 struct proposal propose(const trial_vec *trials, const struct analysis *analysis, const struct diagnosis *diagnosis,
-                        struct ceiling ceiling, struct arena *arena);
+                        struct footprint ceiling, struct arena *arena);
 
 /* levers.c */
 
@@ -58,9 +54,8 @@ struct lever {
 typedef VEC(struct lever) lever_vec;
 
 /* Those that are too slight or too unsure to be findings, but that a trial can measure. */
-void add_small_levers(lever_vec *levers, const struct analysis *analysis, enum goal goal, struct ceiling ceiling,
+void add_small_levers(lever_vec *levers, const struct analysis *analysis, enum goal goal, struct footprint ceiling,
                       struct arena *arena);
-/* What the run would ask for with those settings changed. A figure is INT64_MAX if nothing would bound it. */
-struct ceiling footprint(const struct analysis *analysis, struct confs change);
+
 /* The largest heap under the ceiling, in whole steps of 128 MiB. */
-int64_t largest_heap(const struct analysis *analysis, struct ceiling ceiling, struct arena *arena);
+int64_t largest_heap(const struct analysis *analysis, struct footprint ceiling, struct arena *arena);

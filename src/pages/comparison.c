@@ -29,8 +29,9 @@ static void add_verdict(struct doc *doc, const struct comparison *comparison, bo
         doc_more(doc, ROLE_TEXT, "  %s", brief ? text_shorten(doc->arena, slice_of(name), doc->width / 3) : name);
         if (!brief && info->app_id)
             doc_more(doc, ROLE_DIM, "  %s", info->app_id);
-        doc_more(doc, ROLE_DIM, "  %s  %s of its work matched", format_value(UNIT_DATE, info->start_ms).text,
-                 SHARE(comparison->matched[side]));
+        doc_more(doc, ROLE_DIM, "  %s", format_value(UNIT_DATE, info->start_ms).text);
+        if (comparison->matched[side] < 0.995)
+            doc_more(doc, ROLE_DIM, "  %s of its work is in %c too", SHARE(comparison->matched[side]), "BA"[side]);
         if (comparison->durations[side].n > 1)
             doc_more(doc, ROLE_DIM, "  median of %s", NUMBER(comparison->durations[side].n));
         if (analysis->scope.kind != SCOPE_RUN)
@@ -45,6 +46,12 @@ static void add_verdict(struct doc *doc, const struct comparison *comparison, bo
               comparison->stream[A] ? " a batch" : "", signed_share(doc->arena, comparison->change));
     doc_more(doc, ROLE_DIM, " %s", comparison->reason);
     doc_limit(doc, brief ? 3 : 0);
+    int64_t a = price_of(&comparison->prices, measure_holding(comparison->analysis[A]));
+    int64_t b = price_of(&comparison->prices, measure_holding(comparison->analysis[B]));
+    if (known(a) && known(b))
+        doc_field(doc, "Cost", delta_role(b - a), "%s -> %s a run (%s)%s", format_money(&comparison->prices, a).text,
+                  format_money(&comparison->prices, b).text, signed_share(doc->arena, ratio(b - a, a)),
+                  comparison->verdict == FASTER && b > a ? ", so B buys its time with money" : "");
 }
 
 static void add_rules(struct doc *doc, const char *label, enum role role, const char *const *names, size_t count)
@@ -205,6 +212,11 @@ struct table *totals_table(const struct comparison *comparison, struct arena *ar
               comparison->analysis[B]->account.duration_ms);
     add_total(table, "core_ms", "Core time allocated", UNIT_MS, comparison->analysis[A]->account.core_ms,
               comparison->analysis[B]->account.core_ms);
+    struct holding held[BOTH] = {measure_holding(comparison->analysis[A]), measure_holding(comparison->analysis[B])};
+    add_total(table, "gib_ms", "Memory time, in GiB", UNIT_MS, holding_gib_ms(held[A]), holding_gib_ms(held[B]));
+    if (has_prices(&comparison->prices))
+        add_total(table, "cost", "Cost", UNIT_MONEY, price_of(&comparison->prices, held[A]),
+                  price_of(&comparison->prices, held[B]));
     add_total(table, "tasks", "Tasks", UNIT_COUNT, a.succeeded, b.succeeded);
     EACH_OF (field, fields)
         add_total(table, task_fields[*field].key,

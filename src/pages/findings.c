@@ -1,5 +1,6 @@
 /* The list of findings, one finding in full, and the settings that they advise. */
 #include "pages/code.h"
+#include "pages/money.h"
 #include "pages/sections.h"
 #include "spark/settings.h"
 
@@ -25,8 +26,9 @@ static void draw_rule(const struct cell_ref *ref, struct line *line, int cells)
 
 static const struct column columns[] = {
     {"saving_ms", "Saves", UNIT_MS,
-     "The likely saving, by replay, or cores if it saves only those. Savings overlap: never add them"},
+     "The likely saving, by replay, or cores or memory if it saves only that. Savings overlap: never add them"},
     {NULL, "Range", UNIT_TEXT, "The least and the most that it should save", .sparse = true},
+    {"saving_money", "Money", UNIT_MONEY, "What that saves of the cost of each run, at your prices", .sparse = true},
     {"rule", "Finding", UNIT_TEXT, "!! is critical, ! a warning and · a note. A symptom hangs under its cause",
      .draw = draw_rule},
     {"severity", "Severity", UNIT_TEXT, "critical, warning or info", .hidden = true},
@@ -37,8 +39,10 @@ static const struct column columns[] = {
     {"advice", "First fix", UNIT_TEXT, "What to change first", .shed = 3, .width = 30, .grow = true},
 };
 
-static const char *saving_text(struct arena *arena, const struct finding *finding)
+static const char *saving_text(struct arena *arena, const struct finding *finding, struct holding saves)
 {
+    if (!known(finding->saving_ms) && saves.mib_ms > 0)
+        return "memory";
     if (!finding->saving_ms && finding->saving_core_ms > 0)
         return "cores";
     return known(finding->saving_ms) ? arena_printf(arena, "~%s", ROUGH_MS(finding->saving_ms)) : NULL;
@@ -59,12 +63,14 @@ struct table *findings_table(const struct context *context, struct arena *arena)
     table->data = diagnosis;
     table->empty = "No findings.";
     EACH (it, diagnosis->findings) {
-        table->columns[2].width =
-            MAX(table->columns[2].width, (int)strlen(it->rule->name) + (known(it->cause) ? 5 : 3));
+        table->columns[3].width =
+            MAX(table->columns[3].width, (int)strlen(it->rule->name) + (known(it->cause) ? 5 : 3));
+        struct holding saves = finding_saves(context->analysis, it);
         const char *where =
             it->repeats > 1 ? arena_printf(arena, "%s and %s more", it->where, NUMBER(it->repeats - 1)) : it->where;
-        table_add_row(table, finding_target(diagnosis, it), CELL(it->saving_ms, .text = saving_text(arena, it)),
-                      TEXT_CELL(range_text(arena, it), .role = ROLE_DIM), TEXT_CELL(it->rule->name),
+        table_add_row(table, finding_target(diagnosis, it), CELL(it->saving_ms, .text = saving_text(arena, it, saves)),
+                      TEXT_CELL(range_text(arena, it), .role = ROLE_DIM),
+                      money_cell(&context->workspace->prices, saves, arena), TEXT_CELL(it->rule->name),
                       TEXT_CELL(severity_names[it->severity]), CELL(it->cost_ms), TEXT_CELL(where),
                       TEXT_CELL(it->call_site, .role = it->call_site ? ROLE_CODE : ROLE_DIM), TEXT_CELL(it->figure),
                       TEXT_CELL(it->advice));
@@ -106,6 +112,7 @@ void add_fix_details(struct doc *doc, const struct context *context, const struc
         doc_code(doc, fix_language(context->analysis, fix), fix->code);
     if (fix->settings.n)
         add_settings(doc, fix_settings(fix, doc->arena));
+    add_price_of_fix(doc, context, fix);
     if (fix->caution) {
         doc->indent += 2;
         doc_text(doc, ROLE_WARNING, "Can change the output: %s", fix->caution);
@@ -113,7 +120,19 @@ void add_fix_details(struct doc *doc, const struct context *context, const struc
     }
 }
 
-static void add_figures(struct doc *doc, const struct context *context, const struct finding *finding)
+static void add_money(struct doc *doc, struct context *context, const struct finding *finding)
+{
+    struct holding saves = finding_saves(context->analysis, finding);
+    const char *price = price_text(context, saves, doc->arena);
+    if (!known(finding->saving_ms) && saves.mib_ms > 0)
+        doc_field(doc, "Saves", ROLE_STRONG, "%s GiB-hours of memory that was never used.",
+                  format_hours(holding_gib_ms(saves)).text);
+    if (price && price_of(&context->workspace->prices, saves))
+        doc_field(doc, "In money", ROLE_TEXT, "It %s about %s.",
+                  price_of(&context->workspace->prices, saves) > 0 ? "saves" : "adds", price);
+}
+
+static void add_figures(struct doc *doc, struct context *context, const struct finding *finding)
 {
     doc_field(doc, "Time affected", ROLE_TEXT, "%s, %s of the run", MS(finding->cost_ms),
               SHARE(MIN(ratio(finding->cost_ms, analysis_basis_ms(context->analysis)), 1)));
@@ -128,6 +147,7 @@ static void add_figures(struct doc *doc, const struct context *context, const st
     }
     if (finding->saving_ms > 0 || finding->saving_core_ms > 0)
         doc_more(doc, ROLE_DIM, " %s", or_else(finding->basis, ""));
+    add_money(doc, context, finding);
     if (known(finding->cause)) {
         doc_field(doc, "Symptom of", ROLE_LINK, "%s", context->diagnosis->findings.at[finding->cause].rule->name);
         doc_more(doc, ROLE_DIM, "  Fix that first.");
@@ -225,7 +245,7 @@ void add_finding_preview(struct doc *doc, struct context *context, const struct 
     }
 }
 
-void add_total_saving(struct doc *doc, const struct context *context)
+void add_total_saving(struct doc *doc, struct context *context)
 {
     const struct diagnosis *diagnosis = context->diagnosis;
     if (diagnosis->combined_saving_ms <= 0)
@@ -239,6 +259,10 @@ void add_total_saving(struct doc *doc, const struct context *context)
         doc_more(doc, ROLE_TEXT, "; the safe ones save %s.", ROUGH_MS(diagnosis->safe_saving_ms));
     else
         doc_more(doc, ROLE_TEXT, ".");
+    struct holding saves = diagnosis_saves(context->analysis, diagnosis);
+    int64_t amount = price_of(&context->workspace->prices, saves);
+    if (known(amount))
+        doc_more(doc, ROLE_TEXT, " That %s %s.", amount < 0 ? "adds" : "is", price_text(context, saves, doc->arena));
 }
 
 void add_blind_spots(struct doc *doc, const struct diagnosis *diagnosis, int step)

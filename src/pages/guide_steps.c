@@ -244,7 +244,9 @@ static void show_resources(const struct canvas *canvas)
     add_gauge(doc, "GC", UNIT_MS, sum[TASK_GC_MS], sum[TASK_DURATION_MS],
               arena_printf(doc->arena, "%s of task time", known(sum[TASK_GC_MS]) ? SHARE(usage.gc_share) : "-"));
     doc_gap(doc);
-    doc_table(doc, whatif_table(canvas->analysis, doc->arena), 0);
+    doc_table(doc, whatif_table(canvas->context, doc->arena), 0);
+    doc_gap(doc);
+    add_growth_line(doc, canvas->context);
 }
 
 static void add_aqe_deeds(const struct canvas *canvas)

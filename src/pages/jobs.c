@@ -90,9 +90,9 @@ static struct target link_job(const void *data, size_t row)
 struct table *jobs_table(const struct context *context, struct ids jobs, struct arena *arena)
 {
     struct table *table = TABLE_OF(arena, columns);
-    table->data =
-        arena_copy(arena, &(struct rows){context->analysis, jobs, context->follower ? context_now_ms(context) : NONE},
-                   1, sizeof(struct rows));
+    table->data = arena_copy(
+        arena, &(struct rows){context->analysis, jobs, context_is_live(context) ? context_now_ms(context) : NONE}, 1,
+        sizeof(struct rows));
     table->rows = jobs.n;
     table->link = link_job;
     table->empty = "No job ran. Spark starts one only for an action, such as count or write.";
@@ -128,7 +128,7 @@ static void build_jobs(struct page *page)
 {
     const struct context *context = page->context;
     page->table = jobs_table(context, scope_jobs(context->analysis, &page->arena), &page->arena);
-    page->table->sort = context->follower ? "id" : "duration_ms";
+    page->table->sort = context_is_live(context) ? "id" : "duration_ms";
     page->table = table_fold(page->table, job_likeness, context->analysis, "duration_ms", false);
 }
 

@@ -29,7 +29,7 @@ static struct cell note_on(const struct run *run, const struct lane *lane, struc
     if (lane->lost && (fault == FAULT_UNKNOWN || fault == FAULT_EXECUTOR_LOST))
         return TEXT_CELL(arena_printf(arena, "lost, on %s", host), .role = ROLE_CRITICAL);
     if (lane->lost)
-        return TEXT_CELL(arena_printf(arena, "lost: %s", faults[fault].title), .role = ROLE_CRITICAL);
+        return TEXT_CELL(arena_printf(arena, "lost: %s", fault_infos[fault].title), .role = ROLE_CRITICAL);
     if (lane->slow)
         return TEXT_CELL(arena_printf(arena, "%s slower, on %s", FACTOR(lane->slowness), host), .role = ROLE_WARNING);
     return lane->idle ? TEXT_CELL(arena_printf(arena, "%sidle, on %s", lane->busy_share > 0 ? "mostly " : "", host))

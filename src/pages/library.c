@@ -1,8 +1,10 @@
 /* The stored runs. It also asks which to compare a run with. */
 #include "workspace/library.h"
+#include "pages/money.h"
 #include "pages/preview.h"
 #include "pages/sections.h"
 #include "workspace/fetching.h"
+#include "workspace/summaries.h"
 
 static struct mini_chart trend_chart(const struct trend *trend)
 {
@@ -35,6 +37,8 @@ static const struct column columns[] = {
     {"trouble", "Trouble", UNIT_TEXT, "Failed jobs, or a log with no end", .sparse = true},
     {NULL, "Trend", UNIT_TEXT, "Durations of this job's runs, up to this one", .chart = chart_trend,
      .width = TREND_LENGTH, .shed = 2, .sparse = true},
+    {"core_ms", "Core-hours", UNIT_MS, "The cores that it held, times how long", .sparse = true, .shed = 3},
+    {"cost", "Cost", UNIT_MONEY, "Of its cores and memory, at your prices", .sparse = true},
     {"spark_version", "Spark", UNIT_TEXT, "Its version", .shed = 5},
     {"tasks", "Tasks", UNIT_COUNT, "Task attempts", .shed = 4},
     {"app_id", "Application", UNIT_TEXT, "Spark's id for it", .shed = 6},
@@ -66,7 +70,7 @@ static struct cell unusual_cell(struct page *page, const struct trend *trend, in
 }
 
 static void add_run(struct page *page, const struct run_info *run, const struct run_info *other,
-                    const struct trend *trend)
+                    const struct trend *trend, struct holding held)
 {
     int64_t duration_ms = run_duration_ms(run);
     struct target target = TARGET(PLACE_OVERVIEW, .run = run->id);
@@ -80,8 +84,24 @@ static void add_run(struct page *page, const struct run_info *run, const struct 
                   CELL(run->id), TEXT_CELL(run->label, .role = ROLE_CODE), TEXT_CELL(run->name), CELL(run->start_ms),
                   CELL(duration_ms), unusual_cell(page, trend, duration_ms, trouble != NULL),
                   TEXT_CELL(trouble, .role = trouble ? ROLE_WARNING : ROLE_DIM), TEXT_CELL(trend->count > 1 ? " " : ""),
-                  TEXT_CELL(run->spark_version), CELL(run->task_count), TEXT_CELL(run->app_id), TEXT_CELL(run->note),
-                  TEXT_CELL(run->source));
+                  hours_cell(held.core_ms, &page->arena),
+                  money_cell(&page->context->workspace->prices, held, &page->arena), TEXT_CELL(run->spark_version),
+                  CELL(run->task_count), TEXT_CELL(run->app_id), TEXT_CELL(run->note), TEXT_CELL(run->source));
+}
+
+static void add_runs(struct page *page, const struct library *library, const struct run_info *other)
+{
+    summary_vec summaries = stored_summaries(page->context->workspace, &page->arena);
+    struct map summary_at = {0};
+    EACH (summary, summaries)
+        map_put(&summary_at, (uint64_t)summary->run_id, (size_t)(summary - summaries.at));
+    for (size_t i = 0; i < library->n; i++) {
+        size_t at = map_get(&summary_at, (uint64_t)library->at[i].id);
+        add_run(page, &library->at[i], other, &library->trends[i],
+                at < summaries.n ? summaries.at[at].held : (struct holding){NONE, NONE});
+    }
+    map_free(&summary_at);
+    vec_free(&summaries);
 }
 
 static void build(struct page *page)
@@ -103,8 +123,7 @@ static void build(struct page *page)
     page->table->empty =
         "No run is stored yet. Open a log with `sparktop LOG`, take in a history folder with `sparktop import DIR`, "
         "or try `sparktop demo`. `sparktop help spark-logs` says where Spark writes logs.";
-    for (size_t i = 0; i < library->n; i++)
-        add_run(page, &library->at[i], other, &library->trends[i]);
+    add_runs(page, library, other);
     page->preview_height = library->n ? 2 : 0;
 }
 
@@ -209,6 +228,11 @@ static void open_sessions(struct request *request)
     reply_go(request, EFFECT_OPEN, TARGET(PLACE_SESSIONS));
 }
 
+static void open_fleet(struct request *request)
+{
+    reply_go(request, EFFECT_OPEN, TARGET(PLACE_FLEET));
+}
+
 static void open_guide(struct request *request)
 {
     if (selected_run(request))
@@ -227,6 +251,7 @@ static bool is_browsing(const struct page *page)
 }
 
 static const struct page_key keys[] = {
+    {"F", "fleet", "Group the runs into jobs, and rank those by what fixing them would save", open_fleet, is_browsing},
     {"Space", "mark", "Mark two runs to compare them", mark, is_browsing},
     {"l", "label", "Give the run a label", label, is_browsing},
     {"n", "note", "Write a note on it", note, is_browsing},

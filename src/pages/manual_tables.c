@@ -38,7 +38,7 @@ void add_generated(struct doc *doc, struct context *context, const char *name)
         EACH_OF (it, task_fields)
             add_term(table, it->key, it->help);
     if (text_is(name, "signatures"))
-        EACH_OF (it, faults)
+        EACH_OF (it, fault_infos)
             add_term(table, it->key, it->title);
     for (size_t i = 0; text_is(name, "errors") && i < known_error_count; i++)
         add_term(table, known_errors[i].id, known_errors[i].cure);

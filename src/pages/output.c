@@ -12,7 +12,7 @@ struct table *scan_table(const struct scan *scan, struct arena *arena)
         {"rule"}, {"error"}};
     struct table *table = TABLE_OF(arena, columns);
     EACH (it, *scan) {
-        const struct fault_info *info = &faults[it->error->fault];
+        const struct fault_info *info = &fault_infos[it->error->fault];
         table_add_row(table, NOWHERE, TEXT_CELL(info->key), TEXT_CELL(info->title), CELL(it->count),
                       TEXT_CELL(it->file), CELL(it->line), TEXT_CELL(it->text), TEXT_CELL(it->error->cure),
                       TEXT_CELL(info->topic), TEXT_CELL(it->error->id));
@@ -23,7 +23,7 @@ struct table *scan_table(const struct scan *scan, struct arena *arena)
 void add_scan(struct doc *doc, const struct scan *scan)
 {
     EACH (it, *scan) {
-        const struct fault_info *info = &faults[it->error->fault];
+        const struct fault_info *info = &fault_infos[it->error->fault];
         doc_heading(doc, "%s: %s, on %s line%s", info->key, info->title, NUMBER(it->count), plural(it->count));
         doc_field(doc, "First", ROLE_TEXT, "%s:%s: %s", base_name(it->file), ID(it->line), it->text);
         doc_field(doc, "Meaning", ROLE_TEXT, "%s", it->error->cure);

@@ -1,5 +1,6 @@
 /* The first screen: why the run was slow or failed, and what to change first. */
 #include "pages/axis.h"
+#include "pages/money.h"
 #include "pages/preview.h"
 #include "pages/sections.h"
 
@@ -9,9 +10,9 @@ static void add_run_warnings(struct page *page, size_t most)
 {
     size_t count = 0;
     /* Spark logs a few events before the application's start. */
-    if (page->context->follower && !page->context->run->jobs.n)
+    if (context_is_live(page->context) && !page->context->run->jobs.n)
         return;
-    bool read_to_its_end = !page->context->follower && !page->context->given_up;
+    bool read_to_its_end = !context_is_live(page->context) && !page->context->given_up;
     EACH (warning, page->context->analysis->warnings)
         if ((read_to_its_end || !warning->while_growing) && count++ < most)
             doc_item(page->doc, "!", ROLE_WARNING, "%s", warning->text);
@@ -119,7 +120,7 @@ static void add_verdict(struct page *page, const struct table *running, bool fai
     struct doc *doc = page->doc;
     bool roomy = page_room(page) >= ROOMY;
     add_live_state(doc, context, running);
-    if (!(context->follower || context->given_up) || failed || has_problem(diagnosis)) {
+    if (!(context_is_live(context) || context->given_up) || failed || has_problem(diagnosis)) {
         doc_text(doc, headline_role(diagnosis), "%s", diagnosis->headline);
         doc_limit(doc, 4);
     }
@@ -146,7 +147,7 @@ static void add_running(struct page *page, const struct table *running)
 {
     const struct context *context = page->context;
     size_t cramped_rows = context->diagnosis->findings.n ? 3 : 6;
-    doc_heading(page->doc, context->follower ? "Running, as far as the log shows" : "Running when the log ends");
+    doc_heading(page->doc, context_is_live(context) ? "Running, as far as the log shows" : "Running when the log ends");
     doc_link(page->doc, TARGET(PLACE_RUNNING_TASKS));
     doc_table(page->doc, running, page_room(page) >= ROOMY ? 12 : cramped_rows);
 }
@@ -160,16 +161,17 @@ static void build(struct page *page)
     struct table *running = running_table(context, NULL, &page->arena);
     bool unfinished = running->rows && !context->run->info.has_end;
     int stream_lines = context->run->batches.n ? 3 : 0;
+    int cost_lines = failed || unfinished ? 0 : 1;
     page->start = failed ? NOWHERE : TARGET(PLACE_FINDING);
     add_verdict(page, running, failed);
     if (failed && spare_lines(page, failed) > 2 * (int)diagnosis->failures.chain.n + AXIS_LINES + 2) {
         add_failure_chain(doc, context);
         doc_gap(doc);
     }
-    int room = spare_lines(page, failed) - AXIS_LINES - stream_lines - (unfinished ? 6 : 0) - 1;
+    int room = spare_lines(page, failed) - AXIS_LINES - cost_lines - stream_lines - (unfinished ? 6 : 0) - 1;
     if (room >= 1 || !(failed || unfinished)) {
         add_axis(page, CLAMP(room < 8 ? MIN(room, 3) : room * 2 / 5, 1, 12));
-        add_account(page, spare_lines(page, failed) - stream_lines - (unfinished ? 6 : 0), !failed);
+        add_account(page, spare_lines(page, failed) - cost_lines - stream_lines - (unfinished ? 6 : 0), !failed);
     }
     if (unfinished)
         add_running(page, running);
@@ -177,9 +179,13 @@ static void build(struct page *page)
         doc_gap(doc);
         doc_table(doc, streams_table(context->analysis, &page->arena), 3);
     }
-    if (spare_lines(page, failed) > 0)
+    if (spare_lines(page, failed) > 1)
         doc_gap(doc);
-    add_total_saving(doc, context);
+    if (context->analysis->account.core_ms > 0 && (cost_lines || spare_lines(page, failed) > 0)) {
+        add_holding(doc, page->context);
+        doc_limit(doc, page_room(page) >= ROOMY ? 2 : 1);
+    }
+    add_total_saving(doc, page->context);
     if (diagnosis->findings.n) {
         page->table = findings_table(context, &page->arena);
         page->preview_height = failed ? 0 : MAX(PREVIEW_LINES, page_room(page) >= ROOMY ? page_room(page) / 4 : 0);
@@ -261,10 +267,10 @@ static bool has_settings(const struct page *page)
 
 static const struct page_key keys[] = {
     {"Left|h", NULL, "Move the cursor to an earlier time", earlier, has_axis},
-    {"Right|l", "later", "Move it to a later time. Enter opens what ran then", later, has_axis},
+    {"Right|l", "move in time", "Move it to a later time. Enter opens what ran then", later, has_axis},
     {"x", "errors", "The failure in full, and every error", open_errors, has_errors},
     {"t", "time", "Where the time went, and what the log cannot tell", open_account},
-    {"w", "what-if", "Time and cost on other numbers of cores", open_whatif},
+    {"w", "what-if", "Time and cost on other numbers of cores, or on more data", open_whatif},
     {"o", "settings", "All advised settings, as one block", open_settings, has_settings},
 };
 

@@ -44,6 +44,8 @@ const struct page_kind *const page_kinds[PLACE_COUNT] = {
     [PLACE_SIZE] = &size_page,
     [PLACE_OUTPUT] = &output_page,
     [PLACE_SERVER] = &server_page,
+    [PLACE_FLEET] = &fleet_page,
+    [PLACE_GROWTH] = &growth_page,
 };
 
 /* A page that could not be built has nothing for its kind's keys and preview to work on. */

@@ -74,7 +74,7 @@ static const char *activity(const struct context *context, const struct job *job
 const char *duration_so_far(const struct context *context, struct arena *arena)
 {
     int64_t logged_ms = run_duration_ms(&context->run->info);
-    bool ticking = context->follower && running_job(context->run) && silence_of(context) < LONG_SILENCE_MS;
+    bool ticking = context_is_live(context) && running_job(context->run) && silence_of(context) < LONG_SILENCE_MS;
     return ticking ? arena_printf(arena, "%s+", MS(add_known(logged_ms, silence_of(context))))
                    : arena_printf(arena, "%s", MS(logged_ms));
 }
@@ -85,7 +85,7 @@ void add_live_state(struct doc *doc, const struct context *context, const struct
         doc_text(doc, ROLE_WARNING,
                  "Following stopped (%s), so this is the log only as far as it was read. To read it afresh, :open it.",
                  context->why_given_up);
-    if (!context->follower)
+    if (!context_is_live(context))
         return;
     int64_t silence_ms = silence_of(context);
     const struct job *job = running_job(context->run);

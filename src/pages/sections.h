@@ -3,6 +3,7 @@
 
 #include "analysis/plan.h"
 #include "analysis/stages.h"
+#include "guide/growth.h"
 #include "pages/kinds.h"
 #include "pages/status.h"
 
@@ -68,7 +69,7 @@ void add_settings(struct doc *doc, struct confs settings);
 /* The same, and a line for each that the job's own code may override. */
 void add_settings_to_try(struct doc *doc, const struct run *run, struct confs settings);
 /* What the fixes save together, if there are any. */
-void add_total_saving(struct doc *doc, const struct context *context);
+void add_total_saving(struct doc *doc, struct context *context);
 /* Of one step of the guide, or of all for 0. */
 void add_blind_spots(struct doc *doc, const struct diagnosis *diagnosis, int step);
 
@@ -87,7 +88,15 @@ struct table *pieces_table(const struct context *context, size_t most, struct ar
 struct table *costly_stages_table(const struct context *context, size_t most, struct arena *arena);
 
 /* whatif.c */
-struct table *whatif_table(const struct analysis *analysis, struct arena *arena);
+struct table *whatif_table(const struct context *context, struct arena *arena);
+
+/* For a key's handler: asks for a number of cores, and gives 0 until there is a good answer. */
+int64_t slots_asked_for(struct request *request);
+
+/* growth.c */
+struct growth growth_of(struct context *context, struct target target, struct arena *arena);
+/* In brief, for ten times the data, with a link to the rest. */
+void add_growth_line(struct doc *doc, struct context *context);
 
 /* stage.c */
 /* Of a copy of the bins, with no links. */

@@ -1,5 +1,6 @@
 /* The sizing form. */
 #include "pages/guide.h"
+#include "pages/money.h"
 
 struct table *sizing_table(const struct sizing *sizing, struct arena *arena)
 {
@@ -30,6 +31,12 @@ void add_sizing(struct doc *doc, struct context *context, bool with_form)
     struct sizing sizing = size_executors(cluster, context->analysis, doc->arena);
     doc_table(doc, sizing_table(&sizing, doc->arena), 0);
     doc_gap(doc);
+    const char *price = sizing.problem ? NULL : price_text(context, sizing_holding(&sizing), doc->arena);
+    if (price)
+        doc_text(doc, ROLE_STRONG, "On these executors it would cost %s. The run cost %s.", price,
+                 format_money(&context->workspace->prices,
+                              price_of(&context->workspace->prices, measure_holding(context->analysis)))
+                     .text);
     if (sizing.problem)
         doc_text(doc, ROLE_CRITICAL, "%s", sizing.problem);
     else if (!sizing.settings.n)

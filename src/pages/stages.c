@@ -158,7 +158,7 @@ struct table *folded_stages(struct table *table, const struct context *context, 
 static void build(struct page *page)
 {
     page->table = stages_table(page->context, scope_stages(page->context->analysis, &page->arena), &page->arena);
-    page->table->sort = page->context->follower ? "id" : "wall_ms";
+    page->table->sort = context_is_live(page->context) ? "id" : "wall_ms";
     page->table = folded_stages(page->table, page->context, "wall_ms", false);
 }
 

@@ -41,7 +41,7 @@ struct cell executor_status_cell(const struct run *run, const struct executor *e
 
 struct cell run_status_cell(const struct context *context)
 {
-    if (context->follower)
+    if (context_is_live(context))
         return TEXT_CELL("live", .role = ROLE_INFO);
     enum ending_kind kind = run_ending(context->run).kind;
     enum role role = kind == ENDING_OPEN ? ROLE_WARNING : ROLE_CRITICAL;

@@ -122,7 +122,7 @@ static void show_stream(struct page *page, const struct stream_summary *stream)
     page->table->data = rows;
     page->table->rows = stream->batches.n;
     page->table->link = link_batch;
-    page->table->sort = page->context->follower ? "id" : "duration_ms";
+    page->table->sort = context_is_live(page->context) ? "id" : "duration_ms";
 }
 
 static void build_stream(struct page *page)

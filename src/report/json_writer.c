@@ -121,6 +121,15 @@ void json_put_text(struct json_writer *json, const char *key, const char *text)
         fputs("null", json->out);
 }
 
+void json_put_money(struct json_writer *json, const char *key, int64_t millionths)
+{
+    begin_value(json, key);
+    if (known(millionths))
+        fprintf(json->out, "%.6f", (double)millionths / MILLION);
+    else
+        fputs("null", json->out);
+}
+
 void json_put_flag(struct json_writer *json, const char *key, bool value)
 {
     begin_value(json, key);

@@ -27,6 +27,7 @@ void json_end_array(struct json_writer *json);
 /* NONE, NULL, and a number that is not finite are null. */
 void json_put_integer(struct json_writer *json, const char *key, int64_t value);
 void json_put_real(struct json_writer *json, const char *key, double value);
+void json_put_money(struct json_writer *json, const char *key, int64_t millionths);
 void json_put_text(struct json_writer *json, const char *key, const char *text);
 void json_put_flag(struct json_writer *json, const char *key, bool value);
 /* An array on one line. */

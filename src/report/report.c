@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "pages/axis.h"
+#include "pages/money.h"
 #include "pages/output.h"
 #include "pages/sections.h"
 
@@ -109,6 +110,7 @@ static void write_prose(struct context *context, const struct output *output)
     doc_gap(doc);
     add_whole_axis(doc, context, 3);
     add_time_kinds(doc, analysis);
+    add_holding(doc, context);
     bool is_page = output->format == FORMAT_HTML;
     if (is_page) {
         add_lanes(doc, analysis);

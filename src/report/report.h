@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compare/compare.h"
+#include "fleet/fleet.h"
 #include "launch/trials.h"
 #include "report/write.h"
 #include "store/sessions.h"
@@ -14,6 +15,9 @@ void report_comparison(const struct comparison *comparison, const struct context
 /* The six steps, the checklists and the plan. `session_id` may be 0. CSV is the checklists. */
 bool report_guide(struct context *context, int64_t session_id, const struct output *output, struct error *err);
 
+/* CSV is the jobs. */
+void report_fleet(const struct fleet *fleet, const struct prices *prices, const struct output *output);
+
 enum { MOST_BRIEF_BYTES = 16000 };
 
 /* The verdict, the account, the first findings and the ids to ask about next, as JSON of at most that size. */
@@ -24,7 +28,7 @@ void report_json(const struct context *context, FILE *out);
 /* Members for other commands' JSON. */
 void json_put_run(struct json_writer *json, const char *key, const struct context *context);
 void json_put_failure(struct json_writer *json, const struct context *context, struct arena *arena);
-void json_put_finding(struct json_writer *json, const struct finding *finding);
+void json_put_finding(struct json_writer *json, const struct context *context, const struct finding *finding);
 void json_put_settings(struct json_writer *json, const char *key, const struct conf *settings, size_t count);
 
 /* A member "launch", if sparktop started the run. */

@@ -43,7 +43,7 @@ static void write_within(const struct context *context, struct bounds bounds, FI
     json_put_table(&json, "pieces", pieces_table(context, bounds.items, &arena));
     json_begin_array(&json, "findings");
     for (size_t i = 0; i < findings; i++)
-        json_put_finding(&json, &diagnosis->findings.at[i]);
+        json_put_finding(&json, context, &diagnosis->findings.at[i]);
     json_end_array(&json);
     json_put_integer(&json, "more_findings", (int64_t)(diagnosis->findings.n - findings));
     put_next(&json, context, bounds.items, &arena);

@@ -16,7 +16,7 @@ static void write_json(const struct context *context, const struct table *checkl
         json_begin_array(&json, "findings");
         EACH (finding, context->diagnosis->findings)
             if (finding->rule->step == step)
-                json_put_finding(&json, finding);
+                json_put_finding(&json, context, finding);
         json_end_array(&json);
         json_end_object(&json);
     }

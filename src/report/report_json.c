@@ -1,3 +1,4 @@
+#include "pages/money.h"
 #include "pages/output.h"
 #include "pages/sections.h"
 #include "report/report.h"
@@ -22,7 +23,11 @@ void json_put_run(struct json_writer *json, const char *key, const struct contex
     json_put_text(json, "scope",
                   analysis->scope.kind == SCOPE_RUN ? NULL : scope_label(&analysis->scope, analysis->arena));
     json_put_integer(json, "slots", analysis->account.most_slots);
-    json_put_integer(json, "core_ms", analysis->account.core_ms);
+    struct holding held = measure_holding(analysis);
+    json_put_integer(json, "core_ms", held.core_ms);
+    json_put_integer(json, "busy_core_ms", held.busy_core_ms);
+    json_put_integer(json, "mib_ms", held.mib_ms);
+    json_put_money(json, "cost", price_of(&context->workspace->prices, held));
     json_begin_array(json, "warnings");
     EACH (warning, analysis->warnings)
         json_put_text(json, NULL, warning->text);
@@ -117,7 +122,7 @@ void json_put_settings(struct json_writer *json, const char *key, const struct c
     json_end_object(json);
 }
 
-void json_put_finding(struct json_writer *json, const struct finding *finding)
+void json_put_finding(struct json_writer *json, const struct context *context, const struct finding *finding)
 {
     json_begin_object(json, NULL);
     json_put_text(json, "rule", finding->rule->name);
@@ -129,6 +134,9 @@ void json_put_finding(struct json_writer *json, const struct finding *finding)
     json_put_integer(json, "saving_ms", finding->saving_ms);
     json_put_integer(json, "saving_high_ms", finding->saving_high_ms);
     json_put_integer(json, "saving_core_ms", finding->saving_core_ms);
+    struct holding saves = finding_saves(context->analysis, finding);
+    json_put_integer(json, "saving_mib_ms", saves.mib_ms);
+    json_put_money(json, "saving_money", price_of(&context->workspace->prices, saves));
     json_put_integer(json, "cause", finding->cause);
     json_put_integer(json, "repeats", finding->repeats);
     json_put_text(json, "summary", finding->summary);
@@ -186,7 +194,7 @@ void json_put_failure(struct json_writer *json, const struct context *context, s
     }
     json_begin_object(json, "failure");
     json_put_text(json, "cause", failures->cause);
-    json_put_text(json, "kind", faults[failures->fault].key);
+    json_put_text(json, "kind", fault_infos[failures->fault].key);
     json_put_text(json, "error", failures->error.known ? failures->error.known->id : NULL);
     json_put_text(json, "message", or_else(error_in_full(arena, &failures->error), NULL));
     json_put_text(json, "call_site", failures->call_site);
@@ -240,7 +248,7 @@ void report_json(const struct context *context, FILE *out)
     json_put_table(&json, "pieces", pieces_table(context, SIZE_MAX, &arena));
     json_begin_array(&json, "findings");
     EACH (finding, diagnosis->findings)
-        json_put_finding(&json, finding);
+        json_put_finding(&json, context, finding);
     json_end_array(&json);
     json_put_settings(&json, "settings", diagnosis->settings.at, diagnosis->settings.n);
     json_begin_array(&json, "cannot_tell");

@@ -87,6 +87,8 @@ static void write_csv(const struct output *output, const struct listing *listing
             separator = ",";
             if (cell.raw)
                 buffer_put(&line, cell.text);
+            else if (cell.unit == UNIT_MONEY && known(cell.number))
+                buffer_printf(&line, "%.6f", (double)cell.number / MILLION);
             else if (cell.unit != UNIT_TEXT)
                 buffer_put(&line, known(cell.number) ? ID(cell.number) : "");
             else
@@ -111,6 +113,8 @@ void json_put_cells(struct json_writer *json, const struct table *table, size_t 
             json_put_real(json, key, strtod(cell.text, NULL));
         else if (cell.unit == UNIT_TEXT)
             json_put_text(json, key, cell.text);
+        else if (cell.unit == UNIT_MONEY)
+            json_put_money(json, key, cell.number);
         else if (cell.unit == UNIT_FLAG && known(cell.number))
             json_put_flag(json, key, cell.number);
         else

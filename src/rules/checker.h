@@ -27,6 +27,7 @@ struct checker {
     struct pauses pauses;
     struct map looped_jobs; /* by id */
     int64_t shuffle_count;  /* see advised_shuffle_count; 0 until then */
+    int64_t least_split;    /* of files, that suits every scan; 0 until it is needed */
     struct spread *spreads; /* parallel to run.stages */
     VEC(struct draft *) drafts;
     VEC(struct blind_spot) blind_spots;

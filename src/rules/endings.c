@@ -23,12 +23,12 @@ static const struct stage *last_stage_of(const struct checker *checker, struct e
 static struct draft *draft_ending(struct checker *checker, const struct stage *stage)
 {
     const struct failures *failures = &checker->failures;
-    struct draft *draft = draft_new(checker, stage, faults[failures->fault].key);
+    struct draft *draft = draft_new(checker, stage, fault_infos[failures->fault].key);
     draft->it.fatal = draft->ended_run = true;
     draft->it.job = failures->ending.job;
     draft->it.call_site = or_else(failures->call_site, draft->it.call_site);
     draft->it.summary = failures->cause;
-    draft->it.figure = faults[failures->fault].title;
+    draft->it.figure = fault_infos[failures->fault].title;
     if (failures->ending.query)
         draft->it.where = SAY("query %s", ID(failures->ending.query->id));
     else if (!stage)

@@ -1,7 +1,6 @@
 /* Failed tasks, by their root exception. */
 #include "base/glyph.h"
 #include "rules/checker.h"
-#include "spark/plan_text.h"
 
 enum { WIDESPREAD_SOURCES = 3, MOST_REASON_CELLS = 60 };
 
@@ -35,6 +34,9 @@ struct draft *draft_errors(struct checker *checker, const struct error_group *gr
     draft_evidence(draft, "Attempts", "%s failed, for %s partition%s on %s host%s, after %s of task time",
                    NUMBER(group->attempts), NUMBER(group->partitions), plural(group->partitions), NUMBER(group->hosts),
                    plural(group->hosts), MS(group->lost_ms));
+    if (group->messages > 1)
+        draft_evidence(draft, "Messages", "%s different ones, of the same exception from the same place",
+                       NUMBER(group->messages));
     if (group->pattern)
         draft_evidence(draft, "Pattern", "%s", group->pattern);
     return draft;
@@ -91,22 +93,44 @@ static void fix_group(struct draft *draft, const struct error_group *group)
         fix_error(draft, error);
 }
 
+static bool is_task_error(const struct error_group *group)
+{
+    return !(group->fault == FAULT_FETCH && group->facts->reason == END_FETCH_FAILED) &&
+           group->fault != FAULT_RESULT_SIZE;
+}
+
+static bool was_survived(const struct checker *checker, const struct error_group *group)
+{
+    return is_task_error(group) && !group->aborted && group != checker->failures.origin &&
+           group->fault != FAULT_RELEASED && group->fault != FAULT_CANCELLED;
+}
+
 void check_task_failures(struct checker *checker)
 {
+    enum { MOST_JUDGED_APART = 2 };
+    int64_t kinds = 0;
+    int64_t attempts = 0;
     EACH (group, checker->failures.groups) {
-        if ((group->fault == FAULT_FETCH && group->facts->reason == END_FETCH_FAILED) ||
-            group->fault == FAULT_RESULT_SIZE)
+        kinds += was_survived(checker, group);
+        attempts += was_survived(checker, group) ? group->attempts : 0;
+    }
+    EACH (group, checker->failures.groups) {
+        if (!is_task_error(group))
             continue;
-        struct buffer shape = {0};
-        plan_add_shape(&shape, slice_of(group->title));
-        struct draft *draft = draft_errors(checker, group, buffer_finish(&shape, checker->arena));
+        /* Many small errors are one finding, so that their total is judged. */
+        bool is_one_of_many = kinds > MOST_JUDGED_APART && was_survived(checker, group);
+        struct draft *draft = draft_errors(checker, group, is_one_of_many ? "" : group->kind);
         if (group->fault == FAULT_RELEASED || group->fault == FAULT_CANCELLED)
             draft->if_cheap = DROP_IT;
-        draft->ended_run &= !faults[checker->failures.fault].memory;
+        draft->ended_run &= !fault_infos[checker->failures.fault].memory;
         const char *gist = error_gist(checker->arena, &group->facts->error);
         draft->it.figure = SAY("%s failed: %s", NUMBER(group->attempts), gist);
         draft->it.summary = SAY("%s task attempt%s failed%s: %s", NUMBER(group->attempts), plural(group->attempts),
                                 group->aborted ? " and aborted the job" : "", gist);
+        draft->is_whole = is_one_of_many;
+        if (is_one_of_many)
+            draft->it.summary = SAY("%s task attempts failed, with %s kinds of error. The costliest was %s",
+                                    NUMBER(attempts), NUMBER(kinds), gist);
         fix_group(draft, group);
     }
 }
@@ -141,7 +165,7 @@ void check_fetch_failed(struct checker *checker)
         draft->it.summary = SAY("Stage %s could not fetch shuffle data%s, %s.", ID(group->stage->id),
                                 gone ? SAY(" from lost executor %s", source->id) : "",
                                 group->aborted ? "and Spark gave up" : "so that data was computed again");
-        draft->ended_run &= !faults[checker->failures.fault].memory;
+        draft->ended_run &= !fault_infos[checker->failures.fault].memory;
         if (gone && source->removal_reason)
             draft->it.summary =
                 SAY("%s The executor was removed with this reason: %s.", draft->it.summary,
@@ -170,4 +194,45 @@ void check_fetch_failed(struct checker *checker)
                 draft_set(draft, "spark.shuffle.io.retryWait", "15s");
         }
     }
+}
+
+/* One that lost a task or its shuffle data is another rule's. */
+void check_executors_lost(struct checker *checker)
+{
+    enum { MANY = 5, ONE_IN = 10 };
+    const struct run *run = checker->run;
+    const struct executor *first = NULL;
+    struct map blamed = {0};
+    int64_t lost = 0;
+    int64_t last_job_ms = 0;
+    EACH (failure, run->failures)
+        map_put(&blamed, hash_string(or_else(failure->executor_id, "")), 0);
+    EACH (job, run->jobs)
+        last_job_ms = MAX(last_job_ms, job_span(run, job).to);
+    EACH (executor, run->executors) {
+        if (executor_was_lost(run, executor) && executor->removed_ms < last_job_ms && !executor->totals.failed &&
+            checker->analysis->scope.kind == SCOPE_RUN && map_get(&blamed, hash_string(executor->id)) == NOT_FOUND) {
+            first = first ? first : executor;
+            lost++;
+        }
+    }
+    map_free(&blamed);
+    if (!first || checker->failures.cause)
+        return;
+    const struct error_facts *reason = error_facts(run, first->removal_reason);
+    const char *why =
+        text_shorten(checker->arena, slice_trim(first_line(first->removal_reason)), 2 * MOST_REASON_CELLS);
+    struct draft *draft = draft_new(checker, NULL, "");
+    draft->if_cheap = INFO_ANYWAY;
+    draft->stands = lost >= MANY && lost * ONE_IN >= (int64_t)run->executors.n;
+    draft->it.where = "executors";
+    draft->it.figure = SAY("%s of %s lost", NUMBER(lost), NUMBER(run->executors.n));
+    draft->it.summary =
+        SAY("%s of %s executors %s lost while no task ran on them, the first with this reason: %s%s", NUMBER(lost),
+            NUMBER(run->executors.n), lost == 1 ? "was" : "were", why, ends_with(why, ".") ? "" : ".");
+    draft_evidence(draft, "First", "executor %s on %s", first->id, or_else(first->host, "an unknown host"));
+    draft_fix(draft, "cause", FIX_RESOURCES, "Find out why executors are lost",
+              "No task failed this time, but the next loss may take work or shuffle data with it. Run sparktop scan on "
+              "a lost executor's own log. %s",
+              reason->known ? error_cure(reason) : "");
 }

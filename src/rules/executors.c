@@ -59,14 +59,14 @@ void check_executor_shape(struct checker *checker)
         fix_shape(draft, cores,
                   cores == usage->cores ? usage_larger_heap(usage)
                                         : cores * CLAMP(divide_up(core_bytes, GIB / 2), 2, 7) * GIB);
-    } else if (!harmed && core_bytes > 8 * GIB && usage_heap_is_roomy(usage) &&
-               checker->analysis->account.active_ms > MINUTE_MS) {
+    } else if (!harmed && usage_heap_is_roomy(usage) && 4 * usage_enough_heap(usage) <= 3 * usage->heap_bytes &&
+               !checker->failures.groups.n && checker->analysis->account.active_ms > MINUTE_MS) {
         struct draft *draft = draft_new(checker, NULL, "roomy");
         draft->if_cheap = INFO_ANYWAY;
         draft->it.summary = SAY("Executors have %s of heap, and no sample shows more than %s in use.",
                                 BYTES(usage->heap_bytes), BYTES(usage->peak[PEAK_HEAP]));
         draft->it.unknown = "Memory between samples is not recorded.";
-        fix_shape(draft, usage->cores, MAX(divide_up(2 * usage->peak[PEAK_HEAP], GIB), 2 * usage->cores) * GIB);
+        fix_shape(draft, usage->cores, usage_enough_heap(usage));
     }
 }
 
@@ -138,27 +138,47 @@ void check_executor_churn(struct checker *checker)
     draft_set(draft, "spark.executor.instances", ID(checker->usage.executors));
 }
 
-static void fix_cluster(struct draft *draft, int64_t slots)
+static void set_bounds(struct draft *draft, struct allocation had, struct allocation wanted)
+{
+    const struct run *run = draft->checker->run;
+    int64_t each = slots_per_executor(draft->checker->analysis);
+    int64_t most = divide_up(wanted.most_slots, each);
+    if (wanted.most_slots < had.most_slots)
+        draft_set(draft, DYNAMIC "maxExecutors", ID(most));
+    if (wanted.least_slots < had.least_slots)
+        draft_set(draft, DYNAMIC "minExecutors", ID(divide_up(wanted.least_slots, each)));
+    if (wanted.idle_ms < had.idle_ms)
+        draft_set(draft, DYNAMIC "executorIdleTimeout", "60s");
+    /* Spark refuses to start with more than its maximum. */
+    if (setting_number(run, 0, DYNAMIC "initialExecutors") > most)
+        draft_set(draft, DYNAMIC "initialExecutors", ID(most));
+    if (setting_number(run, 0, "spark.executor.instances") > most)
+        draft_set(draft, "spark.executor.instances", ID(most));
+}
+
+static void fix_cluster(struct draft *draft, struct allocation had, struct allocation wanted)
 {
     struct checker *checker = draft->checker;
-    const struct usage *usage = &checker->usage;
-    int64_t each = MAX(checker->analysis->account.most_slots / MAX(usage->executors, 1), 1);
-    int64_t executors = divide_up(slots, each);
-    draft_fix(draft, "fewer", FIX_RESOURCES, SAY("Use fewer executors, for %s slots in all", NUMBER(slots)),
-              "The run would take about as long on a smaller cluster. If the work can be split further, you could "
-              "instead use more partitions to fill this cluster.");
-    if (checker->analysis->platform.vendor == VENDOR_DATABRICKS)
-        return;
-    if (usage->dynamic)
-        draft_set(draft, "spark.dynamicAllocation.maxExecutors", ID(executors));
-    else if (checker->analysis->platform.manager == MANAGER_STANDALONE)
-        draft_set(draft, "spark.cores.max", ID(slots * MAX(usage->cores / each, 1)));
+    const struct analysis *analysis = checker->analysis;
+    int64_t slots = wanted.most_slots;
+    int64_t each = slots_per_executor(analysis);
+    if (slots < had.most_slots)
+        draft_fix(draft, "fewer", FIX_RESOURCES, SAY("Use fewer executors, for %s slots in all", NUMBER(slots)),
+                  "The run would take about as long on a smaller cluster. If the work can be split further, you could "
+                  "instead use more partitions to fill this cluster.");
     else
-        draft_set(draft, "spark.executor.instances", ID(executors));
-    if (usage->dynamic && setting_number(checker->run, 0, "spark.dynamicAllocation.minExecutors") > executors)
-        draft_set(draft, "spark.dynamicAllocation.minExecutors", ID(executors));
+        draft_fix(draft, "release", FIX_RESOURCES, "Let idle executors go",
+                  "Dynamic allocation kept executors that had no tasks. Loosen its bounds, so that it releases them.");
+    if (analysis->platform.vendor == VENDOR_DATABRICKS)
+        return;
+    if (checker->usage.dynamic)
+        set_bounds(draft, had, wanted);
+    else if (analysis->platform.manager == MANAGER_STANDALONE)
+        draft_set(draft, "spark.cores.max", ID(slots * cores_per_slot(analysis)));
+    else
+        draft_set(draft, "spark.executor.instances", ID(divide_up(slots, each)));
     if (slots < each)
-        draft_set(draft, "spark.executor.cores", ID(slots * MAX(usage->cores / each, 1)));
+        draft_set(draft, "spark.executor.cores", ID(slots * cores_per_slot(analysis)));
     draft->it.fixes.at[0].by_settings = draft->it.fixes.at[0].settings.n > 0;
 }
 
@@ -170,16 +190,13 @@ void check_idle_cluster(struct checker *checker)
         !checker->run->info.has_end || !account->busy_slot_ms || account->most_slots <= USUAL_CORES ||
         checker->usage.busy_share >= checker->limit[IDLE_BUSY_SHARE])
         return;
-    /* Halve the slots for as long as the run would take at most a tenth longer. */
-    struct whatif as_run = replay_with_slots(analysis, account->most_slots);
-    struct whatif fewest = as_run;
-    while (fewest.slots > 1) {
-        struct whatif half = replay_with_slots(analysis, divide_up(fewest.slots, 2));
-        if (half.predicted_ms > scale(as_run.predicted_ms, 1.1))
-            break;
-        fewest = half;
-    }
-    if (fewest.slots == as_run.slots)
+    struct whatif_curve curve = replay_curve(analysis);
+    struct whatif as_run = curve.at[curve.own];
+    struct allocation had = allocation_of(analysis, as_run.slots);
+    struct allocation wanted =
+        allocation_loosened(analysis, allocation_of(analysis, curve.at[MIN(curve.enough, curve.own)].slots));
+    struct whatif fewest = replay_with(analysis, wanted);
+    if (fewest.core_ms > scale(as_run.core_ms, 0.6))
         return;
     struct draft *draft = draft_new(checker, NULL, "");
     draft->most = SEVERITY_WARNING;
@@ -188,9 +205,10 @@ void check_idle_cluster(struct checker *checker)
     draft->it.basis = SAY("In a replay on %s slots, the run takes %s.", NUMBER(fewest.slots), MS(fewest.predicted_ms));
     draft->it.where = "executors";
     draft->it.figure = SAY("%s slots, %s busy", NUMBER(account->most_slots), SHARE(checker->usage.busy_share));
-    draft->it.summary = SAY("The run held %s slots and used them %s of the time.", NUMBER(account->most_slots),
-                            SHARE(checker->usage.busy_share));
+    draft->it.summary =
+        SAY("The run held %s%s slots and used them %s of the time.", checker->usage.dynamic ? "up to " : "",
+            NUMBER(account->most_slots), SHARE(checker->usage.busy_share));
     draft_evidence(draft, "Core time", "%s allocated, %s used by tasks", MS(account->core_ms),
-                   MS(account->busy_slot_ms));
-    fix_cluster(draft, fewest.slots);
+                   MS(account->busy_slot_ms * cores_per_slot(analysis)));
+    fix_cluster(draft, had, wanted);
 }

@@ -2,6 +2,7 @@
 #include "rules/checker.h"
 
 #define NEAR_THE_FLOOR 0.8
+#define MUCH_LOST 0.1
 
 static const char *failure_headline(const struct checker *checker, const struct diagnosis *diagnosis)
 {
@@ -60,12 +61,19 @@ static const char *quiet_headline(const struct checker *checker, struct diagnosi
         return info->job_count ? "No job ran in this part of the log, so there is nothing to judge."
                                : "No job ran, so there is nothing to tune. If one should have, read the driver's log.";
     struct time_pieces pieces = explain_time(analysis, diagnosis, checker->arena);
-    bool clean = analysis->account.active_ms && !has_problem(diagnosis) && !unknown;
+    const char *missing = missing_evidence(analysis);
+    int64_t lost_ms = analysis->account.ms[TIME_FAILURES];
+    bool lost_much = ratio(lost_ms, analysis_basis_ms(analysis)) >= MUCH_LOST;
+    bool clean = analysis->account.active_ms && !has_problem(diagnosis) && !unknown && !missing && !lost_much;
     diagnosis->healthy = clean && run_is_over(checker->run) && is_near_its_floor(pieces);
     if (!run_is_over(checker->run))
         return "No problem has shown so far, but the log has no end: the application is still running, or its driver "
                "died.";
+    if (missing)
+        return SAY("sparktop cannot tell whether this run is healthy, because %s.", missing);
     const char *went = where_it_went(checker, pieces);
+    if (lost_much)
+        return SAY("The run lost %s to tasks that failed and work that was done again.%s", MS(lost_ms), went);
     if (unknown)
         return SAY("sparktop cannot tell what would help, because it does not know %s.%s", unknown, went);
     return SAY("%s known fix would save %s of the run.%s", diagnosis->healthy ? "The run is healthy: no" : "No",

@@ -164,7 +164,7 @@ static void fix_python_limit(struct draft *draft)
 
 static void report_shortage(struct checker *checker, const struct error_group *group, const struct error_facts *error)
 {
-    const struct fault_info *info = &faults[error->fault];
+    const struct fault_info *info = &fault_infos[error->fault];
     struct draft *draft = draft_errors(checker, group, info->key);
     draft->it.figure = info->title;
     draft->it.summary = SAY("Tasks of stage %s failed: %s.", ID(group->stage->id), info->title);
@@ -192,8 +192,8 @@ void check_executor_oom(struct checker *checker)
     EACH (group, failures->groups) {
         /* An idle executor's death fails only the tasks that fetch from it. */
         const struct error_facts *error =
-            group == failures->origin && faults[failures->fault].memory ? &failures->error : &group->facts->error;
-        if (faults[error->fault].memory)
+            group == failures->origin && fault_infos[failures->fault].memory ? &failures->error : &group->facts->error;
+        if (fault_infos[error->fault].memory)
             report_shortage(checker, group, error);
     }
 }

@@ -1,9 +1,6 @@
 /* How many tasks a stage should have, and which call or setting would give it them. */
 #include "rules/costs.h"
 
-/* A sort's or a hash table's memory against the rows' own size, and that size against a compressed shuffle's. */
-enum { MEMORY_FOR_ROWS = 2, SHUFFLE_COMPRESSION = 3 };
-
 /* Counts go up in doublings, so that a little more data does not ask for another. */
 static int64_t step_above(int64_t slots, int64_t least)
 {
@@ -21,25 +18,13 @@ static int64_t bytes_into(const struct stage *stage)
                  whole);
 }
 
-/* What its tasks must hold between them, or 0 if they only stream their rows. */
-static int64_t memory_needed(const struct checker *checker, const struct stage *stage)
-{
-    const struct analysis *analysis = checker->analysis;
-    const struct node *shuffle = stage_input_shuffle(analysis, stage);
-    int64_t read = or_zero(stage->totals.sum[TASK_SHUFFLE_READ_BYTES]);
-    double growth = ratio(node_bytes(checker->run, shuffle), node_metric(checker->run, shuffle, METRIC_SHUFFLE_BYTES));
-    bool holds = !facts_of(analysis, stage)->nodes.n || stage_node(analysis, stage, NODE_SORT) ||
-                 stage_node(analysis, stage, NODE_AGGREGATE) || stage_node(analysis, stage, NODE_JOIN);
-    return holds ? scale(read, MEMORY_FOR_ROWS * (growth > 0 ? growth : SHUFFLE_COMPRESSION)) : 0;
-}
-
 int64_t partitions_for(const struct checker *checker, const struct stage *stage)
 {
     const struct usage *usage = &checker->usage;
     int64_t task_memory = usage->pool_bytes > 0 ? MAX(usage->pool_bytes / MAX(usage->cores, 1), MIB) : GIB;
     int64_t by_size = divide_up(scale(bytes_into(stage), 1.1), limit_of(checker, TARGET_PARTITION_BYTES));
     return step_above(checker->analysis->account.most_slots,
-                      MAX(by_size, divide_up(memory_needed(checker, stage), task_memory)));
+                      MAX(by_size, divide_up(stage_memory_needed(checker->analysis, stage), task_memory)));
 }
 
 /* Failed attempts add tasks, but no partitions. */
@@ -192,15 +177,19 @@ static int64_t fix_shuffle_setting(struct draft *draft, const struct stage *stag
 }
 
 /* Whether every other scan of the run would still have tasks of a useful size. */
-static bool split_size_suits(const struct checker *checker, int64_t split)
+static bool split_size_suits(struct checker *checker, int64_t split)
 {
-    EACH (scan, checker->scans) {
-        const struct stage *stage = node_stage(checker->analysis, *scan);
-        if (node_table(*scan)->in_files &&
-            or_zero(node_bytes(checker->run, *scan)) / split > 4 * MAX(partitions_for(checker, stage), width_of(stage)))
-            return false;
+    if (!checker->least_split) {
+        checker->least_split = 1;
+        EACH (scan, checker->scans) {
+            const struct stage *stage = node_stage(checker->analysis, *scan);
+            int64_t most_tasks = 4 * MAX(partitions_for(checker, stage), width_of(stage));
+            if (node_table(*scan)->in_files)
+                checker->least_split =
+                    MAX(checker->least_split, or_zero(node_bytes(checker->run, *scan)) / (most_tasks + 1) + 1);
+        }
     }
-    return true;
+    return split >= checker->least_split;
 }
 
 static void fix_unsplittable(struct draft *draft, const struct stage *stage, const struct node *scan, int64_t count)

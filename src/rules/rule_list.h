@@ -66,4 +66,5 @@ RULE(AQE_MISSED, "aqe-missed", 6, "Adaptive execution did not act", check_aqe_mi
 RULE(RUN_STOPPED, "run-stopped", 1, "The driver was stopped while work ran", check_run_stopped, NO_RULE)
 RULE(QUERY_FAILED, "query-failed", 1, "A failure on the driver", check_query_failed, NO_RULE)
 RULE(BAD_SETTING, "bad-setting", 1, "A setting that is ignored or harmful", check_bad_setting, NO_RULE)
+RULE(EXECUTORS_LOST, "executors-lost", 1, "Idle executors that were lost", check_executors_lost, NO_RULE)
 /* clang-format on */

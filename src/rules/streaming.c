@@ -34,10 +34,10 @@ static void check_pace(struct checker *checker, const struct stream_summary *str
                    NUMBER(stream->late_rows));
     draft_evidence(draft, "Rows per minute", "%s arrive, %s are processed", NUMBER(stream->input_rate),
                    NUMBER(stream->processing_rate));
-    draft_fix(draft, "cheaper", FIX_OPERATOR, "Make batches cheaper, or add cores",
+    draft_fix(draft, "cheaper", FIX_OPERATOR, "Make batches cheaper",
               "Tune the slowest stage of a late batch, as you would a batch job.");
     draft_fix(draft, "capacity", FIX_RESOURCES, "Add cores",
-              "Add cores, and add enough source partitions to use them.");
+              "Add cores, and add enough source partitions to use them. This buys time with money.");
     draft_fix(draft, "rate-limit", FIX_RESOURCES, "Limit the size of each batch",
               "Limit the size of a batch with maxOffsetsPerTrigger or maxFilesPerTrigger. That steadies batch time, "
               "but the backlog then grows at the source.");

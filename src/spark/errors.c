@@ -200,7 +200,7 @@ static void set_row(struct error_facts *facts, const struct known_error *row)
 {
     facts->known = row;
     facts->fault = row ? row->fault : FAULT_UNKNOWN;
-    facts->rerun = row && row->rerun ? row->rerun : faults[facts->fault].rerun;
+    facts->rerun = row && row->rerun ? row->rerun : fault_infos[facts->fault].rerun;
 }
 
 struct error_facts read_error(const char *text)

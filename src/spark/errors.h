@@ -54,7 +54,7 @@ struct fault_info {
     bool memory;       /* a process ran out of some kind of memory */
 };
 
-extern const struct fault_info faults[FAULT_COUNT];
+extern const struct fault_info fault_infos[FAULT_COUNT];
 
 /* A row of the error table. It matches a line with any of its classes or phrases, each list '|'-separated or NULL. */
 struct known_error {

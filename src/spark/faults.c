@@ -1,7 +1,7 @@
 /* The kinds of error. */
 #include "spark/errors.h"
 
-const struct fault_info faults[FAULT_COUNT] = {
+const struct fault_info fault_infos[FAULT_COUNT] = {
     [FAULT_RESULT_SIZE] = {"result-size", "results too large for the driver", "large-result", RERUN_FAILS_AGAIN},
     [FAULT_BROADCAST] = {"broadcast", "a broadcast too large or too slow", "large-broadcast", RERUN_FAILS_AGAIN},
     [FAULT_DISK_FULL] = {"disk-full", "a full disk", "task-failures", RERUN_FAILS_AGAIN},

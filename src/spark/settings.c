@@ -69,6 +69,7 @@ const struct known_setting known_settings[] = {
     {"spark.dynamicAllocation.enabled", SETTING_FLAG, 102, "false"},
     {"spark.dynamicAllocation.minExecutors", SETTING_NUMBER, 102, "0"},
     {"spark.dynamicAllocation.maxExecutors", SETTING_NUMBER, 102},
+    {"spark.dynamicAllocation.initialExecutors", SETTING_NUMBER, 103},
     {"spark.dynamicAllocation.executorIdleTimeout", SETTING_MS, 102, "60s", SECOND_MS},
     {"spark.dynamicAllocation.shuffleTracking.enabled", SETTING_FLAG, 300, "false", .changed_in = 304, .later = "true"},
     {"spark.shuffle.service.enabled", SETTING_FLAG, 102, "false"},

@@ -41,6 +41,7 @@ extern const struct known_setting known_settings[];
 extern const size_t known_setting_count;
 
 #define AQE "spark.sql.adaptive."
+#define DYNAMIC "spark.dynamicAllocation."
 #define CACHED_PARTITIONING "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning"
 #define AQE_ENABLED AQE "enabled"
 #define SHUFFLE_PARTITIONS "spark.sql.shuffle.partitions"

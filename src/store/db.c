@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool db_fail(struct store *store, struct error *err)
+static bool describe(struct store *store, struct error *err)
 {
     const char *path = store->path;
     const char *reason = sqlite3_errmsg(store->db);
@@ -25,6 +25,8 @@ bool db_fail(struct store *store, struct error *err)
                     "cannot write the store %s (%s); earlier runs are safe. Free some space, or look without "
                     "keeping: --store " MEMORY_STORE,
                     path, reason);
+    case SQLITE_READONLY:
+        return fail(err, "the store %s is read-only; name another with --store", path);
     case SQLITE_BUSY:
         return fail(err, "another program has kept the store %s locked for %d seconds", path, BUSY_TIMEOUT_MS / 1000);
     case SQLITE_NOMEM:
@@ -32,6 +34,15 @@ bool db_fail(struct store *store, struct error *err)
     default:
         return fail(err, "the store %s: %s", path, reason);
     }
+}
+
+bool db_fail(struct store *store, struct error *err)
+{
+    int code = sqlite3_errcode(store->db) & 0xFF;
+    describe(store, err);
+    err->cannot_write =
+        code == SQLITE_READONLY || code == SQLITE_CANTOPEN || code == SQLITE_FULL || code == SQLITE_IOERR;
+    return false;
 }
 
 bool db_script(struct store *store, const char *sql, struct error *err)
@@ -146,7 +157,7 @@ bool db_end(struct store *store, bool ok, struct error *err)
 }
 
 /* SQLite would make the file readable by everyone, and a log can hold private text. */
-static bool create_privately(const char *path, struct error *err)
+static bool create_privately(const char *path, bool *read_only, struct error *err)
 {
     if (!make_parent_folders(path, err))
         return false;
@@ -154,34 +165,104 @@ static bool create_privately(const char *path, struct error *err)
     int descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (descriptor >= 0)
         close(descriptor);
-    else if (errno != EEXIST || access(path, R_OK | W_OK) != 0)
-        return fail(err, "cannot write the store %s: %s", path, strerror(errno));
+    else if (errno != EEXIST || access(path, R_OK) != 0)
+        return fail(err, "cannot %s the store %s: %s", access(path, F_OK) ? "write" : "read", path, strerror(errno));
+    char *folder = xprintf("%.*s.", (int)(base_name(path) - path), path);
+    *read_only = access(path, W_OK) != 0 || access(folder, W_OK) != 0;
+    free(folder);
     return true;
+}
+
+/* Unless a writer has it open, a reader would have to make files beside it. */
+static char *read_only_address(const char *path)
+{
+    struct buffer address = {0};
+    char *journal = xprintf("%s-wal", path);
+    buffer_put(&address, "file:");
+    for (const char *c = path; *c; c++)
+        buffer_printf(&address, strchr("%?#/", *c) ? "%%%02X" : "%c", *c);
+    buffer_put(&address, access(journal, F_OK) == 0 ? "?mode=ro" : "?immutable=1");
+    free(journal);
+    return address.at;
+}
+
+static bool connect_to(struct store *store, const char *path, struct error *err)
+{
+    char *address = store->is_read_only ? read_only_address(path) : NULL;
+    int flags = (address ? SQLITE_OPEN_READONLY | SQLITE_OPEN_URI : SQLITE_OPEN_READWRITE) | SQLITE_OPEN_NOMUTEX;
+    bool ok = sqlite3_open_v2(or_else(address, path), &store->db, flags, NULL) == SQLITE_OK || db_fail(store, err);
+    free(address);
+    if (ok) {
+        sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
+        add_percentile_functions(store->db);
+    }
+    return ok;
+}
+
+bool db_move_to_memory(struct store *store, bool copies, struct error *err)
+{
+    sqlite3 *earlier = store->db;
+    store->is_read_only = false;
+    bool ok = connect_to(store, MEMORY_STORE, err);
+    sqlite3_backup *copy = ok && copies ? sqlite3_backup_init(store->db, "main", earlier, "main") : NULL;
+    if (copies && ok) {
+        sqlite3_backup_step(copy, -1);
+        ok = (sqlite3_backup_finish(copy) == SQLITE_OK && copy) || db_fail(store, err);
+    }
+    sqlite3_close_v2(earlier);
+    store->is_lost = true;
+    return ok;
+}
+
+/* Its runs get ids that the open ones do not have. */
+bool db_go_on_in_memory(struct store *store, const struct error *err)
+{
+    struct error ignored;
+    int64_t last_id = db_number(store, "SELECT max(id) FROM run", "");
+    if (!store->may_go_on || err->cancelled || !err->cannot_write)
+        return false;
+    store->may_go_on = false;
+    buffer_printf(&store->notice, "%s\ngoing on without it, so nothing more will be kept", err->text);
+    return db_move_to_memory(store, false, &ignored) && db_migrate(store, &ignored) &&
+           db_run(store, &ignored, "INSERT INTO sqlite_sequence VALUES ('run', ?)", "i", or_zero(last_id));
+}
+
+void store_let_go_on(struct store *store)
+{
+    store->may_go_on = true;
+}
+
+char *store_take_notice(struct store *store)
+{
+    char *notice = store ? store->notice.at : NULL;
+    if (notice)
+        store->notice = (struct buffer){0};
+    return notice;
+}
+
+bool store_is_read_only(const struct store *store)
+{
+    return store->is_read_only || store->is_lost;
 }
 
 struct store *store_open(const char *path, bool *unwritable, struct error *err)
 {
-    *unwritable = !text_is(path, MEMORY_STORE) && !create_privately(path, err);
+    bool read_only = false;
+    *unwritable = !text_is(path, MEMORY_STORE) && !create_privately(path, &read_only, err);
     if (*unwritable)
         return NULL;
     /* Counting allocations takes a global lock for each. After the first store this call does nothing. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     struct store *store = xcalloc(1, sizeof *store);
     store->path = xstrdup(path);
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
-    bool ok = sqlite3_open_v2(path, &store->db, flags, NULL) == SQLITE_OK || db_fail(store, err);
-    if (ok) {
-        sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
-        add_percentile_functions(store->db);
-    }
-    if (ok && db_migrate(store, err)) {
+    store->is_read_only = read_only;
+    if (connect_to(store, path, err) && db_migrate(store, err)) {
         /* A full disk must not keep anyone from reading, and the next open sweeps again. */
         struct error ignored;
         db_sweep(store, &ignored);
         return store;
     }
-    int code = sqlite3_errcode(store->db) & 0xFF;
-    *unwritable = code == SQLITE_READONLY || code == SQLITE_CANTOPEN || code == SQLITE_FULL || code == SQLITE_IOERR;
+    *unwritable = err->cannot_write;
     store_close(store);
     return NULL;
 }
@@ -191,6 +272,7 @@ void store_close(struct store *store)
     if (!store)
         return;
     sqlite3_close(store->db);
+    vec_free(&store->notice);
     free(store->path);
     free(store);
 }

@@ -13,6 +13,9 @@ enum { BUSY_TIMEOUT_MS = 30000 };
 struct store {
     sqlite3 *db;
     char *path;
+    bool is_read_only, may_go_on;
+    bool is_lost; /* it has moved to memory, so what is written does not last */
+    struct buffer notice;
 };
 
 /* Describes SQLite's last error in the user's terms, and returns false. */
@@ -45,6 +48,11 @@ static inline bool db_in_transaction(const struct store *store)
 bool db_begin(struct store *store, struct error *err);
 /* Commits if `ok`, and otherwise rolls back. Returns whether it committed. */
 bool db_end(struct store *store, bool ok, struct error *err);
+
+/* Makes the connection one to a store in memory: a copy, or else a blank database. */
+bool db_move_to_memory(struct store *store, bool copies, struct error *err);
+/* After a write has failed with `err`: if the store may, it goes on empty and in memory, and returns true. */
+bool db_go_on_in_memory(struct store *store, const struct error *err);
 
 /* migrate.c */
 bool db_migrate(struct store *store, struct error *err);

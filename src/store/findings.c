@@ -50,7 +50,7 @@ static void tables_free(struct tables *tables)
     vec_free(&tables->blind_spots.fields);
 }
 
-static int64_t version_of(const struct run_info *run, const struct thresholds *thresholds)
+int64_t diagnosis_version(const struct run_info *run, const struct thresholds *thresholds)
 {
     struct thresholds limits = thresholds ? *thresholds : thresholds_default();
     return shortcut_version(run, hash_text((struct slice){(const char *)limits.of, sizeof limits.of}));
@@ -59,7 +59,7 @@ static int64_t version_of(const struct run_info *run, const struct thresholds *t
 bool store_has_diagnosis(struct store *store, const struct run_info *run, const struct thresholds *thresholds)
 {
     return known(db_number(store, "SELECT 1 FROM diagnosis WHERE run = ? AND version = ?", "ii", run->id,
-                           version_of(run, thresholds)));
+                           diagnosis_version(run, thresholds)));
 }
 
 #define INDEX_IN(vec, item) ((item) ? (item) - (vec).at : NONE)
@@ -113,7 +113,7 @@ bool store_diagnosis(struct store *store, const struct run *run, const struct di
     if (ok && run->info.line_count ==
                   db_number(store, "SELECT line_count FROM run JOIN import ON import.id = run.import WHERE run.id = ?",
                             "i", run->info.id))
-        ok = put_diagnosis(store, run, diagnosis, version_of(&run->info, thresholds), err);
+        ok = put_diagnosis(store, run, diagnosis, diagnosis_version(&run->info, thresholds), err);
     ok = db_end(store, ok, err);
     sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
     return ok;
@@ -186,7 +186,7 @@ struct diagnosis *diagnosis_recall(struct store *store, const struct analysis *a
         db_prepare(store, &ignored,
                    "SELECT headline, healthy, combined_saving_ms, safe_saving_ms, first_leads FROM diagnosis "
                    "WHERE run = ? AND version = ?",
-                   "ii", run->id, version_of(run, thresholds));
+                   "ii", run->id, diagnosis_version(run, thresholds));
     while (db_next(store, row, &ok, &ignored)) {
         diagnosis->headline = db_keep_text(row, 0, analysis->arena);
         diagnosis->healthy = db_column_number(row, 1) == 1;

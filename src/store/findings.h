@@ -5,6 +5,8 @@
 #include "rules/rules.h"
 #include "store/store.h"
 
+/* Stands for all three. */
+int64_t diagnosis_version(const struct run_info *run, const struct thresholds *thresholds);
 bool store_has_diagnosis(struct store *store, const struct run_info *run, const struct thresholds *thresholds);
 /* Saves nothing if the store lacks the run or holds another length of its log. Without `patient` it does not wait for
  * another program's lock. */

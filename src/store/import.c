@@ -36,10 +36,19 @@ static void after_line(void *context, const struct run *run)
     writer_watch(((struct importer *)context)->writer, run);
 }
 
+/* The run is still whole in memory, so a new writer can save all of it there. */
+static bool go_on_in_memory(struct importer *importer, const struct error *err)
+{
+    writer_free(importer->writer);
+    bool goes_on = db_go_on_in_memory(importer->store, err);
+    importer->writer = writer_new(importer->store);
+    return goes_on;
+}
+
 static bool after_block(void *context, const struct run *run, struct error *err)
 {
     struct importer *importer = context;
-    importer->store_failed = !writer_keep_up(importer->writer, run, err);
+    importer->store_failed = !writer_keep_up(importer->writer, run, err) && !go_on_in_memory(importer, err);
     return !importer->store_failed;
 }
 
@@ -59,8 +68,10 @@ static bool report_progress(void *context, const char *what, int64_t done, int64
 static bool publish(struct importer *importer, struct run *run, struct error *err)
 {
     bool is_new = false;
+    struct progress progress = {report_progress, importer};
     importer->store_failed =
-        !writer_publish(importer->writer, run, &is_new, &(struct progress){report_progress, importer}, err);
+        !writer_publish(importer->writer, run, &is_new, &progress, err) &&
+        !(go_on_in_memory(importer, err) && writer_publish(importer->writer, run, &is_new, &progress, err));
     writer_free(importer->writer);
     importer->writer = writer_new(importer->store);
     if (importer->store_failed)
@@ -117,10 +128,8 @@ static struct reader *read_log(struct importer *importer, struct log *log, struc
     bool ok = reader_read(reader, &hooks, err) && publish(importer, reader_run(reader), err);
     writer_free(importer->writer);
     /* A stamp stands for one run, so the rare file that holds several is read each time. */
-    if (ok && importer->runs_in_log == 1) {
-        ok = store_remember(importer->store, log, reader_run(reader)->info.id, err);
-        importer->store_failed = !ok;
-    }
+    if (ok && importer->runs_in_log == 1)
+        store_remember(importer->store, log, reader_run(reader)->info.id, &(struct error){0});
     if (ok)
         return reader;
     reader_free(reader);

@@ -2,6 +2,7 @@
 #include "store/db.h"
 
 #include "base/assets.h"
+#include "eventlog/redact.h"
 
 enum { APPLICATION_ID = 0x53504B54 /* "SPKT" */, WAL_TRIES = 500, WAL_RETRY_MS = 10 };
 
@@ -53,17 +54,40 @@ static bool remake_views(struct store *store, struct error *err)
     return ok;
 }
 
+/* SQL's redacted(text), and redacted(value, name) for a setting. */
+static void redact(sqlite3_context *call, int count, sqlite3_value **values)
+{
+    struct buffer clean = {0};
+    if (sqlite3_value_type(values[0]) != SQLITE_TEXT) {
+        sqlite3_result_value(call, values[0]);
+        return;
+    }
+    const char *text = (const char *)sqlite3_value_text(values[0]);
+    buffer_add_redacted(&clean, count > 1 ? redacted_setting((const char *)sqlite3_value_text(values[1]), text) : text);
+    sqlite3_result_text(call, buffer_text(&clean), -1, SQLITE_TRANSIENT);
+    vec_free(&clean);
+}
+
 static bool upgrade(struct store *store, struct error *err)
 {
+    sqlite3_create_function(store->db, "redacted", -1, SQLITE_UTF8, NULL, redact, NULL, NULL);
     /* Read again under the lock: another sparktop may have got here first. */
     int64_t format = 0;
-    bool ok = db_begin(store, err) && read_format(store, &format, err);
+    bool ok =
+        db_script(store, "PRAGMA secure_delete = ON", err) && db_begin(store, err) && read_format(store, &format, err);
+    bool had_runs = format > 0;
     while (ok && script(ID(format + 1)))
         ok = db_script(store, script(ID(++format)), err);
     char *stamp = xprintf("PRAGMA application_id = %d; PRAGMA user_version = %s", APPLICATION_ID, ID(format));
     ok = ok && remake_views(store, err) && db_script(store, stamp, err);
     free(stamp);
-    return db_end(store, ok, err);
+    if (!db_end(store, ok, err))
+        return false;
+    /* A page that was split long ago can still hold a copy of a secret. Where there is no room for this, the rows are
+     * clean. */
+    if (had_runs)
+        db_script(store, "VACUUM; PRAGMA wal_checkpoint(TRUNCATE)", &(struct error){0});
+    return db_script(store, "PRAGMA secure_delete = FAST", err);
 }
 
 /* Changing the journal mode does not wait for other connections as other statements do. */
@@ -82,6 +106,8 @@ bool db_migrate(struct store *store, struct error *err)
     int64_t format = 0;
     if (!read_format(store, &format, err))
         return false;
+    if (store->is_read_only)
+        return !script(ID(format + 1)) || (db_move_to_memory(store, true, err) && db_migrate(store, err));
     if (format == 0 && !db_script(store, "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL", err))
         return false;
     return use_wal(store, err) &&

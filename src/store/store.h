@@ -11,8 +11,14 @@
 struct store;
 
 /* Opens or creates the store, migrates it, and sweeps up after imports whose process died.
- * `*unwritable` tells a place that cannot be written from a file that is foreign, damaged or too new. */
+ * One that can only be read is opened so. `*unwritable` tells a place that cannot be written from a file that is
+ * foreign, damaged or too new. */
 struct store *store_open(const char *path, bool *unwritable, struct error *err);
+/* From now on, a run that cannot be saved is kept in memory, as are all after it. */
+void store_let_go_on(struct store *store);
+/* Says that this has happened, once; otherwise NULL. The caller frees it. */
+char *store_take_notice(struct store *store);
+bool store_is_read_only(const struct store *store);
 void store_close(struct store *store);
 const char *store_path(const struct store *store);
 

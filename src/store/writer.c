@@ -171,9 +171,14 @@ static void supply_hash(struct store *store, const struct run_info *info)
 }
 
 /* Points the run that this one continues at the new import, or else makes a new run. */
-static bool attach(struct writer *writer, struct run_info *info, struct error *err)
+static bool attach(struct writer *writer, struct run_info *info, bool *is_new, struct error *err)
 {
     struct store *store = writer->store;
+    /* Another sparktop may have stored it meanwhile. */
+    info->id = run_with_same_text(writer, info, IMPORTER_VERSION);
+    *is_new = !known(info->id);
+    if (!*is_new)
+        return true;
     info->id = run_with_same_text(writer, info, 0);
     if (!known(info->id))
         info->id = db_number(store, "SELECT id FROM run WHERE id = ?", "i", writer->continued_id);
@@ -218,7 +223,7 @@ bool writer_publish(struct writer *writer, struct run *run, bool *is_new, const 
            write_facts(writer, run, progress, err) &&
            db_end(store,
                   db_begin(store, err) && save_settings(store, writer->import, run, err) &&
-                      attach(writer, &run->info, err),
+                      attach(writer, &run->info, is_new, err),
                   err) &&
            read_names(store, run, err);
 }

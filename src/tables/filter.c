@@ -27,6 +27,11 @@ static bool parse_value(struct arena *arena, enum unit unit, const char *text, i
         *number = text_is(text, "yes");
         return is_any(text, "yes|no");
     }
+    if (unit == UNIT_MONEY) {
+        char *end = NULL;
+        *number = scale(MILLION, strtod(text, &end));
+        return end > text && !*end;
+    }
     if (unit == UNIT_BYTES)
         return parse_bytes(text, 1, number);
     if (unit == UNIT_PERCENT)

@@ -41,6 +41,11 @@ bool target_equal(const struct target *a, const struct target *b)
         return SAME(whatif.slots);
     case PLACE_LIBRARY:
         return SAME(library.marked) && SAME(library.compare_with);
+    case PLACE_FLEET:
+        return SAME(fleet.shows_faults);
+    case PLACE_GROWTH:
+        return !(a->growth.factor < b->growth.factor || a->growth.factor > b->growth.factor) && SAME(growth.slots) &&
+               SAME_TEXT(growth.tables);
     case PLACE_SERVER:
         return SAME_TEXT(server.address);
     case PLACE_SQL:

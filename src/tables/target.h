@@ -47,6 +47,8 @@ enum place {
     PLACE_SIZE,
     PLACE_OUTPUT,
     PLACE_SERVER, /* server */
+    PLACE_FLEET,  /* fleet */
+    PLACE_GROWTH, /* growth */
     PLACE_COUNT,
 
     /* These are not pages: Enter hands them to the `act` of the page that they are on. */
@@ -143,6 +145,14 @@ struct target {
         struct {
             const char *address;
         } server;
+        struct {
+            bool shows_faults;
+        } fleet;
+        struct {
+            double factor;      /* 0 for ten */
+            int64_t slots;      /* 0 for the run's own */
+            const char *tables; /* those that grow, between commas; NULL for all */
+        } growth;
         struct {
             const char *statement; /* or NULL */
             bool shows_one_row;

@@ -314,6 +314,8 @@ static void write_web_page(struct console *console, const char *path)
         report_comparison(comparison, context, page->other, &output);
     else if (output.file && page->target.place == PLACE_GUIDE)
         report_guide(context, page->target.guide.session, &output, &console->message);
+    else if (output.file && page->target.place == PLACE_FLEET && page->data)
+        report_fleet(page->data, &console->workspace->prices, &output);
     else if (output.file && context->run)
         report_run(context, &output);
     else if (output.file)
@@ -464,8 +466,8 @@ const struct action actions[] = {
     {"c", "compare", OPERAND_RUN, "compare", "Compare with another run", compare_with, 0, has_run,
      HINT_FIRST_ON_OVERVIEW},
     {"e", "export", OPERAND_FILE, "export", "Write the table as CSV, or as .json or .md", export, 0, can_export},
-    {"W", NULL, NO_OPERAND, "web page", "Write the report, the comparison or the guide as one HTML file", share, 0,
-     has_run},
+    {"W", NULL, NO_OPERAND, "web page", "Write the report, the comparison, the guide or the fleet as one HTML file",
+     share, 0, can_export},
     {"f", "focus", NO_OPERAND, NULL, "Narrow the diagnosis to a query, a job group or a time range", open_place,
      PLACE_SCOPE, has_run},
     {"O", "output", NO_OPERAND, "output", "What the job printed, if sparktop started it", open_place, PLACE_OUTPUT,
@@ -477,6 +479,9 @@ const struct action actions[] = {
     {NULL, "query", OPERAND_ID, NULL, "Go to a query's plan", open_item, PLACE_PLAN, has_run},
     {NULL, "running", NO_OPERAND, NULL, "Tasks that have not ended", open_place, PLACE_RUNNING_TASKS, has_run},
     {NULL, "whatif", NO_OPERAND, NULL, "Time and cost on other numbers of cores", open_place, PLACE_WHATIF, has_run},
+    {NULL, "growth", NO_OPERAND, NULL, "Time on more data, and what would break first", open_place, PLACE_GROWTH,
+     has_run},
+    {NULL, "fleet", NO_OPERAND, NULL, "Which of the stored jobs to fix first", leave_run, PLACE_FLEET},
     {NULL, "size", NO_OPERAND, NULL, "Fit executors to a cluster", open_place, PLACE_SIZE},
     {NULL, "sessions", NO_OPERAND, NULL, "Tuning sessions", leave_run, PLACE_SESSIONS},
     {NULL, "sql", OPERAND_SQL, NULL, "Query the open run, or from the library every run", run_sql},

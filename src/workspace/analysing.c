@@ -4,6 +4,7 @@
 #include "store/findings.h"
 #include "store/launches.h"
 #include "workspace/internal.h"
+#include "workspace/summaries.h"
 
 static void analyse_afresh(struct context *context)
 {
@@ -46,6 +47,7 @@ static void analyse_with_store(struct context *context)
         account_keep(workspace->store, context->analysis);
     if (is_large(run) || !store_has_diagnosis(workspace->store, &run->info, workspace->thresholds))
         store_diagnosis(workspace->store, run, context->diagnosis, workspace->thresholds, false, &(struct error){0});
+    keep_summary(context);
 }
 
 /* Leaves no analysis if it is cancelled. */

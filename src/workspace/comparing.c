@@ -46,6 +46,7 @@ static struct comparison *compare_with_pins(struct compared_side a, struct compa
     }
     struct comparison *comparison = compare(compared_run_of(a), compared_run_of(b), pins);
     arena_absorb(&comparison->arena, &arena);
+    comparison->prices = workspace->prices;
     if (workspace->cancel.stopped) {
         comparison_free(comparison);
         fail_cancelled(err);

@@ -32,6 +32,7 @@ struct context {
     bool scope_restored; /* from a tuning session, which happens once so that the user can widen it again */
     struct kept_comparison *comparison; /* the last with this run as A */
     struct kept_result *sql;            /* of the last statement */
+    double runs_per_month;              /* of its job: 0 until it is asked for, and negative if the store cannot tell */
     struct map source_at;               /* from the name of a file to its path among the texts */
     VEC(const char *) texts;
     struct map text_at;
@@ -67,3 +68,9 @@ const char *context_keep(struct context *context, const char *text);
  * Make a key with hash_pair, from the place and the item. */
 bool context_is_toggled(const struct context *context, uint64_t key);
 void context_toggle(struct context *context, uint64_t key);
+
+/* A log may be followed a while longer for late events, but a run that has logged its end is over. */
+static inline bool context_is_live(const struct context *context)
+{
+    return context->follower && !context->run->info.has_end;
+}

@@ -8,6 +8,10 @@
 struct context *workspace_adopt(struct workspace *workspace, struct run *run)
 {
     struct context *context = context_new(workspace, run);
+    char *notice = store_take_notice(workspace->store);
+    if (notice)
+        buffer_printf(&workspace->notes, "%s\n", notice);
+    free(notice);
     vec_push(&workspace->contexts, context);
     context_make_room(context);
     return context;

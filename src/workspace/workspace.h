@@ -2,6 +2,7 @@
  * Only the runs that were used last stay in memory, so browsing many takes no more than browsing a few. */
 #pragma once
 
+#include "analysis/prices.h"
 #include "base/progress.h"
 #include "store/store.h"
 #include "workspace/context.h"
@@ -15,10 +16,11 @@ struct doc;
 struct workspace {
     struct store *store;
     const struct thresholds *thresholds; /* NULL for the defaults */
-    const struct progress *progress;     /* for long work; may be NULL */
-    bool follows;                        /* keeps up with logs that are still being written */
-    bool shows_source;                   /* lines of the user's code may be read and shown; see sources.h */
-    const struct remote *remote;         /* from the config file; NULL for the usual */
+    struct prices prices;
+    const struct progress *progress; /* for long work; may be NULL */
+    bool follows;                    /* keeps up with logs that are still being written */
+    bool shows_source;               /* lines of the user's code may be read and shown; see sources.h */
+    const struct remote *remote;     /* from the config file; NULL for the usual */
     uint64_t redaction_key;    /* if not 0, every run is made anonymous as it is analysed; see spark/anonymous.h */
     const char *source_folder; /* where to look for them first, or NULL */
     /* Carried for the manual: adds a table that only a layer above the pages knows, such as "commands". May be NULL. */
@@ -31,6 +33,7 @@ struct workspace {
     struct cancel_token cancel;
     VEC(struct context *) contexts;
     struct kept_list *server_list;
+    const struct fleet *fleet; /* of the runs that the command line named; NULL for all that are stored */
     struct launched *launched; /* the last job that was started; see launching.h */
     struct context *bare;      /* the one with no run */
     struct buffer notes;       /* lines about what was left out or given up, for whoever shows them to clear */

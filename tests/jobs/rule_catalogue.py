@@ -46,6 +46,7 @@ RUNS = [
     Run("streaming-rerun", V4, LOCAL, "meter-readings", "meter_stream", {}, {PARTITIONS: "12"}),
     *pair(python("cache-evicted", V35, LOCAL, "amount-passes", "alternate_caches", {},
                  {DRIVER: "512m", SPLIT: "16m", "spark.eventLog.logBlockUpdates.enabled": "true"}), {DRIVER: "2g"}),
+    python("executors-lost", V35, CLUSTER, "stock-check", "idle_loss"),
     python("notebook", V4, LOCAL, "pyspark-shell", "notebook"),
     *pair(python("large-partitions", V35, LOCAL, "order-archive", "order_archive", {"years": 12},
                  {PARTITIONS: "2"}), {PARTITIONS: "24"}),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import signal
 import threading
 import time
 from functools import reduce
@@ -141,6 +143,16 @@ def notebook(spark: SparkSession) -> None:
         spark.sparkContext.setJobGroup(f"cell-{number}", title)
         frame.collect()
         time.sleep(5 + 2 * number)
+
+
+def idle_loss(spark: SparkSession) -> None:
+    def executor_pid(_: int) -> int:
+        with open(f"/proc/{os.getppid()}/stat") as stat:  # worker -> daemon -> executor
+            return int(stat.read().rsplit(")", 1)[1].split()[1])
+
+    os.kill(spark.sparkContext.range(1, numSlices=1).map(executor_pid).first(), signal.SIGKILL)
+    time.sleep(3)
+    spark.sparkContext.range(1000, numSlices=2).sum()
 
 
 def logged_spill(spark: SparkSession) -> None:

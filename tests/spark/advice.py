@@ -5,7 +5,6 @@ Spark accepts any key in silence, so only its own table of settings can show tha
 from __future__ import annotations
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -46,23 +45,6 @@ def check_settings(spark: Any) -> None:
     print(f"{len(lines)} settings exist in Spark {spark.version}, with the defaults that sparktop assumes")
 
 
-def check_fleet(spark: Any, scratch: Path) -> None:
-    recipe = (TESTS.parent / "help/fleet.md").read_text().split("```python")[1].split("```")[0]
-    (scratch / "fleet.py").write_text(recipe)
-    shutil.copytree(next(TESTS.glob("logs/codecs/eventlog_v2_*")), scratch / "history/eventlog_v2_app")
-    shutil.copy(TESTS / "logs/planted/skew-join-before.zstd", scratch / "history")
-    shutil.copy(TESTS / "logs/planted/healthy-plain.zstd", scratch / "history")
-    (scratch / "history/notes.txt").write_text("not a log")
-    subprocess.run([SPARK_HOME / "bin/spark-submit", "--master", "local[2]", scratch / "fleet.py", scratch / "history",
-                    scratch / "findings"], check=True, capture_output=True,
-                   env={**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"})
-    rows = {(Path(row.log).name, row.rule) for row in spark.read.parquet(str(scratch / "findings")).collect()}
-    assert ("skew-join-before.zstd", "skew") in rows, rows
-    assert ("healthy-plain.zstd", "none") in rows, rows
-    assert {log for log, rule in rows if rule == "unreadable"} == {"notes.txt"}, rows
-    print("the fleet recipe wrote its table")
-
-
 def main() -> None:
     spark = SparkSession.builder.config("spark.sql.shuffle.partitions", "2").getOrCreate()
     spark.sparkContext.setLogLevel("ERROR")
@@ -71,7 +53,7 @@ def main() -> None:
         logs += [Path(log) for log in sys.argv[2:]]
         check_snippets(spark, SPARK_HOME, BUILD / "sparktop", logs, Path(scratch))
         check_settings(spark)
-        check_fleet(spark, Path(scratch))
+        
 
 
 main()

@@ -262,7 +262,7 @@ START_TEST(each_help_page_remembers_the_page_that_it_is_about)
 {
     user_opens(SKEW, 120, 100);
     user_presses(":stage_6 Enter ? :whatif Enter ?");
-    assert_sees("Replay on a number of slots");
+    assert_sees("Replay on a number of cores");
     user_presses("Esc Esc");
     assert_sees("Draw the next task metric");
     user_quits();

@@ -250,7 +250,7 @@ START_TEST(no_proposal_asks_for_more_or_can_change_the_output)
         struct run *run = run_of_path(*path);
         struct analysis *analysis = analysis_new(run, NULL, NULL);
         struct trial first = {1, (enum goal)_i, .status = run_failed(run)};
-        struct ceiling had = footprint(analysis, (struct confs){0});
+        struct footprint had = footprint(analysis, (struct confs){0});
         struct confs change =
             propose(&(trial_vec){&first, 1}, analysis, diagnose(analysis, NULL), had, &test_arena).change;
         proposals += change.n > 0;

@@ -49,6 +49,7 @@ static const struct {
     {"under-parallel", TWINS("planted/under-parallel")},
     {"executor-shape", TWINS("rules/executor-shape")},
     {"executor-churn", "planted/executor-churn", "planted/executor-oom"},
+    {"executors-lost", "rules/executors-lost", "planted/executor-churn"},
     {"java-serializer", TWINS("rules/java-serializer")},
     {"serial-actions", CURED("cases/action-per-column")},
     {"bad-setting", CURED("cases/codegen-and-vectorized-off")},

@@ -16,6 +16,16 @@ static const struct {
     {"-Djavax.net.ssl.trustStorePassword=", " -Xss4m"},
     {"{\"accessKey\": \"", "\"}"},
     {"Map(password -> ", " )"},
+    {"OPTIONS (\n user \"etl\",\n password \"", "\"\n)"},
+    {"OPTIONS (password\t'", "')"},
+    {"OPTIONS (password  '", "')"},
+    {"{\\\"password\\\":\\\"", "\\\"}"},
+    {"api_key: ", "\nretries: 3"},
+    {".option('password', '", "').load()"},
+    {"CREATE USER etl IDENTIFIED BY '", "'"},
+    {"<password>", "</password>"},
+    {"https://", "@github.example.com/team/repo"},
+    {"spark.redis.auth=", " spark.redis.port=6379"},
 };
 
 static const char *redacted(const char *text)
@@ -30,6 +40,34 @@ START_TEST(the_secret_goes_and_what_follows_stays)
     const char *text = redacted(text_of("%shunter2%s", leaks[_i].before, leaks[_i].after));
     ck_assert_msg(!contains(text, "hunter2") && ends_with(text, text_of(REDACTED "%s", leaks[_i].after)), "%s", text);
     ck_assert_str_eq(redacted(text), text);
+}
+END_TEST
+
+START_TEST(a_private_key_goes_whole)
+{
+    const char *text =
+        redacted("key -----BEGIN RSA PRIVATE KEY-----\nhunter2\nhunter2\n-----END RSA PRIVATE KEY----- failed");
+    ck_assert_msg(!contains(text, "hunter2") && ends_with(text, " failed"), "%s", text);
+}
+END_TEST
+
+static bool store_file_has(const char *part)
+{
+    struct slice file = read_file("store");
+    for (size_t i = 0; i < file.n; i++)
+        if (slice_starts(slice_from(file, i), part))
+            return true;
+    return false;
+}
+
+START_TEST(a_store_from_before_is_cleaned)
+{
+    write_file("store", plain_text_of(TESTS_FOLDER "/stores/2.sqlite.zst"));
+    sql_directly("store", "UPDATE text SET text = text || ' IDENTIFIED BY ''hunter2'' '; UPDATE setting SET name = "
+                          "'spark.redis.auth', value = 'hunter2' WHERE name = 'spark.app.name'");
+    ck_assert(store_file_has("hunter2"));
+    store_close(open_store("store"));
+    ck_assert(store_file_has("IDENTIFIED BY") && !store_file_has("hunter2"));
 }
 END_TEST
 
@@ -61,15 +99,9 @@ START_TEST(no_secret_reaches_the_store_file)
     import_path(store, "log");
     store_close(store);
 
-    struct slice file = read_file("store");
-    char *text = arena_text(&test_arena, file.at, file.n);
-    for (size_t i = 0; i < file.n; i++)
-        if (!text[i])
-            text[i] = ' ';
-    ck_assert(contains(text, "visible"));
-    ck_assert(!contains(text, "hunter2"));
+    ck_assert(store_file_has("visible") && !store_file_has("hunter2"));
 }
 END_TEST
 
-SUITE(secrets, {the_secret_goes_and_what_follows_stays, COUNT(leaks)}, {innocent_text_is_untouched},
-      {no_secret_reaches_the_store_file})
+SUITE(secrets, {the_secret_goes_and_what_follows_stays, COUNT(leaks)}, {a_private_key_goes_whole},
+      {a_store_from_before_is_cleaned}, {innocent_text_is_untouched}, {no_secret_reaches_the_store_file})

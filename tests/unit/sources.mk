@@ -7,14 +7,17 @@ unit_sources = \
 	tests/unit/code_test.c \
 	tests/unit/compare_test.c \
 	tests/unit/console_test.c \
+	tests/unit/cost_test.c \
 	tests/unit/damage_test.c \
 	tests/unit/ending_test.c \
 	tests/unit/errors_test.c \
 	tests/unit/escaping_test.c \
 	tests/unit/facts_test.c \
 	tests/unit/failures_test.c \
+	tests/unit/fleet_test.c \
 	tests/unit/follow_test.c \
 	tests/unit/forms_test.c \
+	tests/unit/growth_test.c \
 	tests/unit/guide_test.c \
 	tests/unit/history_test.c \
 	tests/unit/judged.c \
@@ -44,6 +47,7 @@ unit_sources = \
 	tests/unit/shortcut_test.c \
 	tests/unit/stencil_test.c \
 	tests/unit/store_test.c \
+	tests/unit/stress_test.c \
 	tests/unit/suite_list.h \
 	tests/unit/suites.h \
 	tests/unit/support.c \

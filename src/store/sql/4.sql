@@ -13,3 +13,34 @@ CREATE TABLE trial (
     goal, outcome, base, settings, change, overridden, status, wall_ms, duration_ms, core_ms, mib_ms, rows,
     PRIMARY KEY (session, position)
 );
+
+-- What `sparktop fleet` needs of a run, as JSON. It is made again when its version is not the program's.
+CREATE TABLE summary (run INTEGER PRIMARY KEY REFERENCES run ON DELETE CASCADE, version, json);
+
+-- Earlier formats let some forms of secret through. What was worked out from those texts is made again when needed.
+DELETE FROM shortcut;
+DELETE FROM diagnosis;
+UPDATE setting SET value = redacted(value, name) WHERE value IS NOT redacted(value, name);
+UPDATE text SET text = redacted(text) WHERE text IS NOT redacted(text);
+UPDATE job SET job_group = redacted(job_group) WHERE job_group IS NOT redacted(job_group);
+UPDATE job SET tags = redacted(tags) WHERE tags IS NOT redacted(tags);
+UPDATE job SET failure = redacted(failure) WHERE failure IS NOT redacted(failure);
+UPDATE stage SET failure = redacted(failure) WHERE failure IS NOT redacted(failure);
+UPDATE executor SET removal_reason = redacted(removal_reason) WHERE removal_reason IS NOT redacted(removal_reason);
+UPDATE query SET failure = redacted(failure) WHERE failure IS NOT redacted(failure);
+UPDATE failure SET message = redacted(message) WHERE message IS NOT redacted(message);
+UPDATE failure SET stack = redacted(stack) WHERE stack IS NOT redacted(stack);
+UPDATE stream SET name = redacted(name) WHERE name IS NOT redacted(name);
+UPDATE stream SET failure = redacted(failure) WHERE failure IS NOT redacted(failure);
+UPDATE batch SET source = redacted(source) WHERE source IS NOT redacted(source);
+UPDATE batch SET sink = redacted(sink) WHERE sink IS NOT redacted(sink);
+UPDATE import SET name = redacted(name) WHERE name IS NOT redacted(name);
+UPDATE import SET source = redacted(source) WHERE source IS NOT redacted(source);
+UPDATE choice SET summary = redacted(summary) WHERE summary IS NOT redacted(summary);
+UPDATE choice SET location = redacted(location) WHERE location IS NOT redacted(location);
+UPDATE choice SET figure = redacted(figure) WHERE figure IS NOT redacted(figure);
+UPDATE choice SET subject = redacted(subject) WHERE subject IS NOT redacted(subject);
+UPDATE choice SET unknown = redacted(unknown) WHERE unknown IS NOT redacted(unknown);
+UPDATE choice SET advice = redacted(advice) WHERE advice IS NOT redacted(advice);
+UPDATE choice SET text = redacted(text) WHERE text IS NOT redacted(text);
+UPDATE choice SET code = redacted(code) WHERE code IS NOT redacted(code);

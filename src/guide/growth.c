@@ -1,0 +1,308 @@
+#include "guide/growth.h"
+
+#include "analysis/operators.h"
+#include "analysis/pauses.h"
+#include "analysis/spread.h"
+#include "analysis/stages.h"
+#include "analysis/usage.h"
+#include "spark/settings.h"
+
+#include <math.h>
+
+/* The most that a slot loses on a stage to code that is not compiled yet, however many the rows. */
+#define WARM_UP_MS 7000.0
+/* The least and the most that a row takes an operator of the JVM, and what it takes to shuffle and sort one. */
+#define LEAST_MS_PER_ROW 0.0001
+#define MOST_MS_PER_ROW 0.01
+#define SHUFFLE_MS_PER_ROW 0.001
+/* An aggregate with so many rows to a group has met its groups already. */
+enum { ROWS_PER_GROUP = 100, MOST_WAVES = 32 };
+
+bool parse_growth(const struct analysis *analysis, const char *text, double *factor, struct error *err)
+{
+    char *end = NULL;
+    int64_t bytes = 0;
+    *factor = strtod(text, &end);
+    if (end != text && *end && !text_is(end, "x") && parse_bytes(text, 1, &bytes)) {
+        *factor = ratio(bytes, measure_usage(analysis).totals.sum[TASK_INPUT_BYTES]);
+        if (*factor <= 0)
+            return fail(err, "the log does not say how much the run read, so give a factor, such as 10");
+    } else if (end == text || (*end && !text_is(end, "x"))) {
+        *factor = 0;
+    }
+    return (*factor >= 1 && *factor <= MOST_GROWTH) ||
+           fail(err, "'%s' is no growth: give a factor from 1 to %s, or the full size of the input, such as 2t", text,
+                NUMBER(MOST_GROWTH));
+}
+
+static bool table_grows(const struct node *scan, const char *tables)
+{
+    const struct table_facts *table = node_table(scan);
+    struct slice name;
+    for (struct slice rest = slice_of(tables); slice_next(&rest, ',', &name);)
+        if (slice_is(slice_trim(name), table->name) || slice_is(slice_trim(name), table->catalog_name))
+            return true;
+    return !tables;
+}
+
+bool check_growing_tables(const struct analysis *analysis, const char *tables, struct error *err)
+{
+    node_vec scans = {0};
+    struct buffer names = {0};
+    struct map listed = {0};
+    struct slice name;
+    bool found = true;
+    nodes_that_ran(analysis, NODE_SCAN, &scans);
+    for (struct slice rest = slice_of(tables); found && slice_next(&rest, ',', &name);) {
+        const char *one = arena_text(analysis->arena, name.at, name.n);
+        found = false;
+        EACH (scan, scans)
+            found |= table_grows(*scan, one);
+    }
+    EACH (scan, scans) {
+        const char *table = node_table(*scan)->name;
+        if (!found && table && map_get(&listed, hash_string(table)) == NOT_FOUND) {
+            map_put(&listed, hash_string(table), 0);
+            buffer_separate(&names, ", ");
+            buffer_put(&names, table);
+        }
+    }
+    if (!found)
+        fail(err, "the run reads no table named '%.*s'; its plans name %s", (int)name.n, name.at,
+             or_else(names.at, "none"));
+    vec_free(&scans);
+    vec_free(&names);
+    map_free(&listed);
+    return found;
+}
+
+static bool has_met_its_groups(const struct run *run, const struct node *aggregate)
+{
+    int64_t rows = node_rows(run, aggregate);
+    return !node_facts(aggregate)->keys.text ||
+           (known(rows) && node_rows_out(run, node_input(aggregate, 0)) / ROWS_PER_GROUP >= rows);
+}
+
+static int power_of(const struct run *run, const struct node *node, const struct growth *growth)
+{
+    int most = 0;
+    int sum = 0;
+    if (node->kind == NODE_SCAN || node->size == 1)
+        return (node_table(node)->in_rdd || !node_table(node)->in_memory) && table_grows(node, growth->asked.tables);
+    for (const struct node *child = node + 1; child < node + node->size; child += child->size) {
+        int power = node_is(child, OP_SUBQUERY) ? 0 : growth->powers[node_index(run, child)];
+        most = MAX(most, power);
+        sum += power;
+    }
+    if (node->kind == NODE_LIMIT || (node->kind == NODE_AGGREGATE && has_met_its_groups(run, node)))
+        return 0;
+    return node->kind == NODE_JOIN && node_join(node)->strategy >= JOIN_NESTED_LOOP ? MIN(sum, 2) : most;
+}
+
+double node_growth(const struct run *run, const struct node *node, const struct growth *growth)
+{
+    return pow(growth->asked.factor, growth->powers[node_index(run, node)]);
+}
+
+/* The mean over its operators, by their rows. `rows` gets their sum. */
+static double stage_factor(const struct analysis *analysis, const struct stage *stage, const struct growth *growth,
+                           int64_t *rows)
+{
+    const struct run *run = analysis->run;
+    double grown = 0;
+    int most = 0;
+    *rows = 0;
+    EACH (index, facts_of(analysis, stage)->nodes) {
+        int64_t own = MAX(or_zero(node_rows_out(run, &run->nodes.at[*index])), 0);
+        *rows = add_known(*rows, own);
+        grown += (double)own * node_growth(run, &run->nodes.at[*index], growth);
+        most = MAX(most, growth->powers[*index]);
+    }
+    if (*rows)
+        return grown / (double)*rows;
+    if (facts_of(analysis, stage)->nodes.n)
+        return pow(growth->asked.factor, most);
+    bool reads_a_sample =
+        stage_opens_files(analysis, stage) && stage->tasks.n == 1 && stage->totals.sum[TASK_INPUT_RECORDS] <= 1;
+    return reads_a_sample ? 1 : growth->asked.factor;
+}
+
+/* Spark gives each core a task once the data allows, and after that adds tasks of a set size. */
+static void count_tasks(const struct analysis *analysis, int64_t slots, struct grown_stage *grown)
+{
+    const struct stage *stage = grown->stage;
+    const struct node *shuffle = stage_input_shuffle(analysis, stage);
+    const struct node *scan = stage_node(analysis, stage, NODE_SCAN);
+    int64_t set = stage_setting_set(analysis, stage);
+    int64_t had = MAX(stage->totals.succeeded, 1);
+    int64_t bytes = or_zero(add_known(stage->totals.sum[TASK_INPUT_BYTES], stage->totals.sum[TASK_SHUFFLE_READ_BYTES]));
+    int64_t least_bytes = 4 * MIB;
+    int64_t most_bytes = setting_number(analysis->run, set, SPLIT_SIZE);
+    grown->tasks = grown->most_tasks = had;
+    if (stage_node(analysis, stage, NODE_COALESCE))
+        return;
+    if (shuffle && shuffle_was_merged(shuffle_of(analysis->run, shuffle))) {
+        grown->most_tasks = MAX(shuffle_of(analysis->run, shuffle).partitions, had);
+        least_bytes = MIB;
+        most_bytes = setting_number(analysis->run, set, AQE "advisoryPartitionSizeInBytes");
+    } else if (!shuffle && (scan ? node_table(scan)->in_files && !node_table(scan)->gzipped
+                                 : stage_rdd(analysis, stage, RDD_READS_FILES) != NULL)) {
+        grown->most_tasks = MOST_REPLAY_SLOTS;
+        bytes = MAX(bytes, scan ? or_zero(node_bytes(analysis->run, scan)) : 0);
+    }
+    most_bytes = most_bytes > 0 ? most_bytes : 128 * MIB;
+    int64_t wanted =
+        MAX(MIN(slots, scale(bytes, grown->factor) / least_bytes), scale(bytes, grown->factor) / most_bytes);
+    /* If it has fewer than that would give it now, something else holds their number down. */
+    int64_t expected = MAX(MIN(analysis->account.most_slots, bytes / least_bytes), bytes / most_bytes);
+    wanted = expected > had ? scale(wanted, ratio(had, expected)) : wanted;
+    /* Many tasks mean many files, whose number grows too. */
+    wanted = had > slots && !shuffle ? MAX(wanted, scale(had, grown->factor)) : wanted;
+    grown->tasks = CLAMP(wanted, had, grown->most_tasks);
+}
+
+/* The part of its run time that comes again with each further share of the data. */
+static double steady_ms(const struct analysis *analysis, const struct stage *stage, const struct spread *spread,
+                        int64_t rows)
+{
+    /* Tasks of very different sizes show what a row takes, and what a task takes whatever its rows. */
+    if (has_hot_key(stage, spread) && spread->of_largest.ms > spread->typical.ms)
+        return ratio(spread->of_largest.ms - spread->typical.ms, spread->of_largest.records - spread->typical.records) *
+               (double)spread->total.records;
+    const struct stage_facts *facts = facts_of(analysis, stage);
+    double run_ms = (double)or_zero(stage->totals.sum[TASK_RUN_MS]);
+    double each_ms = run_ms / (double)CLAMP(stage->totals.succeeded, 1, MAX(facts->slots, 1));
+    double steady = MAX(run_ms * each_ms / (each_ms + WARM_UP_MS), MIN(run_ms / 2, (double)rows * LEAST_MS_PER_ROW));
+    return rows && !facts->outside_jvm && each_ms < 5 * WARM_UP_MS ? MIN(steady, (double)rows * MOST_MS_PER_ROW)
+                                                                   : steady;
+}
+
+/* Of the joins that would no longer be broadcast. */
+static double new_shuffles_ms(const struct analysis *analysis, const struct stage *stage, const struct growth *growth)
+{
+    const struct run *run = analysis->run;
+    double rows = 0;
+    EACH (index, facts_of(analysis, stage)->nodes) {
+        const struct node *join = &run->nodes.at[*index];
+        double both = 0;
+        bool shuffles = false;
+        for (size_t side = 0; join->kind == NODE_JOIN && side < SIDES && node_input(join, side); side++) {
+            const struct node *input = node_input(join, side);
+            double factor = node_growth(run, input, growth);
+            both += (double)or_zero(node_rows_out(run, input)) * factor;
+            shuffles |= input->kind == NODE_BROADCAST && node_join(join)->strategy == JOIN_BROADCAST_HASH &&
+                        threshold_share(analysis, input) * factor > 1;
+        }
+        rows += shuffles ? both : 0;
+    }
+    return rows * SHUFFLE_MS_PER_ROW;
+}
+
+static struct grown_stage grow_stage(const struct analysis *analysis, const struct stage *stage,
+                                     const struct growth *growth, rewrite_vec *rewrites)
+{
+    int64_t rows = 0;
+    int64_t slots = growth->asked.slots ? growth->asked.slots : MAX(analysis->account.most_slots, 1);
+    struct grown_stage grown = {stage, stage_factor(analysis, stage, growth, &rows)};
+    struct spread spread = stage_spread(stage);
+    struct rewrite rewrite = rewrite_of(analysis, stage);
+    int64_t *longest = rewrite.task_ms.at;
+    int64_t had_ms = 0;
+    EACH (ms, rewrite.task_ms) {
+        had_ms += *ms;
+        longest = *ms > *longest ? ms : longest;
+    }
+    count_tasks(analysis, slots, &grown);
+    double more_tasks = ratio(grown.tasks, MAX(stage->totals.succeeded, 1));
+    int64_t more_ms = scale(1, steady_ms(analysis, stage, &spread, rows) * (grown.factor - 1) +
+                                   (double)or_zero(stage->totals.sum[TASK_SCHEDULER_DELAY_MS]) * (more_tasks - 1) +
+                                   new_shuffles_ms(analysis, stage, growth));
+    int64_t hot_ms = has_hot_key(stage, &spread) ? scale(more_ms, spread.largest_share) : 0;
+    grown.task_ms = had_ms + more_ms;
+    if (more_tasks > 1 && !hot_ms) {
+        rewrite_split(analysis, &rewrite, MIN(grown.tasks, MOST_WAVES * slots), grown.task_ms);
+        grown.longest_ms = grown.task_ms / grown.tasks;
+    } else if (longest) {
+        rewrite_scale(&rewrite, ratio(grown.task_ms - hot_ms, had_ms));
+        grown.longest_ms = *longest += hot_ms;
+    }
+    vec_push(rewrites, rewrite);
+    return grown;
+}
+
+/* What the driver spends on files and on rows, beyond what it spent. */
+static int64_t more_driver_ms(const struct analysis *analysis, double factor)
+{
+    int64_t ms = 0;
+    struct pauses pauses = pauses_of(analysis);
+    EACH (pause, pauses)
+        if (pause->activity == ACTIVITY_LISTING || pause->activity == ACTIVITY_LOCAL_DATA ||
+            pause->activity == ACTIVITY_DECODING)
+            ms += pause->excess_ms;
+    return scale(ms, factor - 1);
+}
+
+/* By least squares, over the runs that had as many slots. 0 unless their sizes differ twofold. */
+static double ms_per_row(struct job_runs history, int64_t slots, size_t *count)
+{
+    struct {
+        double rows, ms, squares, products;
+    } sum = {0};
+    int64_t least = NONE;
+    int64_t most = 0;
+    EACH (run, history) {
+        if (!(*run)->comparable || (*run)->slots != slots || (*run)->input_rows <= 0)
+            continue;
+        double rows = (double)(*run)->input_rows;
+        sum.rows += rows;
+        sum.ms += (double)(*run)->duration_ms;
+        sum.squares += rows * rows;
+        sum.products += rows * (double)(*run)->duration_ms;
+        least = min_known(least, (*run)->input_rows);
+        most = MAX(most, (*run)->input_rows);
+        ++*count;
+    }
+    double n = (double)*count;
+    return ratio(most, least) >= 2 ? (n * sum.products - sum.rows * sum.ms) / (n * sum.squares - sum.rows * sum.rows)
+                                   : 0;
+}
+
+static struct whatif replay_grown(const struct analysis *analysis, struct growth *growth, struct arena *arena)
+{
+    rewrite_vec rewrites = {0};
+    VEC(struct grown_stage) stages = {0};
+    EACH_STAGE (stage, analysis)
+        if (keep_going_quickly(analysis->cancel, "Growing the stages", stage_index(analysis, stage),
+                               analysis->run->stages.n))
+            vec_push(&stages, grow_stage(analysis, stage, growth, &rewrites));
+    vec_finish(&stages, arena, &growth->stages);
+    return replay_rewritten(analysis, growth->asked.slots, &rewrites);
+}
+
+static void set_duration(struct whatif *outcome, int64_t ms)
+{
+    outcome->core_ms = scale(outcome->core_ms, ratio(ms, outcome->predicted_ms));
+    outcome->predicted_ms = ms;
+}
+
+struct growth predict_growth(const struct analysis *analysis, struct growth_question asked, struct job_runs history,
+                             struct arena *arena)
+{
+    const struct run *run = analysis->run;
+    struct growth growth = {asked, .powers = arena_alloc(arena, run->nodes.n + 1, 1)};
+    for (size_t i = run->nodes.n; i-- > 0;)
+        growth.powers[i] = (signed char)power_of(run, &run->nodes.at[i], &growth);
+    growth.outcome = replay_grown(analysis, &growth, arena);
+    set_duration(&growth.outcome, add_known(growth.outcome.predicted_ms, more_driver_ms(analysis, asked.factor)));
+
+    size_t runs = 0;
+    double slope = ms_per_row(history, analysis->account.most_slots, &runs);
+    int64_t rows = measure_usage(analysis).totals.sum[TASK_INPUT_RECORDS];
+    if (slope > 0 && rows > 0 && !asked.tables && analysis->scope.kind == SCOPE_RUN &&
+        growth.outcome.slots == analysis->account.most_slots) {
+        growth.from_runs = runs;
+        set_duration(&growth.outcome, analysis->account.duration_ms + scale(rows, slope * (asked.factor - 1)));
+    }
+    find_growth_risks(analysis, &growth, arena);
+    return growth;
+}

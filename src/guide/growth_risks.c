@@ -1,0 +1,227 @@
+/* The limits that a run would meet as its data grows. */
+#include "guide/growth.h"
+
+#include "analysis/operators.h"
+#include "analysis/pauses.h"
+#include "analysis/spread.h"
+#include "analysis/stages.h"
+#include "analysis/usage.h"
+#include "spark/settings.h"
+
+#include <math.h>
+
+#define LARGEST_BROADCAST (8 * GIB)
+/* The driver holds rows that it collects both as they came and as it builds them. */
+enum { DRIVER_COPIES = 3 };
+/* A small hash table is mostly its first, empty page. */
+enum { MOST_BYTES_PER_ROW = 256 };
+/* A task holds the run up once it is this share of it. */
+#define HOLDS_UP 0.15
+
+struct search {
+    const struct analysis *analysis;
+    struct growth *growth;
+    struct arena *arena;
+    struct usage usage;
+    int64_t driver_bytes; /* that a result may take; NONE if unknown */
+    VEC(struct risk) found;
+};
+
+#define SAY(...) arena_printf(search->arena, __VA_ARGS__)
+
+/* The growth at which `size` reaches `limit`, given that it grows by `factor` at the growth that was asked about. */
+static double reached_at(const struct search *search, int64_t size, int64_t limit, double factor)
+{
+    if (size <= 0 || limit <= 0 || factor <= 1)
+        return INFINITY;
+    return MAX(pow(ratio(limit, size), log(search->growth->asked.factor) / log(factor)), 1);
+}
+
+static bool comes_in_time(const struct search *search, double from_factor)
+{
+    const struct growth *growth = search->growth;
+    return from_factor <= growth->asked.factor ||
+           (from_factor < MOST_GROWTH && (!growth->next.rule || from_factor < growth->next.from_factor));
+}
+
+static void add_risk(struct search *search, struct risk risk)
+{
+    if (risk.from_factor > search->growth->asked.factor)
+        search->growth->next = risk;
+    else
+        vec_push(&search->found, risk);
+}
+
+static int64_t broadcast_bytes(const struct run *run, const struct node *broadcast)
+{
+    return min_known(node_bytes(run, broadcast), scale(node_rows_out(run, broadcast), MOST_BYTES_PER_ROW));
+}
+
+static int64_t threshold_for(const struct analysis *analysis, const struct node *broadcast)
+{
+    return setting_number(analysis->run, stage_setting_set(analysis, node_stage(analysis, broadcast)),
+                          BROADCAST_THRESHOLD);
+}
+
+/* Spark held against it the shuffle that AQE measured, or else at most the table's files. */
+double threshold_share(const struct analysis *analysis, const struct node *broadcast)
+{
+    const struct node *input = node_input(broadcast, 0);
+    const struct node *measured =
+        input && input->kind == NODE_SHUFFLE_READ ? node_input(input, 0) : node_source(broadcast);
+    int64_t bytes =
+        measured ? min_known(node_bytes(analysis->run, measured), broadcast_bytes(analysis->run, broadcast)) : NONE;
+    double share = ratio(bytes, threshold_for(analysis, broadcast));
+    return share <= 1 ? share : 0;
+}
+
+static void check_broadcast(struct search *search, const struct node *broadcast)
+{
+    const struct analysis *analysis = search->analysis;
+    const struct run *run = analysis->run;
+    const struct stage *stage = node_stage(analysis, broadcast);
+    const char *name = or_else(node_table(node_source(broadcast))->name, "a table");
+    double factor = node_growth(run, broadcast, search->growth);
+    int64_t bytes = broadcast_bytes(run, broadcast);
+    int64_t limit = min_known(search->driver_bytes, LARGEST_BROADCAST);
+    int64_t threshold = threshold_for(analysis, broadcast);
+    int64_t estimate = scale(threshold, threshold_share(analysis, broadcast));
+    bool by_threshold = estimate > 0;
+    double from =
+        by_threshold ? reached_at(search, estimate, threshold, factor) : reached_at(search, bytes, limit, factor);
+    if (!stage || !comes_in_time(search, from))
+        return;
+    if (by_threshold)
+        add_risk(search,
+                 (struct risk){"large-broadcast",
+                               SAY("The broadcast of %s (%s now) outgrows the threshold of %s, so its join shuffles "
+                                   "both sides unless it has a hint",
+                                   name, BYTES(estimate), BYTES(threshold)),
+                               "Raise " BROADCAST_THRESHOLD ", or broadcast fewer columns and rows", stage, from});
+    else
+        add_risk(search, (struct risk){"large-broadcast",
+                                       SAY("The broadcast of %s (%s now) outgrows the %s that %s", name, BYTES(bytes),
+                                           BYTES(limit),
+                                           limit < LARGEST_BROADCAST ? "the driver has room for" : "Spark allows"),
+                                       "Let the join shuffle, by dropping its broadcast hint", stage, from, true});
+}
+
+static void check_result(struct search *search, const struct grown_stage *grown)
+{
+    const struct analysis *analysis = search->analysis;
+    const struct stage *stage = grown->stage;
+    const struct stage_facts *facts = facts_of(analysis, stage);
+    int64_t bytes = or_zero(stage->totals.sum[TASK_RESULT_BYTES]) - RESULT_OVERHEAD_BYTES * (int64_t)stage->tasks.n;
+    if (stage->writes_shuffle || bytes <= 0 || stage_node(analysis, stage, NODE_BROADCAST))
+        return;
+    double factor =
+        facts->nodes.n
+            ? node_growth(analysis->run, &analysis->run->nodes.at[facts->nodes.at[facts->nodes.n - 1]], search->growth)
+            : grown->factor;
+    int64_t allowed = setting_number(analysis->run, 0, "spark.driver.maxResultSize");
+    int64_t limit = min_known(search->driver_bytes, allowed > 0 ? allowed : NONE);
+    double from = reached_at(search, bytes, limit, factor);
+    if (comes_in_time(search, from))
+        add_risk(
+            search,
+            (struct risk){"large-result",
+                          SAY("The rows sent to the driver (%s now) outgrow %s, which is %s", BYTES(bytes),
+                              limit == allowed ? "spark.driver.maxResultSize" : "the room in its heap", BYTES(limit)),
+                          "Write the rows out, or aggregate them, and do not collect them", stage, from, true});
+}
+
+static void check_spill(struct search *search, const struct grown_stage *grown, const struct spread *spread)
+{
+    const struct stage *stage = grown->stage;
+    int64_t room =
+        search->usage.pool_bytes > 0 ? search->usage.pool_bytes / slots_per_executor(search->analysis) : NONE;
+    int64_t needed = stage_memory_needed(search->analysis, stage);
+    int64_t bytes = has_hot_key(stage, spread) ? scale(needed, spread->largest_share) : needed / grown->most_tasks;
+    bool spills = stage->totals.sum[TASK_DISK_SPILL_BYTES] > 0 && grown->factor > 1;
+    /* Spark's own measure is in whole pages, so it can only lower the estimate. */
+    bytes = MIN(bytes, or_zero(stage->totals.sum[TASK_PEAK_MEMORY_BYTES]));
+    double from = spills ? 1 : reached_at(search, bytes, room, grown->factor);
+    if (!comes_in_time(search, from))
+        return;
+    add_risk(search, (struct risk){
+                         "spill",
+                         spills ? SAY("Its partitions spill %s to disk already",
+                                      BYTES(stage->totals.sum[TASK_DISK_SPILL_BYTES]))
+                                : SAY("Its partitions (%s at the most) outgrow the %s that a task may hold, and spill",
+                                      NUMBER(grown->most_tasks), BYTES(room)),
+                         "Use more partitions, or give each core more memory", stage, from});
+}
+
+static void check_longest_task(struct search *search, const struct grown_stage *grown, const struct spread *spread)
+{
+    const struct analysis *analysis = search->analysis;
+    const struct growth *growth = search->growth;
+    const struct stage *stage = grown->stage;
+    bool is_alone = grown->most_tasks == 1;
+    if (grown->factor <= 1 || growth->outcome.slots < 2 || (!is_alone && !has_hot_key(stage, spread)) ||
+        ratio(grown->longest_ms, growth->outcome.predicted_ms) < HOLDS_UP)
+        return;
+    /* Its share of the run, taken as rising evenly from what it is to what it would be. */
+    double share = ratio(spread->of_slowest.ms, analysis->account.duration_ms);
+    double from = share >= HOLDS_UP ? 1
+                                    : 1 + (growth->asked.factor - 1) * (HOLDS_UP - share) /
+                                              (ratio(grown->longest_ms, growth->outcome.predicted_ms) - share);
+    bool is_meant = stage->totals.sum[TASK_SHUFFLE_READ_BYTES] > 0 || stage_node(analysis, stage, NODE_COALESCE);
+    if (is_alone)
+        add_risk(search, (struct risk){is_meant ? "single-partition" : "under-parallel",
+                                       SAY("It stays a single task, of about %s, which more cores cannot shorten",
+                                           ROUGH_MS(grown->longest_ms)),
+                                       is_meant ? "Keep the rows in several partitions"
+                                                : "Split its input, or repartition it after reading",
+                                       stage, from});
+    else
+        add_risk(search, (struct risk){"skew",
+                                       SAY("A hot key of %s keeps %s of the rows in one task, of about %s",
+                                           or_else(stage_shuffle_key(analysis, stage).columns.text, "its shuffle"),
+                                           SHARE(spread->largest_share), ROUGH_MS(grown->longest_ms)),
+                                       "Filter the hot key out, salt it, or broadcast the other side", stage, from});
+}
+
+static int by_onset(const void *left, const void *right)
+{
+    const struct risk *a = left;
+    const struct risk *b = right;
+    if (a->from_factor < b->from_factor || a->from_factor > b->from_factor)
+        return a->from_factor < b->from_factor ? -1 : 1;
+    return a->stage != b->stage ? (a->stage > b->stage) - (a->stage < b->stage) : strcmp(a->rule, b->rule);
+}
+
+static void drop_repeats(struct search *search)
+{
+    struct map seen = {0};
+    size_t kept = 0;
+    EACH (risk, search->found) {
+        uint64_t key = stage_likeness(search->analysis, risk->stage) ^ hash_string(risk->rule);
+        if (map_get(&seen, key) == NOT_FOUND)
+            search->found.at[kept++] = *risk;
+        map_put(&seen, key, 0);
+    }
+    search->found.n = kept;
+    map_free(&seen);
+}
+
+void find_growth_risks(const struct analysis *analysis, struct growth *growth, struct arena *arena)
+{
+    int64_t heap_bytes = setting_number(analysis->run, 0, "spark.driver.memory");
+    struct search search = {analysis, growth, arena, measure_usage(analysis),
+                            heap_bytes > 0 ? heap_bytes / DRIVER_COPIES : NONE};
+    node_vec broadcasts = {0};
+    nodes_that_ran(analysis, NODE_BROADCAST, &broadcasts);
+    EACH (broadcast, broadcasts)
+        check_broadcast(&search, *broadcast);
+    EACH (grown, growth->stages) {
+        struct spread spread = stage_spread(grown->stage);
+        check_result(&search, grown);
+        check_spill(&search, grown, &spread);
+        check_longest_task(&search, grown, &spread);
+    }
+    vec_free(&broadcasts);
+    vec_sort(&search.found, by_onset);
+    drop_repeats(&search);
+    vec_finish(&search.found, arena, &growth->risks);
+}
