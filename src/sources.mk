@@ -1,5 +1,7 @@
 # Every source file but main.c, in the order of the layers.
 sources = \
+	src/base/aside.c \
+	src/base/aside.h \
 	src/base/assets.c \
 	src/base/assets.h \
 	src/base/error.c \
@@ -98,6 +100,8 @@ sources = \
 	src/eventlog/listener_tasks.c \
 	src/eventlog/pipeline.c \
 	src/eventlog/pipeline.h \
+	src/eventlog/quick_json.c \
+	src/eventlog/quick_json.h \
 	src/eventlog/reader.c \
 	src/eventlog/reader.h \
 	src/eventlog/redact.c \
@@ -244,6 +248,7 @@ sources = \
 	src/store/percentile.h \
 	src/store/pins.c \
 	src/store/pins.h \
+	src/store/plans.c \
 	src/store/query.c \
 	src/store/query.h \
 	src/store/records.c \

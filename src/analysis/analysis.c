@@ -125,6 +125,7 @@ struct analysis *analysis_without_account(const struct run *run, const struct sc
     analysis->writes_sql = writes_sql(run);
     analysis->replay = replay_new();
     analysis->pauses = arena_alloc(analysis->arena, 1, sizeof *analysis->pauses);
+    analysis->named_at = arena_alloc(analysis->arena, 1, sizeof *analysis->named_at);
     stages_link(analysis);
     add_warnings(analysis);
     check_clock(analysis);
@@ -143,6 +144,7 @@ void analysis_free(struct analysis *analysis)
     if (!analysis)
         return;
     replay_free(analysis->replay);
+    map_free(analysis->named_at);
     account_free(&analysis->account);
     vec_free(&analysis->warnings);
     arena_free(analysis->arena);

@@ -26,6 +26,7 @@ struct stage_facts {
     struct ids nodes;    /* indices into run.nodes of the final plan's operators that ran in it, sources first */
     struct ids parents;  /* indices into run.stages of the stages that really wrote the shuffles it read */
     const char *name;    /* ask stage_name */
+    size_t namesake;     /* the first stage that was given that name */
     uint64_t likeness;   /* ask stage_likeness */
 };
 
@@ -49,6 +50,7 @@ struct analysis {
     struct account account;
     VEC(struct warning) warnings;
 
+    struct map *named_at;  /* names.c's own */
     struct pauses *pauses; /* ask pauses_of */
 
     struct arena *arena;

@@ -12,7 +12,7 @@ enum { MOST_STEP_CELLS = 40 };
 static bool is_named_by_library(const struct run *run, const struct stage *stage)
 {
     return stage && call_site(run, stage->name)->place && !call_is(run, stage->name, CALL_FROM_PYTHON) &&
-           stage_is_of_library(stage);
+           stage_is_of_library(run, stage);
 }
 
 static const char *own_call_site(const struct run *run, const struct stage *stage)
@@ -173,26 +173,58 @@ struct stage_steps stage_steps(const struct analysis *analysis, const struct sta
     return shorten_steps(&steps);
 }
 
+/* Equal for stages whose names are made of the same things. Equal texts and facts share an address. */
+static uint64_t signature_of(const struct analysis *analysis, const struct stage *stage)
+{
+    const struct stage_facts *facts = facts_of(analysis, stage);
+    bool only_reads = facts->nodes.n == 1 && stage_input_shuffle(analysis, stage);
+    uint64_t key =
+        hash_pair((uintptr_t)stage->name, (uint64_t)(4 * stage->status + 2 * facts->inspects_files + only_reads));
+    bool is_named = false;
+    EACH (index, facts->nodes) {
+        const struct node *node = &analysis->run->nodes.at[*index];
+        if (node->kind != NODE_WRAPPER)
+            key = hash_pair(key, (uintptr_t)node_facts(node) + says_much(node));
+        is_named |= says_much(node);
+    }
+    for (size_t i = 0; !is_named && i < stage->rdd_ids.n; i++) {
+        const struct rdd *rdd = run_rdd(analysis->run, stage->rdd_ids.at[i]);
+        key = hash_pair(key, rdd ? (uintptr_t)rdd_facts(analysis->run, rdd) + (rdd->id > stage->rdd_ids.at[0]) : 0);
+    }
+    return key;
+}
+
+static uint64_t likeness_of(const struct analysis *analysis, const struct stage *stage, const char *name)
+{
+    struct buffer *shape = &analysis->run->readings->scratch;
+    const char *place = call_site(analysis->run, stage->name)->place;
+    buffer_clear(shape);
+    plan_add_shape(shape, slice_of(name));
+    /* Two lines of code differ in more than a number. */
+    buffer_put(shape, place && ends_with(name, place) ? place : "");
+    return hash_pair(hash_string(buffer_text(shape)), (uint64_t)stage->status) | 1;
+}
+
 const char *stage_name(const struct analysis *analysis, const struct stage *stage)
 {
     struct stage_facts *facts = &analysis->stages[stage_index(analysis, stage)];
-    if (!facts->name)
-        facts->name = join_steps(analysis->arena, stage_steps(analysis, stage), true);
-    return facts->name;
+    if (facts->name)
+        return facts->name;
+    uint64_t signature = signature_of(analysis, stage);
+    facts->namesake = map_get(analysis->named_at, signature);
+    if (facts->namesake != NOT_FOUND)
+        return facts->name = analysis->stages[facts->namesake].name;
+    map_put(analysis->named_at, signature, facts->namesake = stage_index(analysis, stage));
+    return facts->name = join_steps(analysis->arena, stage_steps(analysis, stage), true);
 }
 
 uint64_t stage_likeness(const struct analysis *analysis, const struct stage *stage)
 {
     struct stage_facts *facts = &analysis->stages[stage_index(analysis, stage)];
     if (!facts->likeness) {
-        struct buffer *shape = &analysis->run->readings->scratch;
         const char *name = stage_name(analysis, stage);
-        const char *place = call_site(analysis->run, stage->name)->place;
-        buffer_clear(shape);
-        plan_add_shape(shape, slice_of(name));
-        /* Two lines of code differ in more than a number. */
-        buffer_put(shape, place && ends_with(name, place) ? place : "");
-        facts->likeness = hash_pair(hash_string(buffer_text(shape)), (uint64_t)stage->status) | 1;
+        struct stage_facts *first = &analysis->stages[facts->namesake];
+        facts->likeness = first->likeness = first->likeness ? first->likeness : likeness_of(analysis, stage, name);
     }
     return facts->likeness;
 }

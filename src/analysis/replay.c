@@ -19,16 +19,6 @@ const size_t replay_assumption_count = COUNT(replay_assumptions);
 enum { AS_RUN = 0 };
 enum event { TASK_ENDS, WORK_READY, JOB_BEGINS, JOB_ENDS, SLOTS_CHANGE, EVENT_KINDS };
 
-struct work_state {
-    struct ids task_ms;
-    size_t launched, unfinished, waits;
-};
-
-struct job_state {
-    size_t unfinished;
-    int64_t end_ms; /* NONE until then */
-};
-
 /* What a replay changes. */
 struct variation {
     int64_t slots;    /* or AS_RUN */
@@ -138,7 +128,7 @@ static void schedule_slots(struct simulation *sim, const struct account *account
     struct span span = sim->period->span;
     int64_t current = 0;
     int64_t most = 1;
-    for (size_t i = account_step_at(account, span.from); i < account->load.n; i++) {
+    for (size_t i = sim->period->first_step; i < account->load.n; i++) {
         const struct load_step *step = &account->load.at[i];
         if (step->at_ms >= span.to)
             break;
@@ -157,12 +147,15 @@ static void schedule_slots(struct simulation *sim, const struct account *account
 static int64_t simulate(const struct analysis *analysis, const struct period *period, const struct variation *variation)
 {
     const rewrite_vec *rewrites = variation->rewrites;
-    const struct replay *model = analysis->replay;
+    struct replay *model = analysis->replay;
     const struct replayed_job *jobs = &model->jobs.at[period->first_job];
     struct simulation sim = {model, period, jobs->first_work};
     size_t works = jobs[period->jobs - 1].first_work + jobs[period->jobs - 1].works - sim.first_work;
-    sim.works = xcalloc(works + 1, sizeof *sim.works);
-    sim.jobs = xcalloc(period->jobs, sizeof *sim.jobs);
+    sim.works = vec_reserve(&model->work_states, works + 1);
+    sim.jobs = vec_reserve(&model->job_states, period->jobs);
+    sim.events = model->events;
+    sim.ready = model->ready;
+    sim.events.n = sim.ready.n = 0;
     for (size_t i = 0; i < works; i++) {
         const struct work *work = &model->works.at[sim.first_work + i];
         size_t at = rewrites ? map_get(&variation->rewritten, stage_index(analysis, work->stage)) : NOT_FOUND;
@@ -175,8 +168,7 @@ static int64_t simulate(const struct analysis *analysis, const struct period *pe
     schedule_slots(&sim, &analysis->account, variation);
     begin_jobs(&sim);
     size_t weight = run_weight(&analysis->run->info) + 1;
-    while (sim.events.n &&
-           keep_going_quickly(analysis->cancel, REPLAYING, ++analysis->replay->events % weight, weight)) {
+    while (sim.events.n && keep_going_quickly(analysis->cancel, REPLAYING, ++model->event_count % weight, weight)) {
         struct heap_entry next = heap_pop(&sim.events);
         sim.now_ms = next.key;
         handle(&sim, next.item % EVENT_KINDS, next.item / EVENT_KINDS);
@@ -184,10 +176,8 @@ static int64_t simulate(const struct analysis *analysis, const struct period *pe
         if (variation->leases && sim.jobs_ended < period->jobs)
             leases_note(variation->leases, variation->offset_ms + sim.now_ms, sim.slots - sim.free_slots);
     }
-    free(sim.works);
-    free(sim.jobs);
-    vec_free(&sim.events);
-    vec_free(&sim.ready);
+    model->events = sim.events;
+    model->ready = sim.ready;
     return sim.last_end_ms;
 }
 
@@ -204,9 +194,13 @@ static int64_t replayed_ms(const struct analysis *analysis, struct variation *va
     int64_t total_ms = analysis->account.duration_ms;
     const span_vec *windows = &analysis->account.windows;
     keep_going(analysis->cancel, REPLAYING, 0, run_weight(&analysis->run->info));
-    EACH (period, replay_model(analysis)->periods) {
-        if (is_cancelled(analysis->cancel))
-            break;
+    struct replay *model = replay_model(analysis);
+    /* Leases last from one period into the next, so they need every one. */
+    struct sample sample = variation->leases ? (struct sample){0} : sample_periods(model, NULL);
+    EACH (period, model->periods) {
+        double weight = sample_weight(model, sample, (size_t)(period - model->periods.at));
+        if (weight <= 0 || is_cancelled(analysis->cancel))
+            continue;
         variation->offset_ms =
             (windows->n ? period->span.from - windows->at->from : 0) + total_ms - analysis->account.duration_ms;
         int64_t ms = variation->slots || variation->rewrites ? simulate(analysis, period, variation)
@@ -216,7 +210,7 @@ static int64_t replayed_ms(const struct analysis *analysis, struct variation *va
         if (analysis->scope.kind == SCOPE_TIME)
             inside = ratio(span_length(span_within(period->span, analysis->account.windows.at[0])),
                            span_length(period->span));
-        total_ms = add_known(total_ms, scale(ms - span_length(period->span), inside));
+        total_ms = add_known(total_ms, scale(ms - span_length(period->span), inside * weight));
     }
     return MAX(total_ms, 0);
 }
@@ -350,25 +344,38 @@ struct whatif replay_rewritten(const struct analysis *analysis, int64_t slots, r
     return result;
 }
 
-int64_t replay_saving(const struct analysis *analysis, rewrite_vec *rewrites)
+static size_t period_of(const struct analysis *analysis, const struct stage *stage)
+{
+    const struct replay *model = analysis->replay;
+    size_t work = map_get(&model->work_at, stage_index(analysis, stage));
+    return work == NOT_FOUND ? NOT_FOUND : model->jobs.at[model->works.at[work].job].period;
+}
+
+int64_t replay_saving(const struct analysis *analysis, struct rewriter rewriter)
 {
     struct replay *model = replay_model(analysis);
-    struct variation variation = variation_of(analysis, AS_RUN, rewrites);
     int_vec periods = {0};
-    EACH (rewrite, *rewrites) {
-        size_t work = map_get(&model->work_at, stage_index(analysis, rewrite->stage));
-
-        if (work != NOT_FOUND)
-            vec_push(&periods, (int64_t)model->jobs.at[model->works.at[work].job].period);
-    }
+    rewrite_vec rewrites = {0};
+    for (size_t i = 0; i < rewriter.count; i++)
+        if (period_of(analysis, rewriter.stage(rewriter.context, i)) != NOT_FOUND)
+            vec_push(&periods, (int64_t)period_of(analysis, rewriter.stage(rewriter.context, i)));
     sort_unique(&periods);
+    struct sample sample = sample_periods(model, &periods);
+    for (size_t i = 0; i < rewriter.count; i++) {
+        size_t period = period_of(analysis, rewriter.stage(rewriter.context, i));
+        if (period != NOT_FOUND && sample_weight(model, sample, period) > 0)
+            vec_push(&rewrites, rewriter.rewrite(rewriter.context, i));
+    }
+    struct variation variation = variation_of(analysis, AS_RUN, &rewrites);
     int64_t saving_ms = 0;
     EACH (index, periods) {
         struct period *period = &model->periods.at[*index];
-        saving_ms += period_as_run_ms(analysis, period) - simulate(analysis, period, &variation);
+        double weight = sample_weight(model, sample, (size_t)*index);
+        if (weight > 0)
+            saving_ms += scale(period_as_run_ms(analysis, period) - simulate(analysis, period, &variation), weight);
     }
     vec_free(&periods);
     map_free(&variation.rewritten);
-    rewrites_free(rewrites);
+    rewrites_free(&rewrites);
     return MAX(saving_ms, 0);
 }

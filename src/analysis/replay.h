@@ -63,8 +63,16 @@ void rewrite_scale(struct rewrite *rewrite, double factor);
 /* Replaces the tasks that ended with `count` equal ones that add up to `total_ms`. No total includes the others. */
 void rewrite_split(const struct analysis *analysis, struct rewrite *rewrite, int64_t count, int64_t total_ms);
 
-/* The replay as it was, less the replay with the rewrites; never negative. Frees the rewrites. */
-int64_t replay_saving(const struct analysis *analysis, rewrite_vec *rewrites);
+/* Rewrites that are made only if they come to be replayed. */
+struct rewriter {
+    const void *context;
+    size_t count;
+    const struct stage *(*stage)(const void *context, size_t index);
+    struct rewrite (*rewrite)(const void *context, size_t index);
+};
+
+/* The replay as it was, less the replay with the rewrites; never negative. */
+int64_t replay_saving(const struct analysis *analysis, struct rewriter rewriter);
 
 /* The scope's duration and core time with the rewrites, on so many slots or for 0 on its own. Frees the rewrites. */
 struct whatif replay_rewritten(const struct analysis *analysis, int64_t slots, rewrite_vec *rewrites);

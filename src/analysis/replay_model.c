@@ -9,8 +9,10 @@ struct replay *replay_new(void)
 
 void replay_free(struct replay *replay)
 {
-    EACH (work, replay->works)
-        vec_free(&work->followers);
+    vec_free(&replay->work_states);
+    vec_free(&replay->job_states);
+    vec_free(&replay->events);
+    vec_free(&replay->ready);
     vec_free(&replay->periods);
     vec_free(&replay->jobs);
     vec_free(&replay->by_end);
@@ -63,7 +65,8 @@ static void add_job(const struct analysis *analysis, const struct job *job)
     struct replay *replay = analysis->replay;
     struct span span = job_span(analysis->run, job);
     if (!replay->periods.n || span.from >= vec_last(&replay->periods)->span.to)
-        vec_push(&replay->periods, (struct period){span, replay->jobs.n, .as_run_ms = NONE});
+        vec_push(&replay->periods, (struct period){span, replay->jobs.n, .as_run_ms = NONE,
+                                                   account_step_at(&analysis->account, span.from)});
     struct period *period = vec_last(&replay->periods);
     period->span.to = MAX(period->span.to, span.to);
     period->jobs++;
@@ -79,6 +82,10 @@ static void add_job(const struct analysis *analysis, const struct job *job)
 
 static void order_jobs(struct replay *replay, const struct period *period)
 {
+    if (period->jobs == 1) {
+        vec_push(&replay->by_end, (uint32_t)period->first_job);
+        return;
+    }
     int_vec ends = {0};
     struct replayed_job *jobs = &replay->jobs.at[period->first_job];
     for (size_t i = 0; i < period->jobs; i++) {
@@ -96,6 +103,17 @@ static void order_jobs(struct replay *replay, const struct period *period)
     vec_free(&ends);
 }
 
+static void add_follower(struct arena *arena, struct work *work, int64_t follower)
+{
+    size_t count = work->followers.n++;
+    /* Its room doubles at each power of two. */
+    if (!(count & (count - 1))) {
+        int64_t *larger = arena_alloc(arena, MAX(2 * count, 1), sizeof *larger);
+        work->followers.at = count ? memcpy(larger, work->followers.at, count * sizeof *larger) : larger;
+    }
+    work->followers.at[count] = follower;
+}
+
 /* Only a wait that really happened is kept, which also rules out cycles. */
 static void wait_for(const struct analysis *analysis, struct work *work, const struct stage *stage, int64_t *ready_ms)
 {
@@ -107,7 +125,7 @@ static void wait_for(const struct analysis *analysis, struct work *work, const s
     if (earlier->span.to > work->span.from || earlier->span.from >= work->span.from ||
         replay->jobs.at[earlier->job].period != replay->jobs.at[work->job].period)
         return;
-    vec_push(&earlier->followers, work - replay->works.at);
+    add_follower(analysis->arena, earlier, work - replay->works.at);
     work->waits++;
     *ready_ms = MAX(*ready_ms, earlier->span.to);
 }
@@ -150,4 +168,34 @@ struct replay *replay_model(const struct analysis *analysis)
     vec_free(&starts);
     vec_free(&jobs);
     return replay;
+}
+
+enum { SAMPLED_PERIODS = 1000 };
+
+double sample_weight(const struct replay *model, struct sample sample, size_t period)
+{
+    if (sample.every <= 1 || span_length(model->periods.at[period].span) > sample.short_ms)
+        return 1;
+    /* By hash, since a loop's periods come in a rhythm. */
+    return hash_pair(period, 0) % sample.every ? 0 : sample.weight;
+}
+
+struct sample sample_periods(const struct replay *model, const int_vec *among)
+{
+    size_t count = among ? among->n : model->periods.n;
+    struct sample sample = {count / SAMPLED_PERIODS, 0, 1};
+    int64_t short_ms = 0;
+    int64_t sampled_ms = 0;
+    for (size_t i = 0; sample.every > 1 && i < count; i++)
+        sample.short_ms =
+            add_known(sample.short_ms, span_length(model->periods.at[among ? (size_t)among->at[i] : i].span));
+    sample.short_ms /= SAMPLED_PERIODS;
+    for (size_t i = 0; sample.every > 1 && i < count; i++) {
+        size_t period = among ? (size_t)among->at[i] : i;
+        int64_t ms = span_length(model->periods.at[period].span);
+        short_ms += ms <= sample.short_ms ? ms : 0;
+        sampled_ms += ms <= sample.short_ms && sample_weight(model, sample, period) > 0 ? ms : 0;
+    }
+    sample.weight = ratio(short_ms, sampled_ms);
+    return sample;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/replay.h"
+#include "stats/heap.h"
 
 /* A stage attempt. It is ready `lag_ms` after its job began and the attempts that it waited for have ended. */
 struct work {
@@ -9,8 +10,11 @@ struct work {
     struct span span;
     size_t job;
     int64_t lag_ms;
-    int_vec followers; /* the works that wait for it */
-    size_t waits;      /* on so many works */
+    struct {
+        int64_t *at;
+        size_t n;
+    } followers;  /* the works that wait for it */
+    size_t waits; /* on so many works */
 };
 
 /* A job begins `lag_ms` after the first `after` jobs of its period, in the order in which they really ended. */
@@ -27,6 +31,17 @@ struct period {
     struct span span;
     size_t first_job, jobs;
     int64_t as_run_ms; /* NONE until it is replayed */
+    size_t first_step; /* of the account's load */
+};
+
+struct work_state {
+    struct ids task_ms;
+    size_t launched, unfinished, waits;
+};
+
+struct job_state {
+    size_t unfinished;
+    int64_t end_ms; /* NONE until then */
 };
 
 struct replay {
@@ -37,13 +52,29 @@ struct replay {
     VEC(struct work) works;        /* by job */
     struct map work_at;            /* by stage index */
     struct ids *task_ms;           /* by stage index; filled on demand */
+    /* The simulator's, kept from one period to the next. */
+    VEC(struct work_state) work_states;
+    VEC(struct job_state) job_states;
+    heap events, ready;
     struct whatif_curve curve;
     double
-        lease_factor; /* the core time really held, for each that the model of dynamic allocation gives; 0 at first */
-    size_t events;    /* simulated so far, for showing progress */
+        lease_factor;   /* the core time really held, for each that the model of dynamic allocation gives; 0 at first */
+    size_t event_count; /* simulated so far, for showing progress */
 };
 
 /* The analysis's, built if need be. */
 struct replay *replay_model(const struct analysis *analysis);
 /* How long each task held a slot, in launch order. */
 struct ids recorded_tasks(const struct analysis *analysis, const struct stage *stage);
+
+/* Of thousands of short periods, a thousand or so are replayed, and stand for the rest. */
+struct sample {
+    size_t every;
+    int64_t short_ms;
+    double weight;
+};
+
+/* `among` is NULL for all of them. */
+struct sample sample_periods(const struct replay *model, const int_vec *among);
+/* 0 for a period that is left out. */
+double sample_weight(const struct replay *model, struct sample sample, size_t period);

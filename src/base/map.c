@@ -24,14 +24,15 @@ static size_t position_of(const struct map *map, uint64_t key)
     return at;
 }
 
-size_t map_get(const struct map *map, uint64_t key)
+size_t map_get_hashed(const struct map *map, uint64_t key)
 {
-    return map->room ? map->slots[position_of(map, key)].filled - 1 : NOT_FOUND;
+    return map->hashed ? map->slots[position_of(map, key)].filled - 1 : NOT_FOUND;
 }
 
 static void grow(struct map *map)
 {
-    struct map larger = {.n = map->n, .room = MAX(map->room * 2, 8)};
+    struct map larger = *map;
+    larger.room = MAX(map->room * 2, 8);
     larger.slots = xcalloc(larger.room, sizeof *larger.slots);
     for (size_t i = 0; i < map->room; i++)
         if (map->slots[i].filled)
@@ -40,18 +41,48 @@ static void grow(struct map *map)
     *map = larger;
 }
 
+static bool put_dense(struct map *map, uint64_t key, size_t index)
+{
+    enum { MOST_GAP = 8 };
+    if (index >= UINT32_MAX || key >= MAX(map->dense_room, MIN(MOST_GAP * (map->n + 4), UINT32_MAX / 2)) ||
+        map_get_hashed(map, key) != NOT_FOUND)
+        return false;
+    if (key >= map->dense_room) {
+        size_t room = map->dense_room;
+        map->dense = grow_array(map->dense, &room, key + 1, sizeof *map->dense);
+        memset(map->dense + map->dense_room, 0, (room - map->dense_room) * sizeof *map->dense);
+        map->dense_room = (uint32_t)room;
+    }
+    map->n += !map->dense[key];
+    map->dense[key] = (uint32_t)index + 1;
+    return true;
+}
+
+static void remove_dense(struct map *map, uint64_t key)
+{
+    if (key < map->dense_room && map->dense[key]) {
+        map->dense[key] = 0;
+        map->n--;
+    }
+}
+
 void map_put(struct map *map, uint64_t key, size_t index)
 {
-    if ((map->n + 1) * 3 > map->room * 2)
+    if (put_dense(map, key, index))
+        return;
+    remove_dense(map, key);
+    if (((size_t)map->hashed + 1) * 3 > map->room * 2)
         grow(map);
     struct map_slot *slot = &map->slots[position_of(map, key)];
     map->n += !slot->filled;
+    map->hashed += !slot->filled;
     *slot = (struct map_slot){key, index + 1};
 }
 
 void map_remove(struct map *map, uint64_t key)
 {
-    if (map_get(map, key) == NOT_FOUND)
+    remove_dense(map, key);
+    if (map_get_hashed(map, key) == NOT_FOUND)
         return;
     size_t mask = map->room - 1;
     size_t hole = position_of(map, key);
@@ -64,11 +95,13 @@ void map_remove(struct map *map, uint64_t key)
     }
     map->slots[hole].filled = 0;
     map->n--;
+    map->hashed--;
 }
 
 void map_free(struct map *map)
 {
     free(map->slots);
+    free(map->dense);
     *map = (struct map){0};
 }
 

@@ -2,14 +2,9 @@
 
 #include <stdalign.h>
 #include <stdio.h>
+#include <sys/mman.h>
 
-enum { FIRST_CHUNK_BYTES = 1024, LARGEST_CHUNK_BYTES = 256 * 1024 };
-
-struct arena_chunk {
-    struct arena_chunk *previous;
-    size_t used, size;
-    alignas(int64_t) char bytes[];
-};
+enum { FIRST_CHUNK_BYTES = 1024, LARGEST_CHUNK_BYTES = 256 * 1024, MOST_KEPT_BYTES = 2048 * 1024 };
 
 _Noreturn void out_of_memory(void)
 {
@@ -32,9 +27,23 @@ static size_t bytes_for(size_t count, size_t size)
     return MAX(bytes, 1);
 }
 
+/* A large array that is made at its full size is filled at once, and its page faults then take longer than that. */
+static void *in_huge_pages(char *memory, size_t bytes)
+{
+#ifdef MADV_HUGEPAGE
+    const size_t page = 2048 * 1024;
+    size_t before = (page - (uintptr_t)memory % page) % page;
+    if (bytes >= before + page)
+        madvise(memory + before, (bytes - before) / page * page, MADV_HUGEPAGE);
+#else
+    (void)bytes;
+#endif
+    return memory;
+}
+
 void *xcalloc(size_t count, size_t size)
 {
-    return checked(calloc(1, bytes_for(count, size)));
+    return in_huge_pages(checked(calloc(1, bytes_for(count, size))), count * size);
 }
 
 void *xresize(void *memory, size_t count, size_t size)
@@ -66,7 +75,7 @@ void *grow_array(void *items, size_t *room, size_t needed, size_t size)
     return xresize(items, *room, size);
 }
 
-void *arena_alloc(struct arena *arena, size_t count, size_t size)
+void *arena_extend(struct arena *arena, size_t count, size_t size)
 {
     size_t bytes = (bytes_for(count, size) + alignof(int64_t) - 1) / alignof(int64_t) * alignof(int64_t);
     struct arena_chunk *chunk = arena->chunk;
@@ -99,11 +108,14 @@ char *arena_text(struct arena *arena, const char *text, size_t length)
 
 char *arena_vprintf(struct arena *arena, const char *format, va_list values)
 {
+    char usual[256];
     va_list again;
     va_copy(again, values);
-    int length = vsnprintf(NULL, 0, format, again);
+    int length = vsnprintf(usual, sizeof usual, format, again);
     va_end(again);
     size_t size = (size_t)MAX(length, 0) + 1;
+    if (size <= sizeof usual)
+        return arena_text(arena, usual, size - 1);
     char *text = arena_alloc(arena, size, 1);
     vsnprintf(text, size, format, values);
     return text;
@@ -133,6 +145,21 @@ size_t arena_bytes(const struct arena *arena)
     for (const struct arena_chunk *chunk = arena->chunk; chunk; chunk = chunk->previous)
         bytes += chunk->size;
     return bytes;
+}
+
+void arena_clear(struct arena *arena)
+{
+    size_t bytes = arena_bytes(arena);
+    if (arena->chunk && !arena->chunk->previous && bytes <= MOST_KEPT_BYTES) {
+        memset(arena->chunk->bytes, 0, arena->chunk->used);
+        arena->chunk->used = 0;
+        return;
+    }
+    arena_free(arena);
+    if (bytes && bytes <= MOST_KEPT_BYTES) {
+        arena_extend(arena, bytes, 1);
+        arena->chunk->used = 0;
+    }
 }
 
 void arena_free(struct arena *arena)

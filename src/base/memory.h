@@ -49,7 +49,26 @@ struct arena {
     struct arena_chunk *chunk;
 };
 
-NEVER_NULL void *arena_alloc(struct arena *arena, size_t count, size_t size);
+struct arena_chunk {
+    struct arena_chunk *previous;
+    size_t used, size;
+    _Alignas(int64_t) char bytes[];
+};
+
+/* For arena_alloc, when its chunk is full. */
+NEVER_NULL void *arena_extend(struct arena *arena, size_t count, size_t size);
+
+NEVER_NULL static inline void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+    struct arena_chunk *chunk = arena->chunk;
+    size_t bytes = 0;
+    if (!chunk || __builtin_mul_overflow(count, size, &bytes) || bytes >= chunk->size - chunk->used)
+        return arena_extend(arena, count, size);
+    void *memory = chunk->bytes + chunk->used;
+    chunk->used += (MAX(bytes, 1) + 7) / 8 * 8;
+    return memory;
+}
+
 NEVER_NULL void *arena_copy(struct arena *arena, const void *items, size_t count, size_t size);
 NEVER_NULL char *arena_text(struct arena *arena, const char *text, size_t length);
 NEVER_NULL PRINTF(2, 3) char *arena_printf(struct arena *arena, const char *format, ...);
@@ -61,4 +80,14 @@ NEVER_NULL PRINTF(2, 0) char *arena_vprintf(struct arena *arena, const char *for
 void arena_absorb(struct arena *arena, struct arena *other);
 /* How much it has taken from the heap. */
 size_t arena_bytes(const struct arena *arena);
+
+/* How much has been allocated from `memory` on; 0 unless that is all in one piece. */
+static inline size_t arena_bytes_from(const struct arena *arena, const void *memory)
+{
+    size_t offset = arena->chunk ? (uintptr_t)memory - (uintptr_t)arena->chunk->bytes : 0;
+    return arena->chunk && offset < arena->chunk->used ? arena->chunk->used - offset : 0;
+}
+
+/* Empties it, but keeps room for as much again unless that is much. */
+void arena_clear(struct arena *arena);
 void arena_free(struct arena *arena);

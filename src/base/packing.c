@@ -2,15 +2,7 @@
 
 #include "base/map.h"
 
-enum { LONGEST_VARINT = 10, CHECKSUM_BYTES = sizeof(uint64_t) };
-
-void pack_varint(struct buffer *bytes, uint64_t number)
-{
-    vec_reserve(bytes, bytes->n + LONGEST_VARINT + 1);
-    for (; number >= 0x80; number >>= 7)
-        bytes->at[bytes->n++] = (char)(number | 0x80);
-    bytes->at[bytes->n++] = (char)number;
-}
+enum { CHECKSUM_BYTES = sizeof(uint64_t) };
 
 void pack_text(struct buffer *bytes, const char *text)
 {

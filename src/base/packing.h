@@ -29,7 +29,15 @@ static inline uint64_t unzigzag(uint64_t code)
 }
 
 /* Seven bits to a byte. */
-void pack_varint(struct buffer *bytes, uint64_t number);
+static inline void pack_varint(struct buffer *bytes, uint64_t number)
+{
+    enum { LONGEST_VARINT = 10 };
+    vec_reserve(bytes, bytes->n + LONGEST_VARINT + 1);
+    for (; number >= 0x80; number >>= 7)
+        bytes->at[bytes->n++] = (char)(number | 0x80);
+    bytes->at[bytes->n++] = (char)number;
+}
+
 /* `text` may be NULL. */
 void pack_text(struct buffer *bytes, const char *text);
 /* Ends the bytes with their checksum, since SQLite does not notice a changed byte. */

@@ -26,10 +26,15 @@ void buffer_repeat(struct buffer *buffer, const char *text, int times)
 
 void buffer_printf(struct buffer *buffer, const char *format, ...)
 {
+    char usual[256];
     struct arena scratch = {0};
     va_list values;
+    va_list again;
     va_start(values, format);
-    buffer_put(buffer, arena_vprintf(&scratch, format, values));
+    va_copy(again, values);
+    bool fits = (size_t)vsnprintf(usual, sizeof usual, format, values) < sizeof usual;
+    buffer_put(buffer, fits ? usual : arena_vprintf(&scratch, format, again));
+    va_end(again);
     va_end(values);
     arena_free(&scratch);
 }

@@ -7,14 +7,6 @@
 #include <strings.h>
 #include <time.h>
 
-int64_t scale(int64_t value, double factor)
-{
-    double scaled = (double)value * factor;
-    if (!known(value) || isnan(scaled))
-        return NONE;
-    return (int64_t)(CLAMP(scaled, (double)-LARGEST_SUM, (double)LARGEST_SUM) + copysign(0.5, scaled));
-}
-
 static PRINTF(1, 2) struct label label(const char *format, ...)
 {
     struct label result;

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* What a log did not record. It is never zero: it shows as "-", and is null in JSON and SQL. */
 #define NONE INT64_MIN
@@ -54,7 +55,13 @@ static inline double ratio(int64_t part, int64_t whole)
 }
 
 /* value x factor, rounded, and held within LARGEST_SUM. */
-int64_t scale(int64_t value, double factor);
+static inline int64_t scale(int64_t value, double factor)
+{
+    double scaled = (double)value * factor;
+    if (!known(value) || isnan(scaled))
+        return NONE;
+    return (int64_t)(CLAMP(scaled, (double)-LARGEST_SUM, (double)LARGEST_SUM) + copysign(0.5, scaled));
+}
 
 static inline int64_t divide_up(int64_t a, int64_t b)
 {

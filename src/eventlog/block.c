@@ -22,6 +22,16 @@ static bool peek_plan_update(struct event_line *line)
     return is_digit(*digits) && *end == ',' && line->query_id <= LARGEST_INTEGER;
 }
 
+static const cJSON *parse_tree(struct block *block, struct event_line *line)
+{
+    enum deferral deferral = DEFER_NOTHING;
+    if (slice_starts(line->text, "{\"Event\":\"SparkListenerStage"))
+        deferral = DEFER_STAGE_DETAILS;
+    else if (slice_starts(line->text, "{\"Event\":\"SparkListenerJob") || slice_starts(line->text, "{\"Event\":\"org."))
+        deferral = DEFER_UNUSED;
+    return json_parse_padded(&block->trees, line->text, deferral, &line->cut);
+}
+
 static enum line_kind parse_line(struct block *block, struct event_line *line, struct stencils *stencils)
 {
     vec_reserve(&block->tasks, block->tasks.n + 1);
@@ -29,9 +39,10 @@ static enum line_kind parse_line(struct block *block, struct event_line *line, s
     if (!stencils || !stencils_read(stencils, line->text, task, &block->updates)) {
         if (stencils && peek_plan_update(line))
             return LINE_PLAN_UPDATE;
-        line->tree = json_parse(&block->trees, line->text, &line->cut);
+        line->tree = stencils ? parse_tree(block, line) : json_parse(&block->trees, line->text, &line->cut);
+        line->tree_bytes = arena_bytes_from(&block->trees, line->tree);
         const char *event = json_text(line->tree, "Event");
-        if (!is_any(event, "SparkListenerTaskStart|SparkListenerTaskEnd"))
+        if (!starts_with(event, "SparkListenerTask") || !is_any(event, "SparkListenerTaskStart|SparkListenerTaskEnd"))
             return event ? LINE_TREE : LINE_DAMAGED;
         task_event_from_tree(line->tree, task, &block->updates);
     }
@@ -42,9 +53,7 @@ static enum line_kind parse_line(struct block *block, struct event_line *line, s
 void block_parse(struct block *block, struct stencils *stencils)
 {
     struct buffer *text = &block->text;
-    vec_reserve(text, text->n + 1 + SCAN_PADDING);
-    memset(text->at + text->n, 0, 1 + SCAN_PADDING);
-    struct slice rest = {text->at, text->n};
+    struct slice rest = json_pad(text);
     for (struct slice raw; slice_next(&rest, '\n', &raw);) {
         /* Joining files that were each saved with a byte order mark leaves marks in the middle. */
         struct event_line line = {.text = slice_trim(skip_byte_order_mark(raw))};
@@ -60,9 +69,31 @@ void block_parse(struct block *block, struct stencils *stencils)
     }
 }
 
+static void prefetch(const void *start, size_t bytes)
+{
+    enum { CACHE_LINE = 64, MOST_BYTES = 16 * 1024 };
+    for (size_t at = 0; at < MIN(bytes, MOST_BYTES); at += CACHE_LINE)
+        __builtin_prefetch((const char *)start + at);
+}
+
+void block_prefetch(const struct block *block, const struct event_line *line)
+{
+    size_t next = (size_t)(line - block->lines.at) + 1;
+    for (size_t i = next; i < MIN(next + 2, block->lines.n); i++) {
+        const struct event_line *later = &block->lines.at[i];
+        const struct task_event *task = later->kind == LINE_TASK ? &block->tasks.at[later->task] : NULL;
+        if (i > next) {
+            prefetch(task ? (const void *)task : later->tree, task ? sizeof *task : later->tree_bytes);
+        } else if (task) {
+            EACH_OF (word, task->word)
+                __builtin_prefetch(word->at);
+        }
+    }
+}
+
 void block_clear(struct block *block)
 {
-    arena_free(&block->trees);
+    arena_clear(&block->trees);
     block->text.n = block->lines.n = block->tasks.n = block->updates.n = 0;
     if (block->text.room > (size_t)4 * BLOCK_BYTES)
         vec_free(&block->text);
@@ -70,7 +101,7 @@ void block_clear(struct block *block)
 
 void block_free(struct block *block)
 {
-    block_clear(block);
+    arena_free(&block->trees);
     vec_free(&block->text);
     vec_free(&block->lines);
     vec_free(&block->tasks);

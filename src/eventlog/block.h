@@ -16,6 +16,7 @@ struct event_line {
     struct slice text;
     uint64_t hash;
     const cJSON *tree; /* of a LINE_TREE, and of a LINE_TASK that the scanner passed on */
+    size_t tree_bytes; /* that follow it, if they are in one piece */
     bool cut;          /* the tree lacks its deepest levels */
     size_t task;       /* index into block.tasks */
     int64_t query_id;  /* of a LINE_PLAN_UPDATE */
@@ -31,6 +32,8 @@ struct block {
 
 /* Splits and parses block->text, changing it in place. Without `stencils`, cJSON reads every line. */
 void block_parse(struct block *block, struct stencils *stencils);
+/* What another core parsed takes longer to fetch than to apply, unless it is asked for ahead of its use. */
+void block_prefetch(const struct block *block, const struct event_line *line);
 /* Makes the block empty, keeping its room unless one long line made that large. */
 void block_clear(struct block *block);
 void block_free(struct block *block);

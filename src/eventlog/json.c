@@ -131,3 +131,17 @@ const cJSON *json_parse(struct arena *arena, struct slice line, bool *cut)
     vec_free(&pruned);
     return tree;
 }
+
+const cJSON *json_parse_padded(struct arena *arena, struct slice line, enum deferral deferral, bool *cut)
+{
+    const cJSON *tree = quick_json_parse(arena, line, deferral);
+    *cut = false;
+    return tree ? tree : json_parse(arena, line, cut);
+}
+
+struct slice json_pad(struct buffer *text)
+{
+    vec_reserve(text, text->n + 1 + SCAN_PADDING);
+    memset(text->at + text->n, 0, 1 + SCAN_PADDING);
+    return (struct slice){text->at, text->n};
+}

@@ -2,6 +2,8 @@
  * The compiler turns these into SSE2 on x86 and NEON on Arm, so every machine runs the same code. */
 #pragma once
 
+#include "base/packing.h"
+
 #include <stdint.h>
 #include <string.h>
 
@@ -67,4 +69,18 @@ static inline size_t digit_count(const char *at)
     byte_lanes bytes = load_lanes(at);
     byte_lanes others = (bytes < '0') | (bytes > '9');
     return any_lane(others) ? first_lane(others) : 0;
+}
+
+static inline int64_t eight_digits(const char *at, size_t count)
+{
+    uint64_t digits = (load_word((const unsigned char *)at) & UINT64_C(0x0F0F0F0F0F0F0F0F)) << (64 - 8 * count);
+    uint64_t pairs = (digits * 10 + (digits >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
+    uint64_t fours = (pairs * 100 + (pairs >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
+    return (int64_t)((fours * 10000 + (fours >> 32)) & UINT32_MAX);
+}
+
+static inline int64_t number_of(const char *at, size_t digits)
+{
+    return digits <= 8 ? eight_digits(at, digits)
+                       : eight_digits(at, digits - 8) * 100000000 + eight_digits(at + digits - 8, 8);
 }

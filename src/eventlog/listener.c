@@ -4,6 +4,10 @@
 #include "eventlog/redact.h"
 
 #define SQL_EVENT "org.apache.spark.sql.execution.ui.SparkListener"
+#define NAMED(name)                                                                                                    \
+    {                                                                                                                  \
+        name, sizeof(name) - 1                                                                                         \
+    }
 #define STREAM_EVENT "org.apache.spark.sql.streaming.StreamingQueryListener$"
 
 struct listener *listener_new(void)
@@ -42,6 +46,8 @@ void listener_free(struct listener *listener)
     vec_free(&listener->running);
     vec_free(&listener->before_settle.replanned);
     vec_free(&listener->ids);
+    vec_free(&listener->accumulators);
+    arena_free(&listener->trees);
     free(listener);
 }
 
@@ -76,7 +82,8 @@ const char *listener_text(struct listener *listener, const char *text)
         return NULL;
     struct run *run = listener->run;
     uint64_t key = hash_string(text);
-    size_t index = map_get(&listener->cleaned_at, key);
+    size_t index = map_get(&run->texts_at, key);
+    index = index == NOT_FOUND ? map_get(&listener->cleaned_at, key) : index;
     if (index != NOT_FOUND)
         return run->texts.at[index];
     EACH_OF (scratch, listener->scratch)
@@ -84,13 +91,19 @@ const char *listener_text(struct listener *listener, const char *text)
     buffer_add_redacted(&listener->scratch[0], text);
     buffer_add_valid(&listener->scratch[1], (struct slice){listener->scratch[0].at, listener->scratch[0].n});
     const char *clean = run_keep_text(run, (struct slice){listener->scratch[1].at, listener->scratch[1].n});
-    map_put(&listener->cleaned_at, key, map_get(&run->texts_at, hash_string(clean)));
+    if (!text_is(clean, text))
+        map_put(&listener->cleaned_at, key, map_get(&run->texts_at, hash_string(clean)));
     return clean;
+}
+
+const char *listener_word(struct listener *listener, struct slice word)
+{
+    return word.at ? listener_text(listener, arena_text(&listener->trees, word.at, word.n)) : NULL;
 }
 
 const char *listener_member(struct listener *listener, const cJSON *object, const char *key)
 {
-    return listener_text(listener, json_text(object, key));
+    return listener_text(listener, cJSON_GetStringValue(json_open(&listener->trees, json_at(object, key))));
 }
 
 int64_t listener_time(struct listener *listener, int64_t time_ms)
@@ -130,35 +143,35 @@ static void on_application_end(struct listener *listener, const cJSON *event)
 }
 
 static const struct {
-    const char *name;
+    struct slice name;
     event_handler *handle;
 } handlers[] = {
-    {"SparkListenerJobStart", on_job_start},
-    {"SparkListenerJobEnd", on_job_end},
-    {"SparkListenerStageSubmitted", on_stage_submitted},
-    {"SparkListenerStageCompleted", on_stage_completed},
-    {"SparkListenerBlockUpdated", on_block_updated},
-    {"SparkListenerUnpersistRDD", on_unpersist},
-    {"SparkListenerStageExecutorMetrics", on_stage_peaks},
-    {"SparkListenerExecutorMetricsUpdate", on_driver_peaks},
-    {"SparkListenerExecutorAdded", on_executor_added},
-    {"SparkListenerExecutorRemoved", on_executor_removed},
-    {"org.apache.spark.scheduler.SparkListenerExecutorExcluded", on_executor_excluded},
-    {"org.apache.spark.scheduler.SparkListenerExecutorBlacklisted", on_executor_excluded},
-    {"SparkListenerBlockManagerAdded", on_block_manager_added},
-    {"SparkListenerResourceProfileAdded", on_resource_profile},
-    {"SparkListenerEnvironmentUpdate", on_environment},
-    {"SparkListenerLogStart", on_log_start},
-    {"DBCEventLoggingListenerMetadata", on_log_start},
-    {"SparkListenerApplicationStart", on_application_start},
-    {"SparkListenerApplicationEnd", on_application_end},
-    {SQL_EVENT "SQLExecutionStart", on_query_start},
-    {SQL_EVENT "SQLExecutionEnd", on_query_end},
-    {SQL_EVENT "SQLAdaptiveExecutionUpdate", on_plan_update},
-    {SQL_EVENT "DriverAccumUpdates", on_driver_updates},
-    {STREAM_EVENT "QueryStartedEvent", on_stream_started},
-    {STREAM_EVENT "QueryProgressEvent", on_stream_progress},
-    {STREAM_EVENT "QueryTerminatedEvent", on_stream_terminated},
+    {NAMED("SparkListenerJobStart"), on_job_start},
+    {NAMED("SparkListenerJobEnd"), on_job_end},
+    {NAMED("SparkListenerStageSubmitted"), on_stage_submitted},
+    {NAMED("SparkListenerStageCompleted"), on_stage_completed},
+    {NAMED("SparkListenerBlockUpdated"), on_block_updated},
+    {NAMED("SparkListenerUnpersistRDD"), on_unpersist},
+    {NAMED("SparkListenerStageExecutorMetrics"), on_stage_peaks},
+    {NAMED("SparkListenerExecutorMetricsUpdate"), on_driver_peaks},
+    {NAMED("SparkListenerExecutorAdded"), on_executor_added},
+    {NAMED("SparkListenerExecutorRemoved"), on_executor_removed},
+    {NAMED("org.apache.spark.scheduler.SparkListenerExecutorExcluded"), on_executor_excluded},
+    {NAMED("org.apache.spark.scheduler.SparkListenerExecutorBlacklisted"), on_executor_excluded},
+    {NAMED("SparkListenerBlockManagerAdded"), on_block_manager_added},
+    {NAMED("SparkListenerResourceProfileAdded"), on_resource_profile},
+    {NAMED("SparkListenerEnvironmentUpdate"), on_environment},
+    {NAMED("SparkListenerLogStart"), on_log_start},
+    {NAMED("DBCEventLoggingListenerMetadata"), on_log_start},
+    {NAMED("SparkListenerApplicationStart"), on_application_start},
+    {NAMED("SparkListenerApplicationEnd"), on_application_end},
+    {NAMED(SQL_EVENT "SQLExecutionStart"), on_query_start},
+    {NAMED(SQL_EVENT "SQLExecutionEnd"), on_query_end},
+    {NAMED(SQL_EVENT "SQLAdaptiveExecutionUpdate"), on_plan_update},
+    {NAMED(SQL_EVENT "DriverAccumUpdates"), on_driver_updates},
+    {NAMED(STREAM_EVENT "QueryStartedEvent"), on_stream_started},
+    {NAMED(STREAM_EVENT "QueryProgressEvent"), on_stream_progress},
+    {NAMED(STREAM_EVENT "QueryTerminatedEvent"), on_stream_terminated},
 };
 
 bool listener_is_next_run(const struct listener *listener, const struct event_line *line)
@@ -169,14 +182,16 @@ bool listener_is_next_run(const struct listener *listener, const struct event_li
 
 static void listener_tree(struct listener *listener, const struct event_line *line)
 {
-    const char *name = json_text(line->tree, "Event");
+    struct slice name = slice_of(json_text(line->tree, "Event"));
     listener->run->info.cut_plans += line->cut;
+    listener->line = line->text;
     EACH_OF (handler, handlers) {
-        if (text_is(handler->name, name)) {
+        if (handler->name.n == name.n && memcmp(handler->name.at, name.at, name.n) == 0) {
             handler->handle(listener, line->tree);
-            return;
+            break;
         }
     }
+    arena_clear(&listener->trees);
 }
 
 void listener_line(struct listener *listener, const struct block *block, const struct event_line *line)

@@ -11,7 +11,7 @@ struct executor *listener_executor(struct listener *listener, struct slice id)
     if (executor)
         return executor;
     struct executor added = {
-        .id = listener_text(listener, run_keep_text(run, id)),
+        .id = listener_word(listener, id),
         .cores = NONE,
         .task_cpus = 1,
         .added_ms = NONE,

@@ -38,10 +38,14 @@ void listener_retire_if_done(struct listener *listener, size_t stage)
         return;
     state->retired = true;
     tasks_trim(&listener->run->stages.at[stage].tasks);
+    tallies_trim(&state->tallies);
 }
 
 static const char *storage_level(struct listener *listener, const cJSON *level)
 {
+    if (cJSON_IsRaw(level) && starts_with(level->valuestring, "{\"Use Disk\":false,\"Use Memory\":false,"))
+        return NULL;
+    level = json_open(&listener->trees, level);
     bool memory = cJSON_IsTrue(json_at(level, "Use Memory"));
     bool disk = cJSON_IsTrue(json_at(level, "Use Disk"));
     if (!memory && !disk)
@@ -65,8 +69,9 @@ static const char *storage_level(struct listener *listener, const cJSON *level)
 static struct rdd *add_rdd(struct listener *listener, int64_t id, const cJSON *info)
 {
     bool cut = false;
-    struct arena scratch = {0};
-    const cJSON *scope = json_parse(&scratch, slice_of(json_text(info, "Scope")), &cut);
+    buffer_clear(listener->scratch);
+    buffer_put(listener->scratch, or_else(json_text(info, "Scope"), ""));
+    const cJSON *scope = json_parse_padded(&listener->trees, json_pad(listener->scratch), DEFER_NOTHING, &cut);
     struct rdd rdd = {
         .id = id,
         .partitions = json_integer(info, "Number of Partitions"),
@@ -77,7 +82,7 @@ static struct rdd *add_rdd(struct listener *listener, int64_t id, const cJSON *i
         .call_site = listener_member(listener, info, "Callsite"),
         .parent_ids = listener_ids(listener, info, "Parent IDs"),
     };
-    arena_free(&scratch);
+
     map_put(&listener->run->rdd_at, (uint64_t)id, listener->run->rdds.n);
     vec_push(&listener->run->rdds, rdd);
     return vec_last(&listener->run->rdds);
@@ -114,7 +119,7 @@ static struct stage *read_stage_info(struct listener *listener, const cJSON *inf
         stage->name = listener_member(listener, info, "Stage Name");
         stage->details = listener_member(listener, info, "Details");
         stage->parent_ids = listener_ids(listener, info, "Parent IDs");
-        stage->rdd_ids = add_rdds(listener, json_at(info, "RDD Info"), id);
+        stage->rdd_ids = add_rdds(listener, json_open(&listener->trees, json_at(info, "RDD Info")), id);
     }
     /* Submission lowers the count to the partitions that are still missing. */
     if (stage->status == STAGE_PENDING || !known(stage->planned_tasks))
@@ -156,6 +161,8 @@ void on_job_start(struct listener *listener, const cJSON *event)
             continue;
         /* One job can skip a stage that a later one then runs. */
         const struct job *owner = run_job(run, stage->job_id);
+        listener->stages.at[listener->stages.at[stage - run->stages.at].first_attempt].is_shared |=
+            owner && owner->query_id != job.query_id;
         if (!owner || (owner->status != JOB_RUNNING && !known(stage->submit_ms)))
             stage->job_id = job.id;
     }

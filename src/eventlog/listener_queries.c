@@ -15,6 +15,7 @@ size_t listener_query(struct listener *listener, int64_t id)
         vec_push(&listener->queries, (struct query_state){0});
     }
     listener->queries.at[index].changed = true;
+    reopen_metrics(listener, index);
     return index;
 }
 
@@ -43,7 +44,7 @@ static const char *trimmed_name(struct listener *listener, const cJSON *info)
                          slice_trim(slice_of(or_else(listener_member(listener, info, "nodeName"), "?"))));
 }
 
-static void add_node(struct listener *listener, const cJSON *info, int64_t query_id, int64_t parent)
+static void add_node(struct listener *listener, const cJSON *info, int64_t query_id, int64_t parent, bool measured)
 {
     struct run *run = listener->run;
     int64_t index = (int64_t)run->nodes.n;
@@ -55,29 +56,31 @@ static void add_node(struct listener *listener, const cJSON *info, int64_t query
         .text = or_else(listener_member(listener, info, "simpleString"), ""),
         .metadata = metadata_lines(listener, json_at(info, "metadata")),
     };
-    EACH_JSON (each, json_at(info, "metrics")) {
+    const cJSON *metrics = measured ? json_at(info, "metrics") : NULL;
+    EACH_JSON (each, metrics) {
         struct metric metric = {
-            .node = index,
-            .accumulator = json_integer(each, "accumulatorId"),
+
             .name = or_else(listener_member(listener, each, "name"), "?"),
             .type = listener_member(listener, each, "metricType"),
             .total = NONE,
             .largest = NONE,
         };
         vec_push(&run->metrics, metric);
+        vec_push(&listener->accumulators, json_integer(each, "accumulatorId"));
         node.metric_count++;
     }
     vec_push(&run->nodes, node);
     classify_node(run, vec_last(&run->nodes));
     EACH_JSON (child, json_at(info, "children"))
-        add_node(listener, child, query_id, index);
+        add_node(listener, child, query_id, index, measured);
     run->nodes.at[index].size = (int64_t)run->nodes.n - index;
 }
 
 /* A command such as a save to JDBC or Delta prints bare. Only the description has its target and its mode. */
 static void complete_command(struct listener *listener, struct node *root, const cJSON *event)
 {
-    const char *command = strstr(or_else(json_text(event, "physicalPlanDescription"), ""), "\n(2) ");
+    const cJSON *prose = json_open(&listener->trees, json_at(event, "physicalPlanDescription"));
+    const char *command = strstr(or_else(cJSON_GetStringValue(prose), ""), "\n(2) ");
     struct slice arguments = slice_between(or_else(command, ""), "\nArguments: ", "\n");
     if (!arguments.n)
         return;
@@ -87,14 +90,14 @@ static void complete_command(struct listener *listener, struct node *root, const
     vec_free(&text);
 }
 
-static void set_plan(struct listener *listener, struct query *query, const cJSON *event)
+static void set_plan(struct listener *listener, struct query *query, const cJSON *event, bool measured)
 {
     struct run *run = listener->run;
     const cJSON *root = json_at(event, "sparkPlanInfo");
     if (!cJSON_IsObject(root))
         return;
     query->plan = (int64_t)run->nodes.n;
-    add_node(listener, root, query->id, NONE);
+    add_node(listener, root, query->id, NONE, measured);
     query->plan_size = (int64_t)run->nodes.n - query->plan;
     struct node *top = &run->nodes.at[query->plan];
     if (top->kind == NODE_WRITE && top->size == 1 && text_is(top->text, top->name))
@@ -103,6 +106,25 @@ static void set_plan(struct listener *listener, struct query *query, const cJSON
         query->first_plan = query->plan;
         query->first_plan_size = query->plan_size;
     }
+}
+
+static struct buffer *next_update(struct listener *listener, size_t index)
+{
+    struct buffer *updates = listener->queries.at[index].updates;
+    struct buffer oldest = updates[1];
+    updates[1] = updates[0];
+    updates[0] = oldest;
+    buffer_clear(&updates[0]);
+    listener->run->queries.at[index].plan_updates++;
+    return &updates[0];
+}
+
+static bool is_adaptive(struct listener *listener, const cJSON *info, int levels)
+{
+    struct node node = node_of_scope(listener->run, trimmed_name(listener, info));
+    const cJSON *children = json_at(info, "children");
+    return node_is(&node, OP_ADAPTIVE) ||
+           (levels && children && children->child && is_adaptive(listener, children->child, levels - 1));
 }
 
 void on_query_start(struct listener *listener, const cJSON *event)
@@ -117,18 +139,12 @@ void on_query_start(struct listener *listener, const cJSON *event)
     query->description = listener_member(listener, event, "description");
     query->details = listener_member(listener, event, "details");
     query->setting_set = listener_setting_set(listener, json_at(event, "modifiedConfigs"));
-    set_plan(listener, query, event);
-}
-
-static struct buffer *next_update(struct listener *listener, size_t index)
-{
-    struct buffer *updates = listener->queries.at[index].updates;
-    struct buffer oldest = updates[1];
-    updates[1] = updates[0];
-    updates[0] = oldest;
-    buffer_clear(&updates[0]);
-    listener->run->queries.at[index].plan_updates++;
-    return &updates[0];
+    /* A plan that AQE will replace needs no metrics. It waits as an update too, in case no other comes. */
+    bool provisional = !query->plan_size && !listener->queries.at[index].updates->n &&
+                       is_adaptive(listener, json_at(event, "sparkPlanInfo"), 1);
+    set_plan(listener, query, event, !provisional);
+    if (provisional)
+        buffer_add(listener->queries.at[index].updates, listener->line.at, listener->line.n);
 }
 
 void listener_unparsed_plan(struct listener *listener, const struct event_line *line)
@@ -142,27 +158,25 @@ void on_plan_update(struct listener *listener, const cJSON *event)
     size_t index = query_of(listener, event);
     if (index == NOT_FOUND)
         return;
-    char *text = cJSON_PrintUnformatted(event);
-    if (!text)
-        out_of_memory();
-    buffer_put(next_update(listener, index), text);
-    cJSON_free(text);
+    buffer_add(next_update(listener, index), listener->line.at, listener->line.n);
 }
 
 static void adopt_last_update(struct listener *listener, size_t index)
 {
-    struct arena scratch = {0};
+    struct query *query = &listener->run->queries.at[index];
     const cJSON *event = NULL;
     EACH_OF (update, listener->queries.at[index].updates) {
         if (!event && update->n) {
             bool cut = false;
-            event = json_parse(&scratch, (struct slice){update->at, update->n}, &cut);
+            event = json_parse_padded(&listener->trees, json_pad(update), DEFER_UNUSED, &cut);
             listener->run->info.damaged_lines += !event;
-            listener->run->info.cut_plans += cut;
+            listener->run->info.cut_plans += cut && query->plan_updates;
         }
     }
-    set_plan(listener, &listener->run->queries.at[index], event);
-    arena_free(&scratch);
+    if (event && !query->plan_updates)
+        query->first_plan_size = 0;
+    set_plan(listener, query, event, true);
+    arena_clear(&listener->trees);
 }
 
 void on_query_end(struct listener *listener, const cJSON *event)
@@ -181,6 +195,9 @@ void on_query_end(struct listener *listener, const cJSON *event)
     adopt_last_update(listener, index);
     EACH_OF (update, listener->queries.at[index].updates)
         vec_free(update);
+    if (query->job_ids.n != listener->queries.at[index].job_ids.n)
+        query->job_ids = run_keep_ids(listener->run, &listener->queries.at[index].job_ids);
+    close_metrics(listener, index);
 }
 
 void on_driver_updates(struct listener *listener, const cJSON *event)
@@ -238,7 +255,7 @@ void unsettle_queries(struct listener *listener)
     struct run *run = listener->run;
     struct before_settle *before = &listener->before_settle;
     run->nodes.n = before->nodes;
-    run->metrics.n = before->metrics;
+    listener->accumulators.n = run->metrics.n = before->metrics;
     run->info.damaged_lines = before->damaged_lines;
     run->info.cut_plans = before->cut_plans;
     EACH (query, before->replanned)

@@ -10,12 +10,14 @@
 struct stage_state {
     int64_t running;
     size_t ended_tasks; /* rows past this are running tasks that listener_settle added */
+    bool is_shared;     /* jobs of several queries list it */
     bool retired;       /* ended with no task running: the History Server counts nothing more for it */
     /* The rest is kept by a stage's first attempt for all its attempts, so that each partition counts once. */
     size_t first_attempt;
     struct tallies tallies;
     int64_t tallied_line; /* the last that changed them */
-    struct map computed;
+    struct map computed;  /* a bit for each partition past those of the first word */
+    size_t first_computed;
     int64_t computed_count;
 };
 
@@ -23,9 +25,9 @@ struct stage_state {
 struct query_state {
     struct tallies driver;
     int_vec job_ids;
-    struct buffer updates[2]; /* the latest plan update and the one before it, not yet parsed */
+    struct buffer updates[2]; /* the latest plan and the one before it, not yet parsed */
     bool has_verdict;         /* the end event itself said whether it failed */
-    bool changed;
+    bool changed, closed;
 };
 
 struct running_task {
@@ -52,11 +54,15 @@ struct listener {
     regex_t user_secrets; /* spark.redaction.regex */
     bool has_user_secrets;
     struct buffer scratch[2];
+    struct arena trees;   /* for the event in hand */
+    struct slice line;    /* its text */
+    int_vec accumulators; /* beside each of run.metrics */
     int_vec ids;
 };
 
 /* listener.c */
 const char *listener_text(struct listener *listener, const char *text); /* valid, redacted and owned by the run */
+const char *listener_word(struct listener *listener, struct slice word);
 const char *listener_member(struct listener *listener, const cJSON *object, const char *key);
 int64_t listener_time(struct listener *listener, int64_t time_ms); /* notes that the run lasted until then */
 struct ids listener_ids(struct listener *listener, const cJSON *object, const char *key);
@@ -92,6 +98,10 @@ void unsettle_queries(struct listener *listener);
 
 /* listener_metrics.c */
 void total_metrics(struct listener *listener, size_t query);
+/* If all its jobs have succeeded: totals them now, and frees their tallies. */
+void close_metrics(struct listener *listener, size_t query);
+/* For a late event of that query: its totals so far become tallies again. */
+void reopen_metrics(struct listener *listener, size_t query);
 
 /* listener_streams.c */
 event_handler on_stream_started, on_stream_progress, on_stream_terminated;

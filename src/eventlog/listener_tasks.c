@@ -69,7 +69,7 @@ static struct task task_of(struct listener *listener, const struct task_event *e
     memcpy(task.field, event->slot, sizeof task.field);
     struct executor *executor = listener_executor(listener, event->word[WORD_EXECUTOR]);
     if (!executor->host)
-        executor->host = listener_text(listener, run_keep_text(listener->run, event->word[WORD_HOST]));
+        executor->host = listener_word(listener, event->word[WORD_HOST]);
     task.field[TASK_EXECUTOR] = executor - listener->run->executors.at;
     task.field[TASK_LOCALITY] = locality_of(event->word[WORD_LOCALITY]);
     task.field[TASK_LAUNCH_MS] = listener_time(listener, plausible_time(event->slot[TASK_LAUNCH_MS]));
@@ -116,12 +116,15 @@ static bool is_repeat(struct listener *listener, size_t stage, const struct task
             return true;
         partition = (uint64_t)or_zero(task->field[TASK_INDEX]) + ((uint64_t)(stage - first_attempt) << BITS);
     }
-    size_t seen = map_get(&shared->computed, partition / BITS);
+    size_t seen = partition < BITS ? shared->first_computed : map_get(&shared->computed, partition / BITS);
     size_t bit = (size_t)1 << partition % BITS;
     seen = seen == NOT_FOUND ? 0 : seen;
     if (seen & bit)
         return true;
-    map_put(&shared->computed, partition / BITS, seen | bit);
+    if (partition < BITS)
+        shared->first_computed |= bit;
+    else
+        map_put(&shared->computed, partition / BITS, seen | bit);
     shared->computed_count++;
     return false;
 }

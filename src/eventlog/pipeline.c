@@ -21,7 +21,7 @@ struct pipeline {
     struct line_source *lines;
     bool scan;
     pthread_t helpers[MOST_HELPERS];
-    size_t helper_count;
+    size_t helper_count, ring_size;
     struct stencils stencils; /* the caller's */
 
     pthread_mutex_t lock; /* guards the rest, but for the block of a slot that a thread has claimed */
@@ -34,14 +34,14 @@ struct pipeline {
 
 static bool can_produce(const struct pipeline *pipeline)
 {
-    return !pipeline->ended && !pipeline->reading && pipeline->claimed - pipeline->released < RING &&
+    return !pipeline->ended && !pipeline->reading && pipeline->claimed - pipeline->released < pipeline->ring_size &&
            pipeline->bytes_ahead < MOST_BYTES_AHEAD;
 }
 
 /* Reads and parses one block. The lock is held on entry and on return, but not during either. */
 static void produce(struct pipeline *pipeline, struct stencils *stencils)
 {
-    struct slot *slot = &pipeline->ring[pipeline->claimed % RING];
+    struct slot *slot = &pipeline->ring[pipeline->claimed % pipeline->ring_size];
     pipeline->reading = true;
     pthread_mutex_unlock(&pipeline->lock);
     bool filled = lines_next(pipeline->lines, &slot->block.text, BLOCK_BYTES);
@@ -94,6 +94,7 @@ struct pipeline *pipeline_open(struct line_source *lines, size_t helpers, bool s
     struct pipeline *pipeline = xcalloc(1, sizeof *pipeline);
     pipeline->lines = lines;
     pipeline->scan = scan;
+    pipeline->ring_size = MIN(2 * (helpers + 1), RING);
     pthread_mutex_init(&pipeline->lock, NULL);
     pthread_cond_init(&pipeline->changed, NULL);
     while (pipeline->helper_count < MIN(helpers, MOST_HELPERS) &&
@@ -104,7 +105,8 @@ struct pipeline *pipeline_open(struct line_source *lines, size_t helpers, bool s
 
 const struct block *pipeline_next(struct pipeline *pipeline, int64_t *file_bytes)
 {
-    struct slot *done = pipeline->handed > pipeline->released ? &pipeline->ring[pipeline->released % RING] : NULL;
+    struct slot *done =
+        pipeline->handed > pipeline->released ? &pipeline->ring[pipeline->released % pipeline->ring_size] : NULL;
     size_t done_bytes = done ? done->block.text.n : 0;
     if (done)
         block_clear(&done->block);
@@ -116,7 +118,7 @@ const struct block *pipeline_next(struct pipeline *pipeline, int64_t *file_bytes
         pipeline->bytes_ahead -= done_bytes;
         pthread_cond_broadcast(&pipeline->changed);
     }
-    struct slot *next = &pipeline->ring[pipeline->handed % RING];
+    struct slot *next = &pipeline->ring[pipeline->handed % pipeline->ring_size];
     while (!next->parsed && !(pipeline->ended && pipeline->handed == pipeline->claimed))
         produce_or_wait(pipeline, &pipeline->stencils);
     bool found = next->parsed;

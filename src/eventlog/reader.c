@@ -126,6 +126,7 @@ static bool start_next_run(struct reader *reader, const struct reader_hooks *hoo
 static bool apply(struct reader *reader, const struct block *block, const struct reader_hooks *hooks, struct error *err)
 {
     EACH (line, block->lines) {
+        block_prefetch(block, line);
         if (!reader->saw_event && !look_for_event(reader, line, err))
             return false;
         if (listener_is_next_run(reader->listener, line) && !start_next_run(reader, hooks, err))

@@ -7,20 +7,6 @@
 /* Lines of one form differ in length only by their digits, and an entry more or less is longer than that. */
 enum { LONGEST_STENCIL = 256 * 1024, NEAR_BYTES = 96, MOST_TRIES = 3 };
 
-static inline int64_t eight_digits(const char *at, size_t count)
-{
-    uint64_t digits = (load_word((const unsigned char *)at) & UINT64_C(0x0F0F0F0F0F0F0F0F)) << (64 - 8 * count);
-    uint64_t pairs = (digits * 10 + (digits >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
-    uint64_t fours = (pairs * 100 + (pairs >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
-    return (int64_t)((fours * 10000 + (fours >> 32)) & UINT32_MAX);
-}
-
-static inline int64_t number_of(const char *at, size_t digits)
-{
-    return digits <= 8 ? eight_digits(at, digits)
-                       : eight_digits(at, digits - 8) * 100000000 + eight_digits(at + digits - 8, 8);
-}
-
 /* Takes the value that the line has in this blank, and returns its end; NULL if it is not of the blank's kind. */
 static inline const char *fill(const struct blank *blank, const char *at, struct task_event *event,
                                struct accumulator_update *updates)

@@ -34,8 +34,6 @@ struct stencils {
     blank_vec scanned;
 };
 
-enum { SCAN_PADDING = 64 };
-
 /* Reads a start, or an end in success. False for every other line, sound or not.
  * `line` must be followed by a NUL and SCAN_PADDING readable bytes. */
 bool stencils_read(struct stencils *stencils, struct slice line, struct task_event *event, update_vec *updates);

@@ -29,9 +29,16 @@ size_t tallies_merge(struct tallies *tallies, struct tally more)
     struct tally *tally = &tallies->all.at[index];
     tally->total = add_known(tally->total, more.total);
     tally->largest = MAX(tally->largest, more.largest);
-    tally->count += more.count;
+
     tallies->next = index + 1;
     return index;
+}
+
+void tallies_trim(struct tallies *tallies)
+{
+    map_free(&tallies->at);
+    if (tallies->all.n < tallies->all.room)
+        tallies->all.at = xresize(tallies->all.at, tallies->all.room = tallies->all.n, sizeof *tallies->all.at);
 }
 
 void tallies_free(struct tallies *tallies)

@@ -5,7 +5,7 @@
 
 /* Of the updates to one accumulator. */
 struct tally {
-    int64_t accumulator, total, largest, count;
+    int64_t accumulator, total, largest;
 };
 
 struct tallies {
@@ -18,9 +18,11 @@ struct tallies {
 size_t tallies_find(struct tallies *tallies, int64_t accumulator);
 /* Adds `more` to its accumulator's tally, and returns the index of that. */
 size_t tallies_merge(struct tallies *tallies, struct tally more);
+/* Gives back spare room, once no more are expected. */
+void tallies_trim(struct tallies *tallies);
 void tallies_free(struct tallies *tallies);
 
 static inline void tallies_add(struct tallies *tallies, int64_t accumulator, int64_t amount)
 {
-    tallies_merge(tallies, (struct tally){accumulator, amount, amount, 1});
+    tallies_merge(tallies, (struct tally){accumulator, amount, amount});
 }

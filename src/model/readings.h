@@ -21,6 +21,9 @@ enum reading_kind {
     READ_DESCRIPTION,
     READ_ERROR,
     READ_FAILURE,
+    READ_LIBRARY,
+    READ_HIGHEST_ID,
+
 };
 
 /* Each text is one that lasts as long as the run, or NULL. */

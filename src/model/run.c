@@ -153,8 +153,8 @@ const struct failure *task_failure(const struct run *run, const struct tasks *ta
 struct totals totals_blank(void)
 {
     struct totals totals = {0};
-    EACH_OF (sum, totals.sum)
-        *sum = NONE;
+    for (size_t field = FIRST_METRIC; field < TASK_FIELD_COUNT; field++)
+        totals.sum[field] = NONE;
     EACH_OF (peak, totals.peak)
         *peak = NONE;
     return totals;

@@ -37,10 +37,17 @@ extern const char *const peak_keys[PEAK_COUNT]; /* in JSON, CSV and the store */
 
 /* What the tasks of a stage attempt or an executor add up to. */
 struct totals {
-    int64_t succeeded, failed, killed;
-    int64_t sum[TASK_FIELD_COUNT]; /* from FIRST_METRIC on, over every attempt */
-    int64_t peak[PEAK_COUNT];
+    union {
+        int64_t sum[TASK_FIELD_COUNT]; /* from FIRST_METRIC on, over every attempt */
+        /* In the room of the fields that have no sum, since a run may have 100,000 of these. */
+        struct {
+            int64_t succeeded, failed, killed;
+            int64_t peak[PEAK_COUNT];
+        };
+    };
 };
+
+_Static_assert(offsetof(struct totals, peak[PEAK_COUNT]) <= offsetof(struct totals, sum[FIRST_METRIC]), "they overlap");
 
 struct job {
     int64_t id, status, submit_ms, end_ms;
@@ -93,9 +100,8 @@ struct node {
 };
 
 struct metric {
-    int64_t node, accumulator;
     const char *name, *type;
-    int64_t total, largest, count; /* over the tasks and driver updates that reported it */
+    int64_t total, largest; /* over the tasks and driver updates that reported it */
     struct ids stage_ids;
 };
 

@@ -2,6 +2,8 @@
 
 #include "stats/order.h"
 
+#include <pthread.h>
+
 /* Fields are read and written as whole words, so rows are followed by this much padding. */
 enum { WORD = 8 };
 
@@ -44,6 +46,25 @@ static size_t row_length(const struct tasks *tasks)
     return tasks->layout->offset[TASK_FIELD_COUNT];
 }
 
+/* A layout takes as much room as six rows in this one, which small stages therefore share. Stores depend on it. */
+enum { MOST_COMMON_ROWS = 6 };
+static struct task_layout common;
+
+static void make_common(void)
+{
+    static const unsigned char widths[TASK_FIELD_COUNT] = {4, 1, 1, 2, 6, 2, 1, 1, 1, 1, 1, 3, 3, 5, 2, 2, 2,
+                                                           1, 2, 2, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 1, 1, 4, 3};
+    for (size_t field = 0; field < TASK_FIELD_COUNT; field++)
+        set_width(&common, field, widths[field]);
+}
+
+static struct task_layout *common_layout(void)
+{
+    static pthread_once_t made = PTHREAD_ONCE_INIT;
+    pthread_once(&made, make_common);
+    return &common;
+}
+
 struct task task_blank(void)
 {
     struct task task;
@@ -82,18 +103,33 @@ static void widen(struct tasks *tasks, const uint64_t *codes)
     *tasks->layout = wider;
 }
 
+static void take_own_layout(struct tasks *tasks, const struct task *next)
+{
+    struct task first = tasks->n ? task_at(tasks, 0) : *next;
+    struct tasks own = {xcalloc(1, sizeof *own.layout)};
+    for (size_t field = 0; field < TASK_FIELD_COUNT; field++)
+        own.layout->base[field] = near_zero(first.field[field]);
+    for (size_t row = 0; row < tasks->n; row++) {
+        struct task task = task_at(tasks, row);
+        tasks_add(&own, &task);
+    }
+    tasks_add(&own, next);
+    tasks_free(tasks);
+    *tasks = own;
+}
+
 void tasks_add(struct tasks *tasks, const struct task *task)
 {
-    if (!tasks->layout) {
-        tasks->layout = xcalloc(1, sizeof *tasks->layout);
-        for (size_t field = 0; field < TASK_FIELD_COUNT; field++)
-            tasks->layout->base[field] = near_zero(task->field[field]);
-    }
+    tasks->layout = tasks->layout ? tasks->layout : common_layout();
     uint64_t codes[TASK_FIELD_COUNT];
     bool fits = true;
     for (size_t field = 0; field < TASK_FIELD_COUNT; field++) {
         codes[field] = encode(task->field[field], tasks->layout->base[field]);
         fits &= codes[field] <= tasks->layout->mask[field];
+    }
+    if (tasks->layout == &common && (!fits || tasks->n >= MOST_COMMON_ROWS)) {
+        take_own_layout(tasks, task);
+        return;
     }
     if (!fits)
         widen(tasks, codes);
@@ -113,7 +149,8 @@ void tasks_trim(struct tasks *tasks)
 
 void tasks_free(struct tasks *tasks)
 {
-    free(tasks->layout);
+    if (tasks->layout != &common)
+        free(tasks->layout);
     free(tasks->rows);
     *tasks = (struct tasks){0};
 }
@@ -144,8 +181,9 @@ void tasks_pack(const struct tasks *tasks, struct buffer *packed)
     if (!tasks->n)
         return;
     pack_number(packed, tasks->n);
-    pack_number(packed, TASK_FIELD_COUNT);
-    for (size_t field = 0; field < TASK_FIELD_COUNT; field++) {
+    size_t fields = tasks->layout == &common ? 0 : TASK_FIELD_COUNT;
+    pack_number(packed, fields);
+    for (size_t field = 0; field < fields; field++) {
         pack_number(packed, (uint64_t)(tasks->layout->base[field] + 1));
         pack_number(packed, width_of(tasks->layout, field));
     }
@@ -163,20 +201,23 @@ bool tasks_unpack(struct tasks *tasks, struct slice packed)
     packed = unpack_sealed(packed).rest;
     if (!unpack_number(&packed, &count) || !unpack_number(&packed, &fields) || fields > TASK_FIELD_COUNT)
         return false;
-    struct task_layout layout = {0};
-    for (size_t field = 0; field < TASK_FIELD_COUNT; field++) {
+    struct task_layout *layout = fields ? xcalloc(1, sizeof *layout) : common_layout();
+    bool ok = count <= UINT32_MAX;
+    for (size_t field = 0; fields && field < TASK_FIELD_COUNT; field++) {
         /* Fields added since the store was written read as NONE. */
         uint64_t base = 0;
         uint64_t width = 0;
-        if (field < fields && (!unpack_number(&packed, &base) || !unpack_number(&packed, &width) || width > WORD))
-            return false;
-        layout.base[field] = (int64_t)(base - 1);
-        set_width(&layout, field, (unsigned)width);
+        ok = ok &&
+             (field >= fields || (unpack_number(&packed, &base) && unpack_number(&packed, &width) && width <= WORD));
+        layout->base[field] = (int64_t)(base - 1);
+        set_width(layout, field, ok ? (unsigned)width : 0);
     }
-    if (count > UINT32_MAX || count * layout.offset[TASK_FIELD_COUNT] != packed.n)
+    tasks->layout = layout;
+    if (!ok || count * row_length(tasks) != packed.n) {
+        tasks_free(tasks);
         return false;
-    *tasks = (struct tasks){xresize(NULL, 1, sizeof layout), xresize(NULL, packed.n + WORD, 1), count, packed.n + WORD};
-    *tasks->layout = layout;
+    }
+    *tasks = (struct tasks){layout, xresize(NULL, packed.n + WORD, 1), count, packed.n + WORD};
     memcpy(tasks->rows, packed.at, packed.n + WORD);
     return true;
 }

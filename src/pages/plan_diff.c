@@ -67,7 +67,10 @@ void add_plan_diff(struct doc *doc, const char *const titles[2], const struct ru
     struct line *line = doc_line(doc);
     for (int side = 0; side < 2; side++) {
         line_left(line, ROLE_COLUMN, titles[side], half - FIGURE_CELLS);
-        line_right(line, ROLE_COLUMN, "Rows", FIGURE_CELLS);
+        bool counted = false;
+        EACH (node, trees[side].plan)
+            counted |= known(node_rows(runs[side], node));
+        line_right(line, ROLE_COLUMN, counted ? "Rows" : "", FIGURE_CELLS);
         line_put(line, ROLE_DIM, side ? "" : " │ ");
     }
     bool differs = false;

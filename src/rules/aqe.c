@@ -133,7 +133,7 @@ void check_aqe_missed(struct checker *checker)
         struct draft *draft = draft_new(checker, stage, NULL);
         draft->most = SEVERITY_WARNING;
         draft->it.cost_ms = found->cost_ms;
-        remedy_add(&draft->remedy, &checker->drafts.at[i]->remedy, PARTS_OF_ONE);
+        remedy_add(checker->run, &draft->remedy, &checker->drafts.at[i]->remedy, PARTS_OF_ONE);
         draft_basis(draft, checker->drafts.at[i]->certainty, found->basis);
         EACH (id, checker->drafts.at[i]->stage_ids)
             vec_push(&draft->stage_ids, *id);

@@ -100,7 +100,7 @@ void check_cache_unused(struct checker *checker)
             last_spill_ms = MAX(last_spill_ms, stage->submit_ms);
     EACH (cache, checker->caches) {
         if (!cache->filled_by || rdd_is(checker->run, cache->rdd, RDD_OF_LIBRARY) ||
-            stage_is_of_library(cache->filled_by))
+            stage_is_of_library(checker->run, cache->filled_by))
             continue;
         bool over = known(cache->rdd->unpersist_ms) || (checker->run->info.has_end && !run_failed(checker->run));
         if (!cache->reuses && over) {

@@ -100,6 +100,8 @@ void draft_mention(struct draft *draft, const struct stage *stage);
 void draft_add_stage(struct draft *draft, const struct stage *stage);
 /* Mentions the stages that wrote the shuffles that the finding's own stage read. */
 void draft_mention_parents(struct draft *draft);
+/* Counts another stage like its own, and no costlier, without the work of wording it. */
+void draft_repeat(struct draft *draft, const struct stage *stage);
 PRINTF(3, 4) void draft_evidence(struct draft *draft, const char *label, const char *format, ...);
 /* `advice` says it in a few words, for when it is the finding's first. */
 NEVER_NULL PRINTF(5, 6) struct fix *draft_fix(struct draft *draft, const char *id, enum fix_level level,
@@ -125,7 +127,7 @@ void draft_spare_clock(struct draft *draft, int64_t at_ms, int64_t wall_ms);
 /* Where two change one stage: one fault's parts add up, a symptom's cure overlaps its cause's, and separate fixes each
  * take their share of what the other leaves. */
 enum overlap { PARTS_OF_ONE, CAUSE_AND_SYMPTOM, SEPARATE_FIXES };
-void remedy_add(struct remedy *remedy, const struct remedy *more, enum overlap overlap);
+void remedy_add(const struct run *run, struct remedy *remedy, const struct remedy *more, enum overlap overlap);
 /* By replay. NONE for an empty remedy. */
 int64_t remedy_saving(const struct checker *checker, const struct remedy *remedy);
 void remedy_free(struct remedy *remedy);

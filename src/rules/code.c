@@ -85,7 +85,7 @@ static const char *site_of_any_stage(const struct analysis *analysis, const stru
         const struct job *job = stage ? run_job(analysis->run, stage->job_id) : NULL;
         site = stage ? stage_call_site(analysis, stage) : site;
         site = !site && job ? job_call_site(analysis, job) : site;
-        for (size_t i = 0; stage && !site && !stage_is_of_library(stage) && i < stage->rdd_ids.n; i++)
+        for (size_t i = 0; stage && !site && !stage_is_of_library(analysis->run, stage) && i < stage->rdd_ids.n; i++)
             if (run_rdd(analysis->run, stage->rdd_ids.at[i]))
                 site = call_site(analysis->run, run_rdd(analysis->run, stage->rdd_ids.at[i])->call_site)->place;
     }

@@ -52,6 +52,16 @@ void draft_mention_parents(struct draft *draft)
         draft_mention(draft, &checker->run->stages.at[*parent]);
 }
 
+void draft_repeat(struct draft *draft, const struct stage *stage)
+{
+    const struct checker *checker = draft->checker;
+    draft->it.repeats++;
+    draft->it.cost_ms = add_known(draft->it.cost_ms, stage_wall_ms(checker->analysis, stage));
+    draft_mention(draft, stage);
+    EACH (parent, facts_of(checker->analysis, stage)->parents)
+        draft_mention(draft, &checker->run->stages.at[*parent]);
+}
+
 void draft_evidence(struct draft *draft, const char *label, const char *format, ...)
 {
     va_list values;

@@ -66,7 +66,8 @@ static action_vec list_actions(const struct checker *checker)
     struct map by_id = {0};
     EACH_STAGE (stage, checker->analysis) {
         const struct job *job = run_job(checker->run, stage->job_id);
-        if (!job || job->stream_id || stage_is_of_library(stage) || stage_opens_files(checker->analysis, stage))
+        if (!job || job->stream_id || stage_is_of_library(checker->run, stage) ||
+            stage_opens_files(checker->analysis, stage))
             continue;
         size_t index = map_get(&by_id, (uint64_t)stage_action(checker->analysis, stage));
         if (index >= actions.n) {

@@ -146,7 +146,7 @@ static int64_t narrow_task_ms(const struct checker *checker, const struct stage 
 {
     const struct stage_facts *facts = facts_of(checker->analysis, stage);
     int64_t tasks = spread_of(checker, stage)->non_empty;
-    if (stage->status != STAGE_COMPLETE || stage->attempt || stage_is_of_library(stage) || !tasks ||
+    if (stage->status != STAGE_COMPLETE || stage->attempt || stage_is_of_library(checker->run, stage) || !tasks ||
         ratio(tasks, facts->slots) > checker->limit[PARALLEL_SHARE])
         return 0;
     int64_t ms = or_zero(stage->totals.sum[TASK_RUN_MS]) / tasks;
@@ -155,20 +155,19 @@ static int64_t narrow_task_ms(const struct checker *checker, const struct stage 
     return narrow && could_be_divided(checker, stage) ? ms : 0;
 }
 
-/* A loop's stages may each be short and yet add up. A stream's only fill the time until the next batch. */
-static struct map narrow_ms_by_name(const struct checker *checker)
-{
-    struct map totals = {0};
-    EACH_STAGE (stage, checker->analysis) {
-        int64_t ms = checker->analysis->kind == KIND_STREAMING ? 0 : narrow_task_ms(checker, stage);
-        if (ms) {
-            uint64_t name = hash_string(stage_name(checker->analysis, stage));
-            size_t before = map_get(&totals, name);
-            map_put(&totals, name, (before == NOT_FOUND ? 0 : before) + (size_t)MIN(ms, LONG_LOOP_MS));
-        }
-    }
-    return totals;
-}
+/* The narrow stages of one name. */
+struct narrow_kind {
+    int64_t task_ms; /* a loop's stages may each be short and yet add up */
+    const struct stage *worst;
+    struct draft *draft;
+    int64_t advised_tasks;
+};
+
+struct narrow_stage {
+    const struct stage *stage;
+    int64_t task_ms;
+    size_t kind;
+};
 
 static void price_more_tasks(struct draft *draft, const struct stage *stage, int64_t count)
 {
@@ -194,8 +193,9 @@ static void price_more_tasks(struct draft *draft, const struct stage *stage, int
         "The estimate replays the run with the stage's work spread over every slot, and allows for a tenth more work.");
 }
 
-static void report_narrow(struct checker *checker, const struct stage *stage, double idle)
+static void report_narrow(struct checker *checker, struct narrow_kind *kind)
 {
+    const struct stage *stage = kind->worst;
     const struct spread *spread = spread_of(checker, stage);
     const struct stage_facts *facts = facts_of(checker->analysis, stage);
     const struct node *shuffle = stage_input_shuffle(checker->analysis, stage);
@@ -208,7 +208,8 @@ static void report_narrow(struct checker *checker, const struct stage *stage, do
                             NUMBER(facts->slots), MS(span_length(facts->span)));
     draft_evidence(draft, "Tasks", "%s, of which %s had data; the longest took %s", NUMBER(spread->tasks),
                    NUMBER(tasks), MS(spread->of_slowest.ms));
-    draft_evidence(draft, "Idle slots", "%.1f on average", idle);
+    draft_evidence(draft, "Idle slots", "%.1f on average",
+                   account_idle_slots(&checker->analysis->account, facts->span));
     if (spread->tasks >= facts->slots && stage->totals.sum[TASK_SHUFFLE_READ_BYTES] > 0)
         draft_fix(draft, "finer-key", FIX_OPERATOR, "Shuffle by a key with more values",
                   "The key%s%s has too few values to fill the partitions. Add a column to it where the logic allows.",
@@ -220,6 +221,8 @@ static void report_narrow(struct checker *checker, const struct stage *stage, do
     if (is_sized_by_setting(checker, stage) && spread->tasks < facts->slots)
         draft->group = hash_string(SHUFFLE_PARTITIONS);
     price_more_tasks(draft, stage, count);
+    kind->draft = draft;
+    kind->advised_tasks = count;
 }
 
 /* The master "local" is one thread, however many cores the machine has. */
@@ -248,20 +251,54 @@ static void check_one_thread(struct checker *checker)
               "local[*] runs a task on each core. Change it in the code that builds the session, or else in --master.");
 }
 
+static bool is_worth_widening(const struct analysis *analysis, const struct narrow_stage *it,
+                              const struct narrow_kind *kind)
+{
+    /* A stream's stages only fill the time until the next batch. */
+    return (kind->task_ms >= LONG_LOOP_MS && analysis->kind != KIND_STREAMING) ||
+           (it->task_ms >= 2 * SECOND_MS &&
+            scale(it->task_ms, account_idle_slots(&analysis->account, facts_of(analysis, it->stage)->span)) >=
+                LEAST_IDLE_MS);
+}
+
 void check_under_parallel(struct checker *checker)
 {
     check_one_thread(checker);
     const struct analysis *analysis = checker->analysis;
-    struct map loops = narrow_ms_by_name(checker);
+    VEC(struct narrow_stage) stages = {0};
+    VEC(struct narrow_kind) kinds = {0};
+    struct map kind_at = {0};
     EACH_STAGE (stage, analysis) {
         int64_t task_ms = narrow_task_ms(checker, stage);
         if (!task_ms)
             continue;
-        double idle = account_idle_slots(&analysis->account, facts_of(analysis, stage)->span);
-        size_t loop_ms = map_get(&loops, hash_string(stage_name(analysis, stage)));
-        if ((task_ms >= 2 * SECOND_MS && scale(task_ms, idle) >= LEAST_IDLE_MS) ||
-            (loop_ms != NOT_FOUND && loop_ms >= LONG_LOOP_MS))
-            report_narrow(checker, stage, idle);
+        uint64_t name = hash_string(stage_name(analysis, stage));
+        size_t kind = map_get(&kind_at, name);
+        if (kind >= kinds.n) {
+            map_put(&kind_at, name, kind = kinds.n);
+            vec_push(&kinds, (struct narrow_kind){0});
+        }
+        kinds.at[kind].task_ms = add_known(kinds.at[kind].task_ms, task_ms);
+        vec_push(&stages, (struct narrow_stage){stage, task_ms, kind});
     }
-    map_free(&loops);
+    EACH (it, stages) {
+        struct narrow_kind *kind = &kinds.at[it->kind];
+        if (!is_worth_widening(analysis, it, kind))
+            it->stage = NULL;
+        else if (!kind->worst || stage_wall_ms(analysis, it->stage) > stage_wall_ms(analysis, kind->worst))
+            kind->worst = it->stage;
+    }
+    EACH (kind, kinds)
+        if (kind->worst)
+            report_narrow(checker, kind);
+    EACH (it, stages) {
+        const struct narrow_kind *kind = &kinds.at[it->kind];
+        if (it->stage && it->stage != kind->worst) {
+            draft_repeat(kind->draft, it->stage);
+            price_more_tasks(kind->draft, it->stage, kind->advised_tasks);
+        }
+    }
+    vec_free(&stages);
+    vec_free(&kinds);
+    map_free(&kind_at);
 }

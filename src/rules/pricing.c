@@ -69,20 +69,20 @@ static void merge_change(struct stage_change *change, const struct stage_change 
     }
 }
 
-static void add_items(struct remedy *remedy, const struct remedy *more, enum overlap overlap)
+static void add_items(const struct run *run, struct remedy *remedy, const struct remedy *more, enum overlap overlap)
 {
     struct map changes = {0};
     struct map claims = {0};
     EACH (change, remedy->changes)
-        map_put(&changes, (uintptr_t)change->stage, (size_t)(change - remedy->changes.at));
+        map_put(&changes, (uint64_t)(change->stage - run->stages.at), (size_t)(change - remedy->changes.at));
     EACH (claim, remedy->claims)
         map_put(&claims, (uint64_t)claim->at_ms, (size_t)(claim - remedy->claims.at));
     EACH (change, more->changes) {
-        size_t at = map_get(&changes, (uintptr_t)change->stage);
+        size_t at = map_get(&changes, (uint64_t)(change->stage - run->stages.at));
         if (at < remedy->changes.n) {
             merge_change(&remedy->changes.at[at], change, overlap);
         } else {
-            map_put(&changes, (uintptr_t)change->stage, remedy->changes.n);
+            map_put(&changes, (uint64_t)(change->stage - run->stages.at), remedy->changes.n);
             vec_push(&remedy->changes, *change);
         }
     }
@@ -99,12 +99,16 @@ static void add_items(struct remedy *remedy, const struct remedy *more, enum ove
     map_free(&claims);
 }
 
-void remedy_add(struct remedy *remedy, const struct remedy *more, enum overlap overlap)
+void remedy_add(const struct run *run, struct remedy *remedy, const struct remedy *more, enum overlap overlap)
 {
     struct remedy whole = {0};
-    add_items(&whole, more, PARTS_OF_ONE);
-    add_items(remedy, &whole, overlap);
-    remedy_free(&whole);
+    add_items(run, &whole, more, PARTS_OF_ONE);
+    if (remedy->changes.at || remedy->claims.at) {
+        add_items(run, remedy, &whole, overlap);
+        remedy_free(&whole);
+    } else {
+        *remedy = whole;
+    }
 }
 
 static void cut_long_tasks(const struct checker *checker, struct rewrite *rewrite, const struct stage_change *change)
@@ -119,24 +123,39 @@ static void cut_long_tasks(const struct checker *checker, struct rewrite *rewrit
     }
 }
 
+struct pricing {
+    const struct checker *checker;
+    const struct stage_change *changes;
+};
+
+static const struct stage *changed_stage(const void *context, size_t index)
+{
+    return ((const struct pricing *)context)->changes[index].stage;
+}
+
+static struct rewrite rewrite_changed(const void *context, size_t index)
+{
+    const struct checker *checker = ((const struct pricing *)context)->checker;
+    const struct stage_change *change = &((const struct pricing *)context)->changes[index];
+    struct rewrite rewrite =
+        change->kept > 0 ? rewrite_of(checker->analysis, change->stage) : (struct rewrite){change->stage};
+    if (change->piece_ms)
+        cut_long_tasks(checker, &rewrite, change);
+    if (change->tasks && change->kept > 0)
+        rewrite_split(checker->analysis, &rewrite, change->tasks,
+                      scale(or_zero(change->stage->totals.sum[TASK_DURATION_MS]), change->kept));
+    else
+        rewrite_scale(&rewrite, change->kept);
+    return rewrite;
+}
+
 int64_t remedy_saving(const struct checker *checker, const struct remedy *remedy)
 {
     if (!remedy->changes.n && !remedy->claims.n)
         return NONE;
-    rewrite_vec rewrites = {0};
-    EACH (change, remedy->changes) {
-        struct rewrite rewrite =
-            change->kept > 0 ? rewrite_of(checker->analysis, change->stage) : (struct rewrite){change->stage};
-        if (change->piece_ms)
-            cut_long_tasks(checker, &rewrite, change);
-        if (change->tasks && change->kept > 0)
-            rewrite_split(checker->analysis, &rewrite, change->tasks,
-                          scale(or_zero(change->stage->totals.sum[TASK_DURATION_MS]), change->kept));
-        else
-            rewrite_scale(&rewrite, change->kept);
-        vec_push(&rewrites, rewrite);
-    }
-    int64_t ms = rewrites.n ? replay_saving(checker->analysis, &rewrites) : 0;
+    struct rewriter rewriter = {&(struct pricing){checker, remedy->changes.at}, remedy->changes.n, changed_stage,
+                                rewrite_changed};
+    int64_t ms = rewriter.count ? replay_saving(checker->analysis, rewriter) : 0;
     EACH (claim, remedy->claims)
         ms = add_known(ms, claim->ms);
     return MIN(ms, checker->analysis->account.duration_ms);

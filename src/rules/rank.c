@@ -162,7 +162,7 @@ static struct entry appraise(struct checker *checker, struct draft *draft, size_
         it->summary = SAY("%.*s. This is the worst of %s similar cases.",
                           (int)strlen(it->summary) - ends_with(it->summary, "."), it->summary, NUMBER(it->repeats));
     if (draft->if_cheap == INFO_ANYWAY || time_matters(checker, it->cost_ms * GROWTH))
-        remedy_add(&entry.remedy, &draft->remedy, PARTS_OF_ONE);
+        remedy_add(checker->run, &entry.remedy, &draft->remedy, PARTS_OF_ONE);
     remedy_free(&draft->remedy);
     price(checker, &entry);
     judge(checker, &entry);
@@ -303,7 +303,7 @@ static void inherit(struct checker *checker, struct entry *cause, struct entry *
         defer_to_cause(checker, it, &cause->draft->it);
     if (!cause->draft->it.basis)
         draft_basis(cause->draft, symptom->draft->certainty, it->basis);
-    remedy_add(&cause->remedy, &symptom->remedy, CAUSE_AND_SYMPTOM);
+    remedy_add(checker->run, &cause->remedy, &symptom->remedy, CAUSE_AND_SYMPTOM);
 }
 
 static void link_causes(struct checker *checker, entry_vec *entries)
@@ -364,7 +364,7 @@ static int64_t saving_together(const struct checker *checker, const entry_vec *e
         const struct finding *it = &entry->draft->it;
         if (entry->cause || it->severity == SEVERITY_INFO || !known(it->saving_ms) || (only_safe && changes_output(it)))
             continue;
-        remedy_add(&all, &entry->remedy, SEPARATE_FIXES);
+        remedy_add(checker->run, &all, &entry->remedy, SEPARATE_FIXES);
         largest_ms = MAX(largest_ms, it->saving_ms);
         count++;
     }

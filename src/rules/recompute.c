@@ -237,8 +237,8 @@ static void fix_by_cache(struct draft *draft, const struct work *work, const cha
 {
     struct checker *checker = draft->checker;
     const struct doing *first = work->doings.at;
-    bool frame =
-        first->node || known(facts_of(checker->analysis, first->stage)->query_id) || stage_is_of_library(first->stage);
+    bool frame = first->node || known(facts_of(checker->analysis, first->stage)->query_id) ||
+                 stage_is_of_library(checker->run, first->stage);
     const char *rdd_code = checker->analysis->platform.language == LANGUAGE_PYTHON
                                ? "from pyspark import StorageLevel\nrdd.persist(StorageLevel.MEMORY_AND_DISK)"
                                : "rdd.persist(org.apache.spark.storage.StorageLevel.MEMORY_AND_DISK)";

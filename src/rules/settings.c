@@ -167,7 +167,7 @@ static void check_optimisations(struct checker *checker)
                          stage, 1 - it->saves * ratio(run_ms_of(stage), stage->totals.sum[TASK_DURATION_MS])});
         }
         if (draft && own.changes.n) {
-            remedy_add(&draft->remedy, &own, SEPARATE_FIXES);
+            remedy_add(checker->run, &draft->remedy, &own, SEPARATE_FIXES);
             buffer_printf(&keys, "%s%s", keys.n ? " and " : "", it->key);
             if (!draft->it.fixes.n)
                 draft_fix(draft, "default", FIX_RESOURCES, "Go back to the default",

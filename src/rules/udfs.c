@@ -198,7 +198,8 @@ static void report_jvm_udf(struct checker *checker, const struct stage *stage, c
 void check_jvm_udf(struct checker *checker)
 {
     EACH_STAGE (stage, checker->analysis) {
-        if (facts_of(checker->analysis, stage)->outside_jvm || stage_is_of_library(stage) || !stage->totals.succeeded)
+        if (facts_of(checker->analysis, stage)->outside_jvm || stage_is_of_library(checker->run, stage) ||
+            !stage->totals.succeeded)
             continue;
         EACH (index, facts_of(checker->analysis, stage)->nodes) {
             const struct node *node = &checker->run->nodes.at[*index];

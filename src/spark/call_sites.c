@@ -112,10 +112,16 @@ const struct description *description_of(const struct run *run, const char *text
     return reading_keep(run->readings, key, &description, sizeof description);
 }
 
-bool stage_is_of_library(const struct stage *stage)
+bool stage_is_of_library(const struct run *run, const struct stage *stage)
 {
-    return contains_any(stage->details,
-                        "org.apache.spark.ml.|org.apache.spark.mllib.|org.apache.spark.graphx.|org.graphframes.");
+    uint64_t key = reading_key(READ_LIBRARY, stage->details, NULL);
+    const bool *kept = reading_recall(run->readings, key);
+    if (kept)
+        return *kept;
+    bool found = contains_any(stage->details,
+                              "org.apache.spark.ml.|org.apache.spark.mllib.|org.apache.spark.graphx.|org.graphframes.");
+    reading_keep(run->readings, key, &found, sizeof found);
+    return found;
 }
 
 bool job_builds_broadcast(const struct job *job)

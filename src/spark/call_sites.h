@@ -47,7 +47,7 @@ struct description {
 
 NEVER_NULL const struct description *description_of(const struct run *run, const char *text);
 /* Whether MLlib or GraphX ran it, by its stack. Their loops and caches are not the user's to change. */
-bool stage_is_of_library(const struct stage *stage);
+bool stage_is_of_library(const struct run *run, const struct stage *stage);
 bool job_builds_broadcast(const struct job *job);
 
 /* The first line of the user's own code in the stack that Spark keeps with a stage or a query; or NULL. */

@@ -219,7 +219,13 @@ struct names node_columns(struct arena *arena, const struct node *node)
 
 int64_t node_highest_id(const struct node *node)
 {
-    return highest_column_id(arguments_of(node));
+    uint64_t key = reading_key(READ_HIGHEST_ID, node->text, NULL);
+    const int64_t *kept = reading_recall(node->type->readings, key);
+    if (kept)
+        return *kept;
+    int64_t id = highest_column_id(arguments_of(node));
+    reading_keep(node->type->readings, key, &id, sizeof id);
+    return id;
 }
 
 struct names node_functions(struct arena *arena, const struct node *node)

@@ -1,5 +1,6 @@
 #include "spark/settings.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <strings.h>
 
@@ -103,12 +104,20 @@ static const struct {
 
 enum { ASSUMED_VERSION = 204 };
 
+static struct map known_at;
+
+static void index_settings(void)
+{
+    for (size_t i = 0; i < COUNT(known_settings); i++)
+        map_put(&known_at, hash_string(known_settings[i].key), i);
+}
+
 const struct known_setting *setting_known(const char *key)
 {
-    EACH_OF (setting, known_settings)
-        if (text_is(setting->key, key))
-            return setting;
-    return NULL;
+    static pthread_once_t indexed = PTHREAD_ONCE_INIT;
+    pthread_once(&indexed, index_settings);
+    size_t index = map_get(&known_at, hash_string(key));
+    return index < COUNT(known_settings) ? &known_settings[index] : NULL;
 }
 
 /* Whether so many insertions, deletions, changes or swaps of neighbours turn one into the other, case aside. */

@@ -1,6 +1,7 @@
 /* The account is all numbers: its totals, and then each of its lists as a length and the items. */
 #include "store/account_shortcut.h"
 
+#include "analysis/stages.h"
 #include "store/shortcuts.h"
 
 #include <assert.h>
@@ -33,6 +34,7 @@ void account_keep(struct store *store, const struct analysis *analysis)
     for (size_t i = 0; i < analysis->run->stages.n; i++) {
         put(&bytes, analysis->stages[i].wall_ms);
         put(&bytes, analysis->stages[i].slots);
+        pack_varint(&bytes, stage_likeness(analysis, &analysis->run->stages.at[i]));
     }
     pack_varint(&bytes, account->load.n);
     EACH (step, account->load) {
@@ -55,6 +57,7 @@ static void unpack_account(struct unpacker *bytes, struct analysis *analysis)
     for (size_t i = 0; i < analysis->run->stages.n; i++) {
         analysis->stages[i].wall_ms = take(bytes);
         analysis->stages[i].slots = take(bytes);
+        analysis->stages[i].likeness = unpack_varint(bytes);
     }
     for (size_t left = unpack_count(bytes, bytes->rest.n); left; left--) {
         struct load_step step = {take(bytes)};

@@ -16,6 +16,7 @@ struct store {
     bool is_read_only, may_go_on;
     bool is_lost; /* it has moved to memory, so what is written does not last */
     struct buffer notice;
+    struct meanwhile meanwhile;
 };
 
 /* Describes SQLite's last error in the user's terms, and returns false. */

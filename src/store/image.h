@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/packing.h"
-#include "base/threads.h"
 #include "store/store.h"
 
 void image_pack(const struct run *run, struct buffer *bytes);
@@ -10,17 +9,12 @@ void image_pack(const struct run *run, struct buffer *bytes);
 bool image_unpack(struct run *run, struct unpacker bytes);
 
 /* The same, as a shortcut of a stored run. One with few rows needs none. */
+bool image_is_needed(const struct run *run);
 void image_keep(struct store *store, const struct run *run);
 
 /* An image being unpacked on another thread. */
-struct image_recall {
-    struct run *run;
-    struct buffer kept;
-    struct unpacker bytes;
-    pthread_t thread;
-    bool started, found;
-};
+struct image_recall;
 
 /* Between these two, another thread fills the run. The caller may use the store, and read the run's info. */
-void image_begin_recall(struct image_recall *recall, struct store *store, struct run *run);
+NEVER_NULL struct image_recall *image_begin_recall(struct store *store, struct run *run);
 bool image_end_recall(struct image_recall *recall);

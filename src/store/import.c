@@ -2,7 +2,7 @@
 
 #include "eventlog/reader.h"
 #include "store/addresses.h"
-#include "store/image.h"
+
 #include "store/records.h"
 #include "store/writer.h"
 
@@ -76,8 +76,7 @@ static bool publish(struct importer *importer, struct run *run, struct error *er
     importer->writer = writer_new(importer->store);
     if (importer->store_failed)
         return false;
-    if (is_new)
-        image_keep(importer->store, run);
+
     note_run(importer, run->info.id);
     importer->imported->new_runs += is_new;
     importer->runs_in_log++;
@@ -117,22 +116,38 @@ bool store_remember(struct store *store, const struct log *log, int64_t run_id, 
     return db_end(store, ok, err);
 }
 
-/* Returns the reader, whose run is now in the store. */
-static struct reader *read_log(struct importer *importer, struct log *log, struct error *err)
+void store_set_meanwhile(struct store *store, struct meanwhile meanwhile)
+{
+    store->meanwhile = meanwhile;
+}
+
+/* Returns the run, which is now in the store. If `kept` is not NULL it gets the reader, which then owns the run. */
+static struct run *read_log(struct importer *importer, struct log *log, struct reader **kept, struct error *err)
 {
     struct progress progress = {report_progress, importer};
     struct reader_hooks hooks = {importer, after_line, after_block, run_ended, &progress, false};
     struct reader *reader = reader_new(log);
     importer->runs_in_log = 0;
     importer->writer = writer_new(importer->store);
-    bool ok = reader_read(reader, &hooks, err) && publish(importer, reader_run(reader), err);
+    bool ok = reader_read(reader, &hooks, err);
+    struct run *run = kept ? reader_run(reader) : reader_release(reader);
+    if (!kept)
+        reader_free(reader);
+    if (!kept && importer->log_count == 1)
+        writer_set_meanwhile(importer->writer, importer->store->meanwhile);
+    ok = ok && publish(importer, run, err);
     writer_free(importer->writer);
     /* A stamp stands for one run, so the rare file that holds several is read each time. */
     if (ok && importer->runs_in_log == 1)
-        store_remember(importer->store, log, reader_run(reader)->info.id, &(struct error){0});
+        store_remember(importer->store, log, run->info.id, &(struct error){0});
+    if (ok && kept)
+        *kept = reader;
     if (ok)
-        return reader;
-    reader_free(reader);
+        return run;
+    if (kept)
+        reader_free(reader);
+    else
+        run_free(run);
     if (!importer->store_failed)
         fail_within(err, log->path);
     return NULL;
@@ -147,10 +162,10 @@ struct run *store_import_log(struct store *store, struct log *log, const struct 
         return store_load(store, id, progress, err);
     struct imported imported = {0};
     struct importer importer = {store, progress, &imported, .log_count = 1, .newest_ms = NONE};
-    *reader = read_log(&importer, log, err);
+    struct run *run = read_log(&importer, log, reader, err);
     map_free(&importer.listed_ids);
     imported_free(&imported);
-    return *reader ? reader_run(*reader) : NULL;
+    return run;
 }
 
 static bool import_log(struct importer *importer, struct log *log, struct error *err)
@@ -167,9 +182,7 @@ static bool import_log(struct importer *importer, struct log *log, struct error 
         return true;
     }
     run_free(imported->newest);
-    struct reader *reader = read_log(importer, log, err);
-    imported->newest = reader ? reader_release(reader) : NULL;
-    reader_free(reader);
+    imported->newest = read_log(importer, log, NULL, err);
     return imported->newest != NULL;
 }
 

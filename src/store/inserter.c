@@ -49,8 +49,10 @@ bool insert_items(struct inserter *inserter, int64_t key, const void *items, siz
             return false;
         for (size_t row = 0; row < rows; row++, done++) {
             int position = (int)(1 + row * (1 + inserter->fields.n));
-            sqlite3_bind_int64(insert->statement, position, key + (int64_t)done);
-            bind_row(inserter, insert, position + 1, (const char *)items + done * inserter->item_size);
+            const void *item = (const char *)items + done * inserter->item_size;
+            sqlite3_bind_int64(insert->statement, position,
+                               key + (inserter->has_places ? *(const int64_t *)item : (int64_t)done));
+            bind_row(inserter, insert, position + 1, item);
         }
         if (!db_execute(inserter->store, insert->statement, err))
             return false;
@@ -65,4 +67,21 @@ void inserter_free(struct inserter *inserter)
         free(insert->numbers);
     }
     vec_free(&inserter->fields);
+}
+
+bool insert_all(struct inserter inserter, int64_t key, const void *items, size_t count, const struct progress *progress,
+                struct error *err)
+{
+    enum { ITEMS_PER_TRANSACTION = 16384 };
+    bool ok = true;
+    for (size_t done = 0; ok && done < count; done += ITEMS_PER_TRANSACTION) {
+        ok = (progress_step(progress, "Saving the run", (int64_t)done, (int64_t)count) || fail_cancelled(err)) &&
+             db_begin(inserter.store, err) &&
+             insert_items(&inserter, key + (inserter.has_places ? 0 : (int64_t)done),
+                          (const char *)items + done * inserter.item_size, MIN(count - done, ITEMS_PER_TRANSACTION),
+                          err);
+        ok = db_end(inserter.store, ok, err);
+    }
+    inserter_free(&inserter);
+    return ok;
 }

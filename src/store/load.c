@@ -1,6 +1,7 @@
 /* Loading all of a run but its info, from its image or else from its rows. */
 #include "store/image.h"
 #include "store/records.h"
+#include "store/task_writer.h"
 
 #include <assert.h>
 
@@ -9,7 +10,7 @@ static bool loads_on(const struct progress *progress, size_t done, size_t total,
     return progress_step(progress, "Loading the run", (int64_t)done, (int64_t)total) || fail_cancelled(err);
 }
 
-static bool fail_damaged(struct store *store, const struct run *run, struct error *err)
+bool fail_damaged(struct store *store, const struct run *run, struct error *err)
 {
     return fail(err, "run %s is damaged in the store %s; forget it and open its log again", ID(run->info.id),
                 store->path);
@@ -26,8 +27,8 @@ static bool load_texts(struct store *store, int64_t import, struct run *run, str
     return ok;
 }
 
-static bool load_facts(struct store *store, const struct record *record, int64_t import, struct run *run,
-                       const struct shared_texts *shared, struct error *err)
+bool load_items(struct store *store, const struct record *record, int64_t import, struct any_vec *items,
+                struct item_home home, struct error *err)
 {
     field_vec fields = record_fields(record);
     struct buffer sql = {0};
@@ -35,15 +36,13 @@ static bool load_facts(struct store *store, const struct record *record, int64_t
     add_column_names(&sql, &fields);
     buffer_printf(&sql, " FROM %s WHERE key >= ? AND key < ? ORDER BY key", record->table);
     sqlite3_stmt *row = db_prepare(store, err, sql.at, "ii", import, import + KEYS_PER_IMPORT);
-    struct any_vec items = record_items(record, run);
+    struct run *owner = home.arena == &home.run->arena ? home.run : NULL;
     bool ok = true;
-    for (size_t i = 0; db_next(store, row, &ok, err); i++) {
-        items.at = grow_array(items.at, &items.room, ++items.n, record->item_size);
-        memset(items.at + i * record->item_size, 0, record->item_size);
-        ok = read_fields(row, 0, &fields, items.at + i * record->item_size, run, &run->arena, shared) ||
-             fail_damaged(store, run, err);
+    while (db_next(store, row, &ok, err)) {
+        items->at = grow_array(items->at, &items->room, items->n + 1, record->item_size);
+        void *item = memset(items->at + items->n++ * record->item_size, 0, record->item_size);
+        ok = read_fields(row, 0, &fields, item, owner, home.arena, home.shared) || fail_damaged(store, home.run, err);
     }
-    record_set_items(record, run, items);
     vec_free(&sql);
     vec_free(&fields);
     return ok;
@@ -54,9 +53,13 @@ static bool load_rows(struct store *store, int64_t import, struct run *run, cons
 {
     struct shared_texts shared = {0};
     bool ok = load_texts(store, import, run, &shared, err) && load_settings(store, import, run, err);
-    for (size_t i = 0; ok && i < fact_record_count; i++)
+    for (size_t i = 0; ok && i < fact_record_count; i++) {
+        struct any_vec items = {0};
         ok = loads_on(progress, i, fact_record_count, err) &&
-             load_facts(store, &fact_records[i], import, run, &shared, err);
+             load_items(store, &fact_records[i], import, &items, (struct item_home){run, &run->arena, &shared}, err);
+        record_set_items(&fact_records[i], run, items);
+    }
+    ok = ok && load_plans(store, import, run, &shared, err);
     shared_texts_free(&shared);
     return ok;
 }
@@ -74,10 +77,19 @@ static bool load_tasks(struct store *store, int64_t import, const struct run *ru
     sqlite3_stmt *row = db_prepare(store, err, "SELECT key, tasks FROM packed_tasks WHERE key >= ? AND key < ?", "ii",
                                    import, import + KEYS_PER_IMPORT);
     bool ok = true;
-    for (size_t done = 0; db_next(store, row, &ok, err); done += vec_last(loaded)->tasks.n) {
-        vec_push(loaded, (struct stage_tasks){(size_t)(db_column_number(row, 0) - import)});
-        ok = loads_on(progress, done, (size_t)run->info.task_count, err) &&
-             (tasks_unpack(&vec_last(loaded)->tasks, db_column_bytes(row, 1)) || fail_damaged(store, run, err));
+    for (size_t done = 0; db_next(store, row, &ok, err);) {
+        size_t place = (size_t)(db_column_number(row, 0) - import);
+        bool is_bundle = place >= FIRST_BUNDLE;
+        struct unpacker bytes = {db_column_bytes(row, 1)};
+        ok = loads_on(progress, done, (size_t)run->info.task_count, err);
+        for (; ok && bytes.rest.n; done += vec_last(loaded)->tasks.n) {
+            vec_push(loaded, (struct stage_tasks){is_bundle ? unpack_varint(&bytes) : place});
+            size_t length = is_bundle ? unpack_count(&bytes, bytes.rest.n) : bytes.rest.n;
+            ok = (length && length <= bytes.rest.n &&
+                  tasks_unpack(&vec_last(loaded)->tasks, (struct slice){bytes.rest.at, length})) ||
+                 fail_damaged(store, run, err);
+            bytes.rest = slice_from(bytes.rest, ok ? length : 0);
+        }
     }
     return ok;
 }
@@ -88,10 +100,9 @@ static bool attach_tasks(struct run *run, stage_tasks_vec *loaded)
     bool ok = true;
     EACH (each, *loaded) {
         ok &= each->stage < run->stages.n;
+        tasks_free(ok ? &run->stages.at[each->stage].tasks : &each->tasks);
         if (ok)
             run->stages.at[each->stage].tasks = each->tasks;
-        else
-            tasks_free(&each->tasks);
     }
     vec_free(loaded);
     return ok;
@@ -116,7 +127,7 @@ static bool is_consistent(const struct run *run)
               (!known(node->parent) || within(node->parent, 1, (size_t)index));
     }
     EACH (metric, run->metrics)
-        ok &= metric->name && within(metric->node, 1, run->nodes.n);
+        ok &= metric->name != NULL;
     EACH (executor, run->executors)
         ok &= executor->id && executor->task_cpus > 0;
     EACH (setting, run->settings)
@@ -130,11 +141,11 @@ bool load_body(struct store *store, int64_t import, struct run *run, const struc
     assert(db_in_transaction(store) && !run->stages.n);
     if (!loads_on(progress, 0, run_weight(&run->info), err))
         return false;
-    struct image_recall recall;
+
     stage_tasks_vec tasks = {0};
-    image_begin_recall(&recall, store, run);
+    struct image_recall *recall = image_begin_recall(store, run);
     bool ok = load_tasks(store, import, run, &tasks, progress, err);
-    *has_image = image_end_recall(&recall);
+    *has_image = image_end_recall(recall);
     ok = ok && (*has_image || load_rows(store, import, run, progress, err));
     bool sound = attach_tasks(run, &tasks) && is_consistent(run);
     return ok && (sound || fail_damaged(store, run, err));

@@ -111,7 +111,9 @@ bool db_migrate(struct store *store, struct error *err)
     if (format == 0 && !db_script(store, "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL", err))
         return false;
     return use_wal(store, err) &&
-           db_script(store, "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA wal_autocheckpoint = 256",
+           db_script(store,
+                     "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA wal_autocheckpoint = 256; PRAGMA "
+                     "cache_size = -1024",
                      err) &&
            (!script(ID(format + 1)) || upgrade(store, err));
 }

@@ -19,10 +19,10 @@ struct execution {
 
 static const char *inner_table_named(const char *name)
 {
-    for (size_t i = 0; i < fact_record_count; i++)
+    for (size_t i = 0; i < all_record_count; i++)
         if (text_is(fact_records[i].table, name))
             return fact_records[i].table;
-    static const char *const others[] = {"task", "setting", "finding"};
+    static const char *const others[] = {"task", "finding"};
     EACH_OF (other, others)
         if (text_is(*other, name))
             return *other;

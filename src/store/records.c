@@ -56,9 +56,8 @@ static const struct field node_fields[] = {NUM(node, query_id), NUM(node, parent
                                            NUM(node, metric),   NUM(node, metric_count), SHARED(node, name),
                                            SHARED(node, text),  SHARED(node, metadata)};
 
-static const struct field metric_fields[] = {NUM(metric, node),    NUM(metric, accumulator), SHARED(metric, name),
-                                             SHARED(metric, type), NUM(metric, total),       NUM(metric, largest),
-                                             NUM(metric, count),   IDS(metric, stage_ids)};
+static const struct field metric_fields[] = {SHARED(metric, name), SHARED(metric, type), NUM(metric, total),
+                                             NUM(metric, largest), IDS(metric, stage_ids)};
 
 static const struct field rdd_fields[] = {NUM(rdd, id),
                                           NUM(rdd, partitions),
@@ -96,7 +95,6 @@ static const struct field batch_fields[] = {
 static const struct field setting_fields[] = {NUM(setting, set), TEXT(setting, section), TEXT(setting, key),
                                               TEXT(setting, value)};
 
-const struct record setting_record = RECORD("setting", setting_fields, setting, settings, 0);
 const struct record info_record = RECORD("import", info_fields, run_info, info, 0);
 
 const struct record fact_records[] = {
@@ -104,15 +102,18 @@ const struct record fact_records[] = {
     RECORD("stage", stage_fields, stage, stages, offsetof(struct stage, totals)),
     RECORD("executor", executor_fields, executor, executors, offsetof(struct executor, totals)),
     RECORD("query", query_fields, query, queries, 0),
-    RECORD("node", node_fields, node, nodes, 0),
-    RECORD("metric", metric_fields, metric, metrics, 0),
+
     RECORD("rdd", rdd_fields, rdd, rdds, 0),
     RECORD("block_update", block_fields, block_update, block_updates, 0),
     RECORD("failure", failure_fields, failure, failures, 0),
     RECORD("stream", stream_fields, stream_query, streams, 0),
     RECORD("batch", batch_fields, batch, batches, 0),
+    RECORD("node", node_fields, node, nodes, 0),
+    RECORD("metric", metric_fields, metric, metrics, 0),
+    RECORD("setting", setting_fields, setting, settings, 0),
 };
-const size_t fact_record_count = COUNT(fact_records);
+const size_t all_record_count = COUNT(fact_records);
+const size_t fact_record_count = COUNT(fact_records) - 3;
 
 static void add_number(field_vec *fields, const char *column, size_t offset)
 {
@@ -174,24 +175,32 @@ void shared_texts_free(struct shared_texts *shared)
     map_free(&shared->at);
 }
 
-/* Lists of ids are JSON arrays, which SQL can open with json_each. Ids are never negative. */
+void buffer_add_number(struct buffer *json, int64_t number)
+{
+    char digits[sizeof "9223372036854775807"];
+    char *start = digits + sizeof digits;
+    for (uint64_t rest = (uint64_t)number; start == digits + sizeof digits || rest; rest /= 10)
+        *--start = (char)('0' + rest % 10);
+    buffer_add(json, start, (size_t)(digits + sizeof digits - start));
+}
+
+/* Lists of ids are JSON arrays, which SQL can open with json_each. */
+void buffer_add_ids(struct buffer *json, struct ids ids)
+{
+    buffer_add(json, "[", 1);
+    EACH (id, ids) {
+        buffer_add(json, ",", id > ids.at);
+        buffer_add_number(json, *id);
+    }
+    buffer_add(json, "]", 1);
+}
+
 static void bind_ids(sqlite3_stmt *statement, int position, struct ids ids)
 {
-    size_t room = ids.n * sizeof ",9223372036854775807" + 2;
-    char *text = xresize(NULL, room, 1);
-    char *start = text + room;
-    *--start = ']';
-    for (size_t i = ids.n; i-- > 0;) {
-        uint64_t rest = (uint64_t)ids.at[i];
-        do
-            *--start = (char)('0' + rest % 10);
-        while (rest /= 10);
-        if (i)
-            *--start = ',';
-    }
-    *--start = '[';
-    sqlite3_bind_text64(statement, position, start, (size_t)(text + room - start), SQLITE_TRANSIENT, SQLITE_UTF8);
-    free(text);
+    struct buffer json = {0};
+    vec_reserve(&json, 8 * ids.n + 4);
+    buffer_add_ids(&json, ids);
+    sqlite3_bind_text64(statement, position, json.at, json.n, free, SQLITE_UTF8);
 }
 
 static struct ids read_ids(struct slice text, struct arena *arena)

@@ -43,9 +43,9 @@ struct record {
 };
 
 extern const struct record info_record;
-extern const struct record setting_record; /* for images: the tables hold settings in a form that runs share */
+/* The first `fact_record_count` are a row for each item. The tables hold the rest in forms that repeats share. */
 extern const struct record fact_records[];
-extern const size_t fact_record_count;
+extern const size_t fact_record_count, all_record_count;
 
 typedef VEC(struct field) field_vec;
 
@@ -64,6 +64,10 @@ struct shared_texts {
 int64_t share_text(struct shared_texts *shared, const char *text);
 void shared_texts_free(struct shared_texts *shared);
 
+/* Ids are never negative. */
+void buffer_add_ids(struct buffer *json, struct ids ids);
+void buffer_add_number(struct buffer *json, int64_t number);
+
 /* For any kind but FIELD_SHARED_TEXT. */
 void bind_field(sqlite3_stmt *statement, int position, const struct field *field, const void *item);
 /* Text is kept by `owner`, or if that is NULL in the arena. False if a value is malformed. */
@@ -73,6 +77,12 @@ bool read_fields(sqlite3_stmt *statement, int first, const field_vec *fields, vo
 /* In load.c. Call it inside a transaction, with a run that has only its info. */
 bool load_body(struct store *store, int64_t import, struct run *run, const struct progress *progress, bool *has_image,
                struct error *err);
+
+/* In plans.c. Saving takes several transactions, and loading is inside one. */
+bool save_plans(struct store *store, int64_t import, const struct run *run, struct shared_texts *shared,
+                const struct progress *progress, struct error *err);
+bool load_plans(struct store *store, int64_t import, struct run *run, const struct shared_texts *shared,
+                struct error *err);
 
 /* In settings.c. Each is called inside a transaction. */
 bool save_settings(struct store *store, int64_t import, const struct run *run, struct error *err);
@@ -87,3 +97,16 @@ struct any_vec {
 
 struct any_vec record_items(const struct record *record, const struct run *run);
 void record_set_items(const struct record *record, struct run *run, struct any_vec items);
+
+/* In load.c. */
+bool fail_damaged(struct store *store, const struct run *run, struct error *err);
+
+/* Texts and lists go to the arena, and those are interned if it is the run's own. */
+struct item_home {
+    struct run *run;
+    struct arena *arena;
+    const struct shared_texts *shared;
+};
+
+bool load_items(struct store *store, const struct record *record, int64_t import, struct any_vec *items,
+                struct item_home home, struct error *err);

@@ -41,9 +41,18 @@ void shortcut_keep(struct store *store, struct shortcut shortcut, struct buffer 
     struct error ignored;
     pack_seal(bytes);
     sqlite3_stmt *statement = prepare(store, "REPLACE INTO shortcut VALUES (?, ?, ?, ?)", shortcut);
+    sqlite3_blob *blob = NULL;
     sqlite3_busy_timeout(store->db, 0);
-    if (statement && sqlite3_bind_blob64(statement, 4, bytes->at, bytes->n, SQLITE_STATIC) == SQLITE_OK)
-        db_execute(store, statement, &ignored);
+    /* Through a blob, since a bound value would be copied. One that is left as zeros fails its checksum. */
+    if (statement && bytes->n <= INT32_MAX && db_script(store, "SAVEPOINT shortcut", &ignored)) {
+        if (sqlite3_bind_zeroblob64(statement, 4, bytes->n) == SQLITE_OK && db_execute(store, statement, &ignored) &&
+            sqlite3_blob_open(store->db, "main", "shortcut", "bytes", sqlite3_last_insert_rowid(store->db), 1, &blob) ==
+                SQLITE_OK)
+            sqlite3_blob_write(blob, bytes->at, (int)bytes->n, 0);
+        sqlite3_blob_close(blob);
+        if (!db_script(store, "RELEASE shortcut", &ignored))
+            db_script(store, "ROLLBACK", &ignored);
+    }
     sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
     sqlite3_finalize(statement);
     vec_free(bytes);

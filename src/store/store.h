@@ -39,3 +39,12 @@ bool store_label(struct store *store, int64_t id, const char *label, struct erro
 bool store_note(struct store *store, int64_t id, const char *note, struct error *err);
 /* Deletes the run, and gives its space back to the file system. If cancelled, the run stays whole. */
 bool store_forget(struct store *store, int64_t id, const struct progress *progress, struct error *err);
+
+/* Work on a large run that has just been read, to be done while it is saved. It must not use the store. */
+struct meanwhile {
+    void (*work)(void *context, const struct run *run, const struct progress *progress);
+    void *context;
+};
+
+/* For the imports of single logs from now on. A zeroed one ends that. */
+void store_set_meanwhile(struct store *store, struct meanwhile meanwhile);

@@ -22,7 +22,7 @@ static bool delete_keys(struct store *store, const char *table, int64_t import, 
 
 static bool delete_facts(struct store *store, int64_t import, struct error *err)
 {
-    static const char *const tables[] = {"task", "packed_tasks", "text"};
+    static const char *const tables[] = {"task", "packed_tasks", "text", "plan", "node", "metric"};
     bool ok = delete_settings(store, import, err);
     EACH_OF (table, tables)
         ok = ok && delete_keys(store, *table, import, err);

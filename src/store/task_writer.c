@@ -13,11 +13,6 @@ struct task_row {
     struct task task;
 };
 
-struct packed_stage {
-    int64_t stage;
-    struct buffer bytes;
-};
-
 /* How many of its tasks have been taken for each table. */
 struct stage_mark {
     size_t rows, packed;
@@ -27,13 +22,15 @@ struct task_writer {
     struct store *store;
     int64_t import, rows_taken;
     VEC(struct stage_mark) taken; /* beside each stage */
+    size_t next_stage;            /* those before it are taken, but for stragglers */
     pthread_t thread;
     bool started;
     atomic_bool done;
 
     /* The thread's, while there is one. */
     VEC(struct task_row) rows;
-    VEC(struct packed_stage) packed;
+    struct buffer bundle;
+    int64_t bundles;
     struct inserter inserter;
     bool failed;
     struct error error;
@@ -72,7 +69,7 @@ void task_writer_free(struct task_writer *writer)
     inserter_free(&writer->inserter);
     vec_free(&writer->taken);
     vec_free(&writer->rows);
-    vec_free(&writer->packed);
+    vec_free(&writer->bundle);
     free(writer);
 }
 
@@ -81,33 +78,39 @@ static void take_tasks(struct task_writer *writer, const struct run *run, bool s
 {
     while (writer->taken.n < run->stages.n)
         vec_push(&writer->taken, (struct stage_mark){0});
-    writer->rows.n = writer->packed.n = 0;
-    for (size_t i = 0; i < run->stages.n && writer->rows.n < MOST_ROWS; i++) {
+    struct buffer packed = {0};
+    writer->rows.n = writer->bundle.n = 0;
+    for (size_t i = writer->next_stage; i < run->stages.n && writer->rows.n < MOST_ROWS; i++) {
         const struct stage *stage = &run->stages.at[i];
         struct stage_mark *mark = &writer->taken.at[i];
         while (mark->rows < stage->tasks.n && writer->rows.n < MOST_ROWS)
             vec_push(&writer->rows, (struct task_row){(int64_t)i, task_at(&stage->tasks, mark->rows++)});
         if (mark->packed < stage->tasks.n && mark->rows == stage->tasks.n &&
             (settled || (stage->status > STAGE_ACTIVE && !mark->packed))) {
-            vec_push(&writer->packed, (struct packed_stage){(int64_t)i});
-            tasks_pack(&stage->tasks, &vec_last(&writer->packed)->bytes);
+            packed.n = 0;
+            tasks_pack(&stage->tasks, &packed);
+            pack_varint(&writer->bundle, i);
+            pack_varint(&writer->bundle, packed.n);
+            buffer_add(&writer->bundle, packed.at, packed.n);
             mark->packed = stage->tasks.n;
         }
+        writer->next_stage +=
+            i == writer->next_stage && mark->packed == stage->tasks.n && (settled || stage->status > STAGE_ACTIVE);
     }
     writer->rows_taken += (int64_t)writer->rows.n;
+    vec_free(&packed);
 }
 
-static bool insert_packed(struct task_writer *writer, struct error *err)
+static bool insert_bundle(struct task_writer *writer, struct error *err)
 {
-    sqlite3_stmt *statement = db_prepare(writer->store, err, "REPLACE INTO packed_tasks VALUES (?, ?)", "");
-    bool ok = statement != NULL;
-    for (size_t i = 0; ok && i < writer->packed.n; i++) {
-        const struct packed_stage *packed = &writer->packed.at[i];
-        sqlite3_bind_int64(statement, 1, writer->import + packed->stage);
-        ok = (sqlite3_bind_blob64(statement, 2, packed->bytes.at, packed->bytes.n, SQLITE_STATIC) == SQLITE_OK ||
-              db_fail(writer->store, err)) &&
-             db_execute(writer->store, statement, err);
-    }
+    if (!writer->bundle.n)
+        return true;
+    sqlite3_stmt *statement = db_prepare(writer->store, err, "INSERT INTO packed_tasks VALUES (?, ?)", "i",
+                                         writer->import + (int64_t)FIRST_BUNDLE + writer->bundles++);
+    bool ok = statement &&
+              (sqlite3_bind_blob64(statement, 2, writer->bundle.at, writer->bundle.n, SQLITE_STATIC) == SQLITE_OK ||
+               db_fail(writer->store, err)) &&
+              db_execute(writer->store, statement, err);
     sqlite3_finalize(statement);
     return ok;
 }
@@ -118,10 +121,9 @@ static void *save_taken(void *context)
     struct error *err = &writer->error;
     int64_t key = writer->import + writer->rows_taken - (int64_t)writer->rows.n;
     bool ok = db_begin(writer->store, err) &&
-              insert_items(&writer->inserter, key, writer->rows.at, writer->rows.n, err) && insert_packed(writer, err);
+              insert_items(&writer->inserter, key, writer->rows.at, writer->rows.n, err) && insert_bundle(writer, err);
     writer->failed = !db_end(writer->store, ok, err);
-    EACH (packed, writer->packed)
-        vec_free(&packed->bytes);
+
     atomic_store(&writer->done, true);
     return NULL;
 }
@@ -150,11 +152,12 @@ bool task_writer_keep_up(struct task_writer *writer, const struct run *run, stru
 bool task_writer_finish(struct task_writer *writer, const struct run *run, const struct progress *progress,
                         struct error *err)
 {
+    writer->next_stage = 0;
     while (task_writer_wait(writer, err)) {
         if (!progress_step(progress, "Saving tasks", writer->rows_taken, run->info.task_count))
             return fail_cancelled(err);
         take_tasks(writer, run, true);
-        if (!writer->rows.n && !writer->packed.n)
+        if (!writer->rows.n && !writer->bundle.n)
             return true;
         save_taken(writer);
     }

@@ -4,6 +4,10 @@
 
 #include "store/store.h"
 
+/* A row of packed_tasks from this place on holds many stages: each one's index, its length and its tasks. A later
+ * copy of a stage replaces an earlier one. Before format 4, each stage had the row of its own index. */
+#define FIRST_BUNDLE ((size_t)1 << 31)
+
 struct task_writer;
 
 NEVER_NULL struct task_writer *task_writer_new(struct store *store, int64_t import);

@@ -1,11 +1,12 @@
 #include "store/writer.h"
 
+#include "base/aside.h"
+#include "store/image.h"
 #include "store/inserter.h"
+#include "store/shortcuts.h"
 #include "store/task_writer.h"
 
 #include <unistd.h>
-
-enum { ITEMS_PER_TRANSACTION = 16384 };
 
 struct writer {
     struct store *store;
@@ -13,6 +14,7 @@ struct writer {
     struct task_writer *tasks;    /* NULL until then */
     VEC(struct run_info) earlier; /* stored runs of the same application, of which this log may be a longer copy */
     bool looked_for_earlier;
+    struct meanwhile meanwhile;
     int64_t continued_id; /* the stored run that this one has proved to start with, or NONE */
 };
 
@@ -69,6 +71,11 @@ void writer_watch(struct writer *writer, const struct run *run)
             writer->continued_id = earlier->id;
 }
 
+void writer_set_meanwhile(struct writer *writer, struct meanwhile meanwhile)
+{
+    writer->meanwhile = meanwhile;
+}
+
 void writer_continue(struct writer *writer, int64_t run_id)
 {
     writer->continued_id = run_id;
@@ -95,22 +102,6 @@ bool writer_keep_up(struct writer *writer, const struct run *run, struct error *
     return !tasks_are_many(run) || (claim_import(writer, err) && task_writer_keep_up(writer->tasks, run, err));
 }
 
-/* Takes several transactions if there are many items, so that no other sparktop waits long. */
-static bool write_items(struct writer *writer, struct inserter inserter, const void *items, size_t count,
-                        const struct progress *progress, struct error *err)
-{
-    bool ok = true;
-    for (size_t done = 0; ok && done < count; done += ITEMS_PER_TRANSACTION) {
-        ok = (progress_step(progress, "Saving the run", (int64_t)done, (int64_t)count) || fail_cancelled(err)) &&
-             db_begin(writer->store, err) &&
-             insert_items(&inserter, writer->import + (int64_t)done, (const char *)items + done * inserter.item_size,
-                          MIN(count - done, ITEMS_PER_TRANSACTION), err);
-        ok = db_end(writer->store, ok, err);
-    }
-    inserter_free(&inserter);
-    return ok;
-}
-
 static bool write_facts(struct writer *writer, const struct run *run, const struct progress *progress,
                         struct error *err)
 {
@@ -119,15 +110,39 @@ static bool write_facts(struct writer *writer, const struct run *run, const stru
     for (const struct record *record = fact_records; ok && record < fact_records + fact_record_count; record++) {
         struct inserter inserter = {writer->store, record->table, record_fields(record), record->item_size, &shared};
         struct any_vec items = record_items(record, run);
-        ok = write_items(writer, inserter, items.at, items.n, progress, err);
+        ok = insert_all(inserter, writer->import, items.at, items.n, progress, err);
     }
+    ok = ok && save_plans(writer->store, writer->import, run, &shared, progress, err);
     if (ok) {
         struct inserter inserter = {.store = writer->store, .table = "text", .item_size = sizeof *shared.all.at};
         vec_push(&inserter.fields, (struct field){.column = "text", .kind = FIELD_TEXT});
-        ok = write_items(writer, inserter, (const void *)shared.all.at, shared.all.n, progress, err);
+        ok = insert_all(inserter, writer->import, (const void *)shared.all.at, shared.all.n, progress, err);
     }
     shared_texts_free(&shared);
     return ok;
+}
+
+struct saving {
+    struct writer *writer;
+    const struct run *run;
+    struct buffer image;
+    struct error error;
+    bool ok;
+};
+
+static void save_body(void *context, const struct progress *progress)
+{
+    struct saving *it = context;
+    it->ok = task_writer_finish(it->writer->tasks, it->run, progress, &it->error) &&
+             write_facts(it->writer, it->run, progress, &it->error);
+    if (it->ok && image_is_needed(it->run))
+        image_pack(it->run, &it->image);
+}
+
+static void work_meanwhile(void *context, const struct progress *progress)
+{
+    const struct saving *it = context;
+    it->writer->meanwhile.work(it->writer->meanwhile.context, it->run, progress);
 }
 
 static bool write_info(struct writer *writer, const struct run_info *info, struct error *err)
@@ -219,11 +234,23 @@ bool writer_publish(struct writer *writer, struct run *run, bool *is_new, const 
         supply_hash(store, &run->info);
         return read_names(store, run, err);
     }
-    return claim_import(writer, err) && task_writer_finish(writer->tasks, run, progress, err) &&
-           write_facts(writer, run, progress, err) &&
-           db_end(store,
-                  db_begin(store, err) && save_settings(store, writer->import, run, err) &&
-                      attach(writer, &run->info, is_new, err),
-                  err) &&
-           read_names(store, run, err);
+    struct saving saving = {writer, run};
+    if (!claim_import(writer, err))
+        return false;
+    if (writer->meanwhile.work && tasks_are_many(run))
+        do_both((struct errand){save_body, &saving}, (struct errand){work_meanwhile, &saving}, progress);
+    else
+        save_body(&saving, progress);
+    if (!saving.ok)
+        *err = saving.error;
+    bool ok = saving.ok &&
+              db_end(store,
+                     db_begin(store, err) && save_settings(store, writer->import, run, err) &&
+                         attach(writer, &run->info, is_new, err),
+                     err) &&
+              read_names(store, run, err);
+    if (ok && *is_new && saving.image.n)
+        shortcut_keep(store, (struct shortcut){SHORTCUT_IMAGE, &run->info}, &saving.image);
+    vec_free(&saving.image);
+    return ok;
 }

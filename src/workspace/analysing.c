@@ -28,6 +28,17 @@ static bool is_large(const struct run *run)
     return (size_t)run->info.task_count + run->nodes.n >= LEAST_ITEMS;
 }
 
+static void keep_findings(const struct context *context, bool with_account)
+{
+    struct workspace *workspace = context->workspace;
+    const struct run *run = context->run;
+    if (is_large(run) && with_account)
+        account_keep(workspace->store, context->analysis);
+    if (is_large(run) || !store_has_diagnosis(workspace->store, &run->info, workspace->thresholds))
+        store_diagnosis(workspace->store, run, context->diagnosis, workspace->thresholds, false, &(struct error){0});
+    keep_summary(context);
+}
+
 static void analyse_with_store(struct context *context)
 {
     struct workspace *workspace = context->workspace;
@@ -41,13 +52,8 @@ static void analyse_with_store(struct context *context)
         context->diagnosis = diagnose(context->analysis, workspace->thresholds);
     else
         analyse_afresh(context);
-    if (workspace->cancel.stopped)
-        return;
-    if (is_large(run) && !recalled)
-        account_keep(workspace->store, context->analysis);
-    if (is_large(run) || !store_has_diagnosis(workspace->store, &run->info, workspace->thresholds))
-        store_diagnosis(workspace->store, run, context->diagnosis, workspace->thresholds, false, &(struct error){0});
-    keep_summary(context);
+    if (!workspace->cancel.stopped)
+        keep_findings(context, !recalled);
 }
 
 /* Leaves no analysis if it is cancelled. */
@@ -66,6 +72,14 @@ static void analyse_again(struct context *context)
     context->diagnosis = NULL;
 }
 
+static void note_analysed(struct context *context)
+{
+    context->analysed.scope = context->scope;
+    context->analysed.kind = context->kind;
+    context->analysed.outgrown = false;
+    context->generation++;
+}
+
 bool context_refresh(struct context *context, struct error *err)
 {
     if (!context_load(context, err))
@@ -82,10 +96,7 @@ bool context_refresh(struct context *context, struct error *err)
     bool finished = context->analysis != NULL;
     if (finished) {
         analysis_free(earlier);
-        context->analysed.scope = context->scope;
-        context->analysed.kind = context->kind;
-        context->analysed.outgrown = false;
-        context->generation++;
+        note_analysed(context);
     } else if (earlier) {
         context->analysis = earlier;
         context->diagnosis = earlier_diagnosis;
@@ -97,4 +108,36 @@ bool context_refresh(struct context *context, struct error *err)
     context->stale = !context->analysis;
     context_make_room(context);
     return finished || fail_cancelled(err);
+}
+
+static void analyse_ahead(void *context, const struct run *run, const struct progress *progress)
+{
+    struct head_start *it = context;
+    struct cancel_token cancel = {progress};
+    it->analysis = analysis_new(run, NULL, &cancel);
+    it->diagnosis = diagnose(it->analysis, it->workspace->thresholds);
+    it->analysis->cancel = &it->workspace->cancel;
+    if (cancel.stopped)
+        head_start_end(it, NULL);
+}
+
+struct meanwhile head_start_work(struct head_start *head_start)
+{
+    return (struct meanwhile){head_start->workspace->redaction_key ? NULL : analyse_ahead, head_start};
+}
+
+void head_start_end(struct head_start *head_start, struct context *context)
+{
+    if (context)
+        store_add_exit(context->workspace->store, context->run);
+    if (context && !context->run->exit_error && !context->analysis && is_as_stored(context)) {
+        context->analysis = head_start->analysis;
+        context->diagnosis = head_start->diagnosis;
+        keep_findings(context, true);
+        note_analysed(context);
+        context->stale = false;
+    } else {
+        analysis_free(head_start->analysis);
+    }
+    head_start->analysis = NULL;
 }

@@ -15,6 +15,17 @@ NEVER_NULL struct context *context_new(struct workspace *workspace, struct run *
 void context_unload(struct context *context);
 void context_free(struct context *context);
 
+/* analysing.c: the analysis of a run that is made while the run is being saved. */
+struct head_start {
+    struct workspace *workspace;
+    struct analysis *analysis;
+    struct diagnosis *diagnosis;
+};
+
+struct meanwhile head_start_work(struct head_start *head_start);
+/* Gives it to the new context of its run, or for NULL frees it. */
+void head_start_end(struct head_start *head_start, struct context *context);
+
 /* dropping.c */
 /* For a context that has just grown: drops other runs until the workspace is within its limits. Nothing else drops
  * any, so two runs that exceed the limits together do not take turns in memory while they are compared. */

@@ -48,12 +48,18 @@ struct context *workspace_open(struct workspace *workspace, const char *word, st
         return workspace_follow(workspace, word, err);
     struct imported found = {0};
     struct context *context = NULL;
+    struct head_start head_start = {workspace};
+    store_set_meanwhile(workspace->store, head_start_work(&head_start));
     bool ok = workspace_resolve(workspace, word, &found, err);
+    store_set_meanwhile(workspace->store, (struct meanwhile){0});
+    bool is_of_newest =
+        head_start.analysis && head_start.analysis->run == found.newest && !is_still_written(workspace, found.newest);
     if (ok && is_still_written(workspace, found.newest))
         context = workspace_follow(workspace, found.newest->info.source, err);
     else if (ok)
         context = found.newest ? workspace_adopt(workspace, store_load_newest(workspace->store, &found, err))
                                : workspace_context(workspace, found.newest_id, err);
+    head_start_end(&head_start, is_of_newest ? context : NULL);
     struct buffer safe = {0};
     buffer_add_redacted(&safe, word);
     if (context && found.run_ids.n > 1)

@@ -14,13 +14,13 @@ LOGS = Path(__file__).resolve().parent.parent / "logs"
 SPEED_SEED = "speed/rollup.zstd"
 
 TIME_KEYS = b"Submission Time|Completion Time|Launch Time|Finish Time|Timestamp|time"
-ID_KEYS = (rb"Job ID|Stage IDs?|Parent IDs|RDD ID|ID|accumulatorId|executionId|rootExecutionId|"
-           rb"spark\.sql\.execution\.(?:root\.)?id")
+ID_KEYS = rb"Stage IDs?|Parent IDs|RDD ID"
 # Each matches just the numbers that change from one repeat to the next.
 TIMES = rb'"(?:%b)":(?P<time>[1-9]\d*)' % TIME_KEYS
 END_TIMES = TIMES.replace(b"Submission Time|", b"")
 TASKS = rb'"Task ID":(?P<task>\d+)'
-IDS = rb'"(?:%b)":["\[]?(?P<id>\d+(?:,\d+)*)|(?<=[\[,])\[(?P<accumulator>\d+),' % ID_KEYS
+IDS = (rb'"(?:%b)":\[?(?P<id>\d+(?:,\d+)*)|"Job ID":(?P<job>\d+)|"(?:ID|accumulatorId)":(?P<accumulator>\d+)|'
+       rb'(?:xecutionId|execution\.id|root\.id)":"?(?P<query>\d+)|(?<=[\[,])\[(?P<update>\d+),' % ID_KEYS)
 INDICES = rb'"(?:Index|Partition ID)":(?P<index>\d+)'
 
 
@@ -35,7 +35,7 @@ class Repeater:
         for match in re.finditer(b"|".join(patterns), text):
             group = str(match.lastgroup)
             values = match[group].split(b",")
-            self.numbers += [("id" if group == "accumulator" else group, int(value)) for value in values]
+            self.numbers += [("accumulator" if group == "update" else group, int(value)) for value in values]
             pieces += [text[copied:match.start(group)], b",".join([b"%d"] * len(values))]
             copied = match.end(group)
         self.format = b"".join(pieces) + text[copied:]

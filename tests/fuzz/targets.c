@@ -6,10 +6,16 @@
 
 #include "analysis/operators.h"
 #include "base/files.h"
+#include "compare/job_names.h"
+#include "fleet/fleet.h"
+#include "launch/command.h"
+#include "remote/remote.h"
 #include "report/report.h"
+#include "spark/anonymous.h"
 #include "spark/call_sites.h"
 #include "spark/plan_text.h"
 #include "spark/rdds.h"
+#include "spark/stand_ins.h"
 #include "tui/theme.h"
 
 static void fuzz_codecs(struct slice bytes)
@@ -34,7 +40,7 @@ static bool same_event(const struct block *blocks, size_t a_index, size_t b_inde
     return same;
 }
 
-/* Wherever cJSON reads a task, the scanner must read the same one. */
+/* Wherever cJSON reads a task, the scanner must read the same one, and the quick parser accepts no more than cJSON. */
 static void fuzz_scanner(struct slice bytes)
 {
     struct block blocks[2] = {0};
@@ -46,6 +52,8 @@ static void fuzz_scanner(struct slice bytes)
     for (size_t i = 0; i < blocks[0].lines.n; i++) {
         const struct event_line *slow = &blocks[0].lines.at[i];
         const struct event_line *fast = &blocks[1].lines.at[i];
+        if ((fast->tree && !slow->tree) || (slow->kind == LINE_TREE && fast->kind == LINE_DAMAGED))
+            abort();
         if (slow->kind == LINE_TASK ? fast->kind != LINE_TASK || !same_event(blocks, slow->task, fast->task)
                                     : slow->tree && fast->kind == LINE_TASK)
             abort();
@@ -55,24 +63,31 @@ static void fuzz_scanner(struct slice bytes)
     stencils_free(&stencils);
 }
 
-static void print_everything(struct run *run)
+/* One output for each input, which is many times as fast as all of them. */
+static void print_something(struct run *run, uint64_t choice)
 {
+    static struct store *store;
+    static FILE *nowhere;
     struct error err;
     bool unwritable = false;
-    struct workspace workspace = {store_open(MEMORY_STORE, &unwritable, &err)};
+    store = store ? store : store_open(MEMORY_STORE, &unwritable, &err);
+    nowhere = nowhere ? nowhere : fopen("/dev/null", "w");
+    struct workspace workspace = {store, .redaction_key = choice % 16 == 15};
     struct context *context = workspace_adopt(&workspace, run);
-    struct output output = {fopen("/dev/null", "w")};
+    struct output output = {nowhere, .format = (enum format[]){FORMAT_TEXT, FORMAT_JSON, FORMAT_HTML}[choice % 3]};
     context_refresh(context, &err);
-    report_run(context, &output);
-    report_guide(context, 0, &output, &err);
-    output.format = FORMAT_JSON;
-    report_run(context, &output);
-    fclose(output.file);
     struct compared_run itself = {context->analysis, context->diagnosis};
-    comparison_free(compare(itself, itself, (struct pins){0}));
-    struct store *store = workspace.store;
+    if (choice % 8 == 0)
+        report_guide(context, 0, &output, &err);
+    else if (choice % 8 == 1)
+        comparison_free(compare(itself, itself, (struct pins){0}));
+    else if (choice % 8 == 2)
+        write_page(&(struct output){nowhere}, context, TARGET(PLACE_GROWTH));
+    else if (choice % 8 == 3)
+        summarise(context->analysis, context->diagnosis);
+    else
+        report_run(context, &output);
     workspace_free(&workspace);
-    store_close(store);
 }
 
 static void fuzz_log(struct slice bytes)
@@ -81,7 +96,7 @@ static void fuzz_log(struct slice bytes)
     struct input *input = input_of_memory("fuzz", bytes);
     struct reader *reader = reader_new(input->logs.at);
     if (reader_read(reader, &(struct reader_hooks){0}, &err))
-        print_everything(reader_release(reader));
+        print_something(reader_release(reader), hash_text(bytes));
     reader_free(reader);
     input_free(input);
 }
@@ -115,6 +130,44 @@ static void fuzz_plan(struct slice bytes)
     arena_free(&arena);
 }
 
+/* Text from people: an address, a job's name, a command line, or anything with a secret or a name in it. */
+static void fuzz_text(struct slice bytes)
+{
+    static struct disguise disguise;
+    struct arena arena = {0};
+    struct buffer made = {0};
+    struct history_address address;
+    VEC(const char *) words = {0};
+    const char *text = arena_text(&arena, bytes.at, bytes.n);
+    disguise = disguise.key ? disguise : disguise_new(1);
+    if (is_web_address(text) && history_parse(&(struct remote){0}, text, &address, &arena, &(struct error){0}))
+        history_page(&address, &arena);
+    tool_for(&(struct remote){0}, text);
+    job_pattern(text, &arena);
+    buffer_add_redacted(&made, text);
+    add_disguised(&made, &disguise, text, (enum text_form)(bytes.n % (FORM_MESSAGE + 1)));
+    vec_push(&words, "spark-submit");
+    for (struct slice word; slice_next(&bytes, ' ', &word);)
+        vec_push(&words, arena_text(&arena, word.at, word.n));
+    command_text(command_with((struct words){words.at, words.n}, confs_of_lines(text, &arena), &arena).command, &arena);
+    vec_free(&words);
+    vec_free(&made);
+    arena_free(&arena);
+}
+
+static void fuzz_summaries(struct slice bytes)
+{
+    struct arena arena = {0};
+    summary_vec summaries = {0};
+    struct summary summary;
+    for (struct slice line; slice_next(&bytes, '\n', &line);)
+        if (summary_parse(line, &summary, &arena))
+            vec_push(&summaries, summary);
+    rank_fleet(&summaries, &(struct prices){.core_hour = 1, .gib_hour = 1}, &arena);
+    vec_free(&summaries);
+    arena_free(&arena);
+}
+
 static void fuzz_config(struct slice bytes)
 {
     struct arena arena = {0};
@@ -135,11 +188,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static const struct {
         const char *name;
         void (*fuzz)(struct slice bytes);
-    } targets[] = {{"codecs", fuzz_codecs},
-                   {"scanner", fuzz_scanner},
-                   {"log", fuzz_log},
-                   {"plan", fuzz_plan},
-                   {"config", fuzz_config}};
+    } targets[] = {{"codecs", fuzz_codecs}, {"scanner", fuzz_scanner},     {"log", fuzz_log},      {"plan", fuzz_plan},
+                   {"text", fuzz_text},     {"summaries", fuzz_summaries}, {"config", fuzz_config}};
     static bool ready;
     if (!ready)
         glyph_setup();

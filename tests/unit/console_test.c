@@ -195,7 +195,7 @@ START_TEST(a_page_asks_and_then_answers)
     user_presses("w n 0 Enter");
     assert_sees("whole number from 1");
     user_presses("n 7 Enter");
-    assert_sees("On 7 slots");
+    assert_sees("On 7 cores");
     user_presses(":sql_select_6000 Enter i *7 Enter");
     assert_sees("42000");
     user_presses(":theme_sparkly Enter");

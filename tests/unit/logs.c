@@ -141,15 +141,8 @@ static void assert_same_items(const struct record *record, const char *a, const 
 
 void assert_same_facts(const struct run *run, const struct run *expected)
 {
-    ck_assert_uint_eq(run->settings.n, expected->settings.n);
-    for (size_t i = 0; i < run->settings.n; i++) {
-        const struct setting *a = &run->settings.at[i];
-        const struct setting *b = &expected->settings.at[i];
-        if (a->set != b->set || !text_is(a->section, b->section) || !text_is(a->key, b->key) ||
-            !text_is(a->value, b->value))
-            ck_abort_msg("the setting %s differs", a->key);
-    }
-    for (const struct record *record = fact_records; record < fact_records + fact_record_count; record++) {
+
+    for (const struct record *record = fact_records; record < fact_records + all_record_count; record++) {
         struct any_vec items = record_items(record, run);
         if (items.n != record_items(record, expected).n)
             ck_abort_msg("%zu of %s, not %zu", items.n, record->table, record_items(record, expected).n);

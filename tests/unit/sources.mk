@@ -33,6 +33,7 @@ unit_sources = \
 	tests/unit/query_test.c \
 	tests/unit/remote_test.c \
 	tests/unit/renaming_test.c \
+	tests/unit/repeats_test.c \
 	tests/unit/rules_test.c \
 	tests/unit/scale_test.c \
 	tests/unit/screens_test.c \

@@ -275,8 +275,17 @@ START_TEST(forgetting_gives_the_space_back)
 END_TEST
 
 /* tests/stores/README.md says what each of them holds. */
+#define METRICS_OF_RUN                                                                                                 \
+    "SELECT * FROM operator_metrics m JOIN operators o ON (o.run_id, o.id) = (m.run_id, operator_id) WHERE m.run_id "  \
+    "= 1 AND total > 1000 ORDER BY operator_id, m.name LIMIT 5"
+
 START_TEST(a_store_of_each_format_opens_whole)
 {
+    struct store *fresh = open_store("fresh");
+    import_path(fresh, LOGS "planted/tour-0.zstd");
+    const char *metrics = sql_rows(fresh, METRICS_OF_RUN);
+    assert_contains(metrics, "|sum|");
+    store_close(fresh);
     make_store();
     int64_t current = sql_directly("store", "PRAGMA user_version");
     for (int64_t format = 1; format <= current; format++) {
@@ -289,6 +298,7 @@ START_TEST(a_store_of_each_format_opens_whole)
             expected->info.text_hash = format < 3 ? NONE : expected->info.text_hash;
             assert_same_and_free(load_run(store, id), expected);
         }
+        ck_assert_str_eq(sql_rows(store, METRICS_OF_RUN), metrics);
         struct sessions sessions;
         struct pins pins;
         assert_ok(store_sessions(store, NONE, &test_arena, &sessions, &err), err);

@@ -17,6 +17,30 @@ CREATE TABLE trial (
 -- What `sparktop fleet` needs of a run, as JSON. It is made again when its version is not the program's.
 CREATE TABLE summary (run INTEGER PRIMARY KEY REFERENCES run ON DELETE CASCADE, version, json);
 
+-- Repeats of a plan share their rows of node and metric, in which an index now counts from the plan's root. See plans.c.
+CREATE TABLE plan (key INTEGER PRIMARY KEY, query_id, first_node, size, nodes, metrics, figures);
+INSERT INTO plan SELECT r.key, r.query_id, r.key - r.import, r.size, r.key - r.import, r.metric, (
+    SELECT json_group_array(json(figures)) FROM (
+        SELECT CASE WHEN total IS NOT NULL THEN json_array(total, largest, json(stage_ids)) END AS figures FROM metric
+        WHERE key >= r.import + r.metric AND key < r.import + l.metric + l.metric_count ORDER BY key
+    )
+)
+FROM (SELECT *, key - key % 0x100000000 AS import FROM node WHERE parent IS NULL) r JOIN node l ON l.key = r.key + r.size - 1;
+
+CREATE TABLE shared_node (key INTEGER PRIMARY KEY, parent, size, name, text, metadata);
+INSERT INTO shared_node SELECT n.key, n.parent - p.first_node, n.size, n.name, n.text, n.metadata
+FROM plan p JOIN node n ON n.key BETWEEN p.key AND p.key + p.size - 1;
+CREATE TABLE shared_metric (key INTEGER PRIMARY KEY, node, name, type);
+INSERT INTO shared_metric SELECT m.key, m.node - p.first_node, m.name, m.type
+FROM plan p JOIN metric m ON m.key >= p.key - p.first_node + p.metrics
+    AND m.key < p.key - p.first_node + p.metrics + json_array_length(p.figures);
+DROP TABLE node;
+DROP TABLE metric;
+PRAGMA legacy_alter_table = ON;
+ALTER TABLE shared_node RENAME TO node;
+ALTER TABLE shared_metric RENAME TO metric;
+PRAGMA legacy_alter_table = OFF;
+
 -- Earlier formats let some forms of secret through. What was worked out from those texts is made again when needed.
 DELETE FROM shortcut;
 DELETE FROM diagnosis;

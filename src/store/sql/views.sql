@@ -64,19 +64,27 @@ CREATE VIEW queries AS SELECT
 FROM run r JOIN query q ON q.key BETWEEN r.import AND r.import + 0xFFFFFFFF;
 
 CREATE VIEW operators AS SELECT
-    r.id AS run_id, q.id AS query_id, n.key - r.import AS id, n.parent AS parent_id,
+    r.id AS run_id, q.id AS query_id, p.first_node + n.key - r.import - p.nodes AS id,
+    p.first_node + n.parent AS parent_id,
     (SELECT text FROM text WHERE key = r.import + n.name) AS name,
     (SELECT text FROM text WHERE key = r.import + n.text) AS text,
     (SELECT text FROM text WHERE key = r.import + n.metadata) AS metadata
 FROM run r JOIN query q ON q.key BETWEEN r.import AND r.import + 0xFFFFFFFF
-JOIN node n ON n.key BETWEEN r.import + q.plan AND r.import + q.plan + q.plan_size - 1;
+JOIN plan p ON p.key = r.import + q.plan AND q.plan_size > 0
+JOIN node n ON n.key BETWEEN r.import + p.nodes AND r.import + p.nodes + p.size - 1;
 
 CREATE VIEW operator_metrics AS SELECT
-    o.run_id, o.query_id, o.id AS operator_id, o.name AS operator,
+    r.id AS run_id, q.id AS query_id, p.first_node + m.node AS operator_id,
+    (SELECT text FROM text WHERE key = r.import + n.name) AS operator,
     (SELECT text FROM text WHERE key = r.import + m.name) AS name,
-    (SELECT text FROM text WHERE key = r.import + m.type) AS type, m.total, m.largest, m.stage_ids
-FROM operators o JOIN run r ON r.id = o.run_id JOIN node n ON n.key = r.import + o.id
-JOIN metric m ON m.key BETWEEN r.import + n.metric AND r.import + n.metric + n.metric_count - 1;
+    (SELECT text FROM text WHERE key = r.import + m.type) AS type,
+    json_extract(f.value, '$[0]') AS total, json_extract(f.value, '$[1]') AS largest,
+    coalesce(json_extract(f.value, '$[2]'), '[]') AS stage_ids
+FROM run r JOIN query q ON q.key BETWEEN r.import AND r.import + 0xFFFFFFFF
+JOIN plan p ON p.key = r.import + q.plan AND q.plan_size > 0
+CROSS JOIN json_each(p.figures) f
+CROSS JOIN metric m ON m.key = r.import + p.metrics + f.key
+CROSS JOIN node n ON n.key = r.import + p.nodes + m.node;
 
 CREATE VIEW settings AS SELECT r.id AS run_id, l.setting_set, l.section, s.name AS key, s.value
 FROM run r JOIN setting_list l ON l.key BETWEEN r.import AND r.import + 0xFFFFFFFF JOIN setting s ON s.list = l.list;
