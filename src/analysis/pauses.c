@@ -164,7 +164,8 @@ static enum activity activity_in(const struct analysis *analysis, struct pause *
         return ACTIVITY_PLANNING;
     if (result && result->writes_shuffle != 1 && !stage_opens_files(analysis, result) &&
         result->totals.sum[TASK_OUTPUT_BYTES] <= 0 &&
-        result->totals.sum[TASK_RESULT_BYTES] - (int64_t)result->tasks.n * RESULT_OVERHEAD_BYTES >= DECODED_BYTES)
+        or_zero(result->totals.sum[TASK_RESULT_BYTES]) - (int64_t)result->tasks.n * RESULT_OVERHEAD_BYTES >=
+            DECODED_BYTES)
         return ACTIVITY_DECODING;
     if (last && 2 * span_length(span_within(query_span(run, last), pause->span)) > span_length(pause->span))
         return result && result->totals.sum[TASK_OUTPUT_BYTES] > 0 ? ACTIVITY_COMMITTING : ACTIVITY_IN_QUERY;

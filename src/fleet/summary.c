@@ -18,9 +18,8 @@ static const char *settings_of(const struct analysis *analysis)
     const struct run *run = analysis->run;
     for (int pass = 0; pass < 2; pass++) {
         /* Backwards, since what a job set later outranks the start-up value. */
-        for (const struct setting *it = run->settings.at + run->settings.n;
-             it > run->settings.at && lines.n < MOST_SETTINGS_BYTES;) {
-            it--;
+        for (size_t i = run->settings.n; i-- > 0 && lines.n < MOST_SETTINGS_BYTES;) {
+            const struct setting *it = &run->settings.at[i];
             if (!text_is(it->section, SPARK_SECTION) || map_get(&seen, hash_string(it->key)) != NOT_FOUND ||
                 (setting_known(it->key) == NULL) != pass)
                 continue;

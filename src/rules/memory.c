@@ -21,7 +21,7 @@ static bool fix_hot_key(struct draft *draft, const struct stage *stage)
     const struct spread *spread = spread_of(checker, stage);
     struct shuffle_key key = stage_shuffle_key(checker->analysis, stage);
     int64_t total = facts_of(checker->analysis, stage)->parents.n ? bytes_for(checker, stage) : 0;
-    int64_t others = MAX(stage->planned_tasks - spread->tasks - 1, 0);
+    int64_t others = MAX(or_zero(stage->planned_tasks) - spread->tasks - 1, 0);
     int64_t hot = total - spread->total.bytes - scale(spread->of_largest.bytes, (double)others);
     if (!spread->tasks || others > spread->tasks || hot < total / 4 || hot / HOT_FACTOR < spread->of_largest.bytes)
         return false;

@@ -1,10 +1,12 @@
 """Time sparktop beside its rivals: run.py BUILD FOLDER [SHAPE...]
 
 BUILD is the build folder. The logs are made in FOLDER, and all the shapes need 25 GB. DuckDB is timed if it is on the
-PATH, and Spark's History Server if SPARK_HOME is set. Each figure is a median, with the log in the page cache.
+PATH, Spark's History Server if SPARK_HOME is set, and another sparktop if EARLIER names it. A SHAPE may also be a log
+that is in FOLDER already, "fleet" or "archive". Each figure is a median, with the log in the page cache.
 """
 from __future__ import annotations
 
+import io
 import json
 import os
 import shutil
@@ -12,9 +14,11 @@ import socket
 import statistics
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 import urllib.request
+from functools import partial
 from pathlib import Path
 from typing import Any, Callable
 
@@ -104,8 +108,10 @@ def measure(build: Path, folder: Path, shape: str) -> None:
     if shape in ("zstd", "tenfold"):
         plain = shapes.make(folder, "plain")
         rivals["the plain log"] = lambda: once([sparktop, "report", plain, "--store", store], remove_first=store)
+    if "EARLIER" in os.environ:
+        rivals["earlier"] = lambda: once([os.environ["EARLIER"], "report", log, "--store", store], remove_first=store)
     rivals["import and report"] = lambda: once([sparktop, "report", log, "--store", store], remove_first=store)
-    if shape == "plain" and "SPARK_HOME" in os.environ:
+    if shape in ("plain", "jobs") and "SPARK_HOME" in os.environ:
         rivals["History Server"] = lambda: history_server(os.environ["SPARK_HOME"], log)
     race(rivals)
     print(f"  store: {store.stat().st_size / 1e6:.1f} MB")
@@ -114,7 +120,35 @@ def measure(build: Path, folder: Path, shape: str) -> None:
     print("  every key:", keys.stdout.splitlines()[-1], flush=True)
 
 
+def measure_fleet(build: Path, folder: Path) -> None:
+    """2,000 stored runs: 20 nights of 100 jobs."""
+    store = folder / "fleet.sqlite"
+    with tempfile.TemporaryDirectory(dir=folder) as history:
+        text = b"".join(line for part in shapes.read_seed("planted/missed-broadcast-before.zstd") for line in part)
+        for run in range(0 if store.exists() else 2000):
+            named = text.replace(b'"App Name":"', b'"App Name":"q%d night %d ' % (run % 100, run // 100))
+            Path(history, str(run)).write_bytes(named.replace(b'"App ID":"', b'"App ID":"%d' % run))
+        if not store.exists():
+            subprocess.run([build / "sparktop", "import", history, "--store", store], check=True, capture_output=True)
+    race({"fleet over 2,000 runs": lambda: once([build / "sparktop", "fleet", "--store", store])})
+
+
+def measure_archive(build: Path, folder: Path) -> None:
+    """A rolling folder in a .tar.gz, with its parts in reverse order."""
+    lines = [line for part in shapes.read_seed(shapes.SPEED_SEED) for line in part]
+    for parts in (300, 3000):
+        archive = folder / f"parts-{parts}.tar.gz"
+        with tarfile.open(archive, "w:gz", compresslevel=1) as tar:
+            for part in reversed(range(parts)):
+                text = b"".join(lines[part * 13:(part + 1) * 13])
+                entry = tarfile.TarInfo(f"eventlog_v2_app/events_{part + 1}_app")
+                entry.size = len(text)
+                tar.addfile(entry, io.BytesIO(text))
+        race({f"{parts} parts": partial(once, [build / "sparktop", "report", archive, "--store", ":memory:"])})
+
+
 if __name__ == "__main__":
     subprocess.run(["make", "-s", "-C", sys.argv[1], "sparktop", "tests/every-key"], check=True)
-    for name in sys.argv[3:] or shapes.SHAPES:
-        measure(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), name)
+    others = {"fleet": measure_fleet, "archive": measure_archive}
+    for name in sys.argv[3:] or [*shapes.SHAPES, *others]:
+        others.get(name, partial(measure, shape=name))(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve())
