@@ -442,6 +442,7 @@ sources = \
 	src/tui/complete.c \
 	src/tui/console.c \
 	src/tui/console.h \
+	src/tui/exporting.c \
 	src/tui/frame.c \
 	src/tui/grid.c \
 	src/tui/grid.h \

@@ -33,7 +33,7 @@ static struct cell status_cell(const struct comparison *comparison, int side, co
 static struct table *both_findings_table(const struct comparison *comparison, struct arena *arena)
 {
     static const struct column columns[] = {
-        {"status", "In B", UNIT_TEXT, "fixed if only A has it, new if only B has, or remaining"},
+        {"status", "Status", UNIT_TEXT, "fixed if only A has it, new if only B has, or remaining"},
         {"rule", "Finding", UNIT_TEXT, "Enter opens it in its run"},
         {"side", "Run", UNIT_TEXT, "Whose evidence this is"},
         {"severity", "Severity", UNIT_TEXT, "critical, warning or info"},
@@ -208,8 +208,8 @@ static const struct page_key keys[] = {
     {"Right|l", "next pane", "The next pane", next_pane},
     {"Left|h", NULL, "The previous pane", previous_pane},
     {"x", "swap", "Swap A and B", swap},
-    {"p", "pin", "Pair A's work on this row with B's on the next row that you press it on", pin, shows_account},
-    {"b", "break", "Say that these two are not the same work", break_pair, shows_account},
+    {"p", "pair up", "Pair A's work on this row with B's on the next row that you press it on", pin, shows_account},
+    {"b", "unpair", "Say that these two are not the same work", break_pair, shows_account},
     {"u", NULL, "Undo all pins and breaks", unpin, shows_account},
 };
 

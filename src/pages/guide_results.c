@@ -91,7 +91,7 @@ static void offer_safe_fixes(struct doc *doc, const struct context *context, con
         }
     }
     if (offered > 1)
-        add_link(doc, TARGET(ACT_CHOOSE_SAFE_FIXES), "Choose all %d", offered);
+        add_link(doc, TARGET(ACT_CHOOSE_SAFE_FIXES), "Choose these %d fixes", offered);
     doc_gap(doc);
 }
 

@@ -183,7 +183,7 @@ static void show_aggregations(const struct canvas *canvas)
     EACH (it, aggregations) {
         uint64_t key = hash_pair(hash_string(or_else(it->keys, "")), hash_string(or_else(it->functions, "")));
         if (aggregations.n <= canvas->most_rows || map_get(&shown, key) == NOT_FOUND)
-            table_add_row(table, node_target(run, it->partial), TEXT_CELL(or_else(it->keys, "nothing")),
+            table_add_row(table, node_target(run, it->partial), TEXT_CELL(or_else(it->keys, "no key: one total")),
                           CELL(it->rows_in), CELL(it->rows_partial), CELL(it->rows_out), CELL(it->spill_bytes),
                           CELL(it->cost_ms));
         map_put(&shown, key, 0);

@@ -267,7 +267,7 @@ static bool has_settings(const struct page *page)
 
 static const struct page_key keys[] = {
     {"Left|h", NULL, "Move the cursor to an earlier time", earlier, has_axis},
-    {"Right|l", "move in time", "Move it to a later time. Enter opens what ran then", later, has_axis},
+    {"Right|l", "later", "Move it to a later time. Enter opens what ran then", later, has_axis},
     {"x", "errors", "The failure in full, and every error", open_errors, has_errors},
     {"t", "time", "Where the time went, and what the log cannot tell", open_account},
     {"w", "what-if", "Time and cost on other numbers of cores, or on more data", open_whatif},

@@ -27,6 +27,8 @@ static void add_query(struct page *page, const struct query *query, const char *
 {
     const struct run *run = page->context->run;
     struct cell status = job_status_cell(group->failed ? JOB_FAILED : query->status);
+    if (group->failed && (size_t)group->failed < group->queries.n)
+        status.text = TEXT("%s failed", NUMBER(group->failed));
     const struct query *first = &run->queries.at[group->queries.at[0]];
     int64_t jobs = 0;
     EACH (index, group->queries)

@@ -103,7 +103,7 @@ static void show_stream(struct page *page, const struct stream_summary *stream)
 {
     struct rows *rows = arena_copy(&page->arena, &(struct rows){page->context->run, stream->batches}, 1, sizeof *rows);
     doc_text(page->doc, ROLE_STRONG, "%s", stream->name);
-    doc_more(page->doc, ROLE_TEXT, "  %s batches, one every %s, median %s; %s ran back to back",
+    doc_more(page->doc, ROLE_TEXT, "  %s batches, typically %s apart; those with data took %s, and %s ran back to back",
              NUMBER(stream->batches.n), MS(stream->interval_ms), MS(stream->median_ms), SHARE(stream->back_to_back));
     if (stream->query && stream->query->failure)
         doc_text(

@@ -102,12 +102,11 @@ static void explain_stages(struct arena *arena, const struct analysis *analysis,
     int64_t row_us = count >= MANY_ROWS && !stage_reads_cache(analysis, stage)
                          ? or_zero(it->totals.sum[TASK_RUN_MS]) * 1000 / count
                          : 0;
-    it->piece.what =
-        PHRASE("%s%s in %s %s", work, row_us >= SLOW_US ? PHRASE(" at %s microseconds each", NUMBER(row_us)) : "",
-               it->stages > 1 ? PHRASE("stage %s and %s repeat%s of it", ID(stage->id), NUMBER(it->stages - 1),
-                                       plural(it->stages - 1))
-                              : PHRASE("stage %s", ID(stage->id)),
-               waits ? "while tasks mostly waited" : use);
+    it->piece.what = PHRASE(it->stages > 1 ? "%s%s in %s, %s" : "%s%s in %s %s", work,
+                            row_us >= SLOW_US ? PHRASE(" (%s microseconds a row)", NUMBER(row_us)) : "",
+                            it->stages > 1 ? PHRASE("%s stages like stage %s", NUMBER(it->stages), ID(stage->id))
+                                           : PHRASE("stage %s", ID(stage->id)),
+                            waits ? "while tasks mostly waited" : use);
     /* A stage of a second or less is as much Spark's own time as the job's. */
     it->piece.needed = (full && !waits && is_plain && row_us < SLOW_US) || it->piece.ms <= SECOND_MS;
 }

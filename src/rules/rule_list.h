@@ -9,7 +9,7 @@ RULE(DRIVER_GAP, "driver-gap", 1, "Time with no job running", check_driver_gap,
      RULE_LARGE_RESULT, RULE_LARGE_BROADCAST, RULE_SMALL_FILES_WRITE, RULE_SMALL_FILES_READ)
 RULE(SCHEDULER_DELAY, "scheduler-delay", 1, "Tasks that are slow to launch", check_scheduler_delay, RULE_TINY_TASKS)
 RULE(IO_WAIT, "io-wait", 1, "Tasks that wait instead of computing", check_io_wait,
-     RULE_SMALL_FILES_READ, RULE_SMALL_FILES_WRITE, RULE_TINY_TASKS, RULE_POOR_LOCALITY, RULE_STREAM_LAG,
+     RULE_SMALL_FILES_READ, RULE_SMALL_FILES_WRITE, RULE_TINY_TASKS, RULE_POOR_LOCALITY,
      RULE_UNDER_PARALLEL)
 RULE(HEAVY_SHUFFLE, "heavy-shuffle", 1, "A shuffle that dominates a stage", check_heavy_shuffle,
      RULE_NEEDLESS_SHUFFLE, RULE_MISSED_BROADCAST, RULE_LATE_FILTER, RULE_JOIN_EXPLOSION, RULE_GROUP_BY_KEY,

@@ -170,7 +170,7 @@ static void check_optimisations(struct checker *checker)
             remedy_add(checker->run, &draft->remedy, &own, SEPARATE_FIXES);
             buffer_printf(&keys, "%s%s", keys.n ? " and " : "", it->key);
             if (!draft->it.fixes.n)
-                draft_fix(draft, "default", FIX_RESOURCES, "Go back to the default",
+                draft_fix(draft, "default", FIX_RESOURCES, "",
                           "Remove the setting. If it once worked around a bug, set it for that one query.");
             draft->it.fixes.at[0].by_settings = true;
             if (draft->it.fixes.at[0].settings.n < MOST_FIX_SETTINGS)
@@ -185,6 +185,9 @@ static void check_optimisations(struct checker *checker)
         return;
     draft->symptoms = 0;
     draft->it.where = names;
+    draft->it.fixes.at[0].advice = draft->it.evidence.n > 1
+                                       ? SAY("Turn the %s disabled optimisations back on", NUMBER(draft->it.evidence.n))
+                                       : SAY("Set %s back to true", names);
     draft->it.figure = "turned off";
     draft->it.summary = SAY("%s %s false, which slows stages that took %s.", names,
                             draft->it.evidence.n > 1 ? "are" : "is", MS(draft->it.cost_ms));

@@ -43,8 +43,8 @@ static bool fix_own_repartition(struct draft *draft, const struct stage *stage, 
     bool writes = !key->user && stage->totals.sum[TASK_OUTPUT_BYTES] > 0;
     draft_fix(
         draft, "no-repartition", FIX_OPERATOR, SAY(writes ? "Replace %s with a REBALANCE hint" : "Remove the %s", call),
-        "That call sends all of a key's rows to one task, and AQE is not allowed to split the partitions of an "
-        "explicit repartition. %s",
+        "The call to repartition sends all of a key's rows to one task, and AQE is not allowed to split the partitions "
+        "that it makes. %s",
         writes ? "REBALANCE by the same columns splits the large partitions."
                : "Without it, Spark shuffles only when the next operator needs it, and AQE can split those partitions.")
         ->undoes_cause = true;

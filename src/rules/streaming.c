@@ -14,6 +14,21 @@ static struct draft *draft_stream(struct checker *checker, const struct stream_s
     return draft;
 }
 
+static void fix_slowest_stage(struct draft *draft, const struct stage *stage)
+{
+    struct checker *checker = draft->checker;
+    const char *why = NULL;
+    if (!stage || stage_bottleneck(checker->analysis, stage, &why) == BOTTLENECK_UNKNOWN || !why)
+        draft_fix(draft, "cheaper", FIX_OPERATOR, "Make batches cheaper",
+                  "Tune the slowest stage of a late batch, as you would a batch job.");
+    else
+        draft_fix(draft, "cheaper", FIX_OPERATOR,
+                  SAY("Speed up stage %s, the slowest of any batch (%s)", ID(stage->id), why),
+                  "The slowest stage of any batch is %s, %s (%s). Tune it as you would in a batch job, starting with "
+                  "any other finding about it.",
+                  ID(stage->id), stage_work(checker->analysis, stage), why);
+}
+
 /* With no trigger interval batches always run back to back, so only their growth shows a lag. */
 static void check_pace(struct checker *checker, const struct stream_summary *stream)
 {
@@ -22,10 +37,15 @@ static void check_pace(struct checker *checker, const struct stream_summary *str
     if (stream->back_to_back < 0.7 || (growth < checker->limit[STREAM_GROWTH] && !outrun))
         return;
     struct draft *draft = draft_stream(checker, stream, "pace");
-    EACH_STAGE (stage, checker->analysis)
-        if (run_job(checker->run, stage->job_id) &&
-            text_is(run_job(checker->run, stage->job_id)->stream_id, stream->id))
-            draft_mention(draft, stage);
+    const struct stage *slowest = NULL;
+    EACH_STAGE (stage, checker->analysis) {
+        const struct job *job = run_job(checker->run, stage->job_id);
+        if (!job || !text_is(job->stream_id, stream->id))
+            continue;
+        draft_mention(draft, stage);
+        slowest =
+            stage_wall_ms(checker->analysis, stage) >= stage_wall_ms(checker->analysis, slowest) ? stage : slowest;
+    }
     draft->it.figure = SAY("batches went from %s to %s", MS(stream->early_ms), MS(stream->late_ms));
     draft->it.summary =
         SAY("Stream %s is falling behind: its batches run back to back, and their duration went from %s to %s.",
@@ -34,8 +54,7 @@ static void check_pace(struct checker *checker, const struct stream_summary *str
                    NUMBER(stream->late_rows));
     draft_evidence(draft, "Rows per minute", "%s arrive, %s are processed", NUMBER(stream->input_rate),
                    NUMBER(stream->processing_rate));
-    draft_fix(draft, "cheaper", FIX_OPERATOR, "Make batches cheaper",
-              "Tune the slowest stage of a late batch, as you would a batch job.");
+    fix_slowest_stage(draft, slowest);
     draft_fix(draft, "capacity", FIX_RESOURCES, "Add cores",
               "Add cores, and add enough source partitions to use them. This buys time with money.");
     draft_fix(draft, "rate-limit", FIX_RESOURCES, "Limit the size of each batch",

@@ -1,6 +1,7 @@
-"""Hold `sparktop whatif --data 10` to real runs at two sizes: growth.py BUILD FOLDER
+"""Hold `sparktop whatif --data 10` to real runs at two sizes: growth.py BUILD FOLDER [JOB...]
 
-SPARK_HOME names the Spark. The data and the logs are made once, in FOLDER.
+SPARK_HOME names the Spark. The data and the logs are made once, in FOLDER. It runs TPC-H, and each JOB: a PySpark
+script that makes its input when given `DIR data`, and does its work when given `DIR before`.
 """
 from __future__ import annotations
 
@@ -25,7 +26,7 @@ def submit(log: Path | None, *words: Any) -> None:
         settings = ["ui.enabled=false", "eventLog.enabled=true", f"eventLog.dir={scratch}", "eventLog.compress=true",
                     "eventLog.rolling.enabled=false"]
         flags = [word for setting in settings for word in ("--conf", f"spark.{setting}")]
-        command = [Path(os.environ["SPARK_HOME"]) / "bin/spark-submit", "--master", "local[2]", "--driver-memory", "2g"]
+        command = [f"{os.environ['SPARK_HOME']}/bin/spark-submit", "--master", "local[2]", "--driver-memory", "2g"]
         subprocess.run([*command, *flags, *words], cwd=scratch, check=True, capture_output=True,
                        env={**os.environ, "SPARK_LOCAL_IP": "127.0.0.1"})
         if log:
@@ -33,7 +34,7 @@ def submit(log: Path | None, *words: Any) -> None:
 
 
 def case_log(job: Path, divisor: int) -> Path:
-    """Every number of six digits or more in a case is a count of rows or of keys."""
+    """Every number of six digits or more in a job is a count of rows or of keys."""
     log = FOLDER / f"{job.stem}-{divisor}.log"
     if not log.exists():
         with tempfile.TemporaryDirectory() as root:
@@ -47,9 +48,9 @@ def case_log(job: Path, divisor: int) -> Path:
 def tpch_log(queries: str, scale: str) -> Path:
     log, tables = FOLDER / f"tpch-{queries.replace(' ', '-')}-{scale}.log", FOLDER / f"tpch-{scale}"
     if not log.exists() and not tables.exists():
-        subprocess.run([HERE / "tpch/setup.sh", tables, scale], check=True)
+        subprocess.run([sys.executable, str(HERE / "tpch.py"), "make", str(tables), scale], check=True)
     if not log.exists():
-        submit(log, HERE / "tpch/job.py", tables, *queries.split())
+        submit(log, HERE / "tpch.py", "run", tables, *queries.split())
     return log
 
 
@@ -60,7 +61,7 @@ def whatif(log: Path) -> Any:
 
 def main() -> None:
     FOLDER.mkdir(exist_ok=True)
-    pairs = {job.stem: [case_log(job, 10), case_log(job, 1)] for job in sorted(HERE.glob("cases/*.py"))}
+    pairs = {job.stem: [case_log(job, 10), case_log(job, 1)] for job in (Path(word).resolve() for word in sys.argv[3:])}
     pairs |= {f"TPC-H {queries}": [tpch_log(queries, scale) for scale in TPCH_SCALES] for queries in TPCH_QUERIES}
     for name, (small, large) in pairs.items():
         answer, real_ms = whatif(small), whatif(large)["duration_ms"]

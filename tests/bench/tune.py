@@ -1,6 +1,6 @@
 """Run `sparktop tune` on TPC-H from inherited settings: tune.py BUILD TPCH-FOLDER [START...]
 
-tpch/setup.sh makes the folder, and SPARK_HOME names the Spark. Each result is then timed again, in turn with Spark's
+tpch.py makes the folder, and SPARK_HOME names the Spark. Each result is then timed again, in turn with Spark's
 defaults, since a machine's speed drifts.
 """
 from __future__ import annotations
@@ -33,7 +33,7 @@ ROUNDS = 2
 def sparktop(words: list[str], settings: list[str]) -> Any:
     flags = [word for setting in ["spark.ui.enabled=false", *settings] for word in ("--conf", setting)]
     job = [Path(os.environ["SPARK_HOME"]) / "bin/spark-submit", "--master", "local[2]", *flags,
-           Path(__file__).resolve().parent / "tpch/job.py", Path(sys.argv[2]).resolve(), *QUERIES]
+           Path(__file__).resolve().parent / "tpch.py", "run", Path(sys.argv[2]).resolve(), *QUERIES]
     with tempfile.TemporaryDirectory() as scratch:
         env = {**os.environ, "XDG_DATA_HOME": scratch, "SPARK_LOCAL_IP": "127.0.0.1"}
         command: list[Any] = [Path(sys.argv[1]).resolve() / "sparktop", *words, "--format", "json", "--", *job]

@@ -49,7 +49,8 @@ def capture(program: str) -> str:
         tmux = ["tmux", "-u", "-S", f"{home}/socket", "-f", "/dev/null"]
         console = [program, str(TESTS / "logs/planted/tour-0.zstd"), "--theme", "dark"]
         settings = [f"HOME={home}", "TERM=xterm-256color", "LC_ALL=C.UTF-8"]
-        subprocess.run([*tmux, "new", "-d", "-x", str(COLUMNS), "-y", str(LINES), "env", *settings, *console], check=True)
+        subprocess.run([*tmux, "new", "-d", "-x", str(COLUMNS), "-y", str(LINES), "env", *settings, *console],
+                       check=True)
         try:
             for _ in range(100):
                 time.sleep(0.1)

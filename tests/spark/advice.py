@@ -53,7 +53,6 @@ def main() -> None:
         logs += [Path(log) for log in sys.argv[2:]]
         check_snippets(spark, SPARK_HOME, BUILD / "sparktop", logs, Path(scratch))
         check_settings(spark)
-        
 
 
 main()

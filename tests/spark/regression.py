@@ -34,7 +34,8 @@ def run(scratch: Path, day: int, *settings: str) -> None:
 
 
 def the_job(scratch: Path) -> Any:
-    answer = subprocess.check_output([SPARKTOP, "fleet", "history", "--store", "store", "--format", "json"], cwd=scratch)
+    answer = subprocess.check_output([SPARKTOP, "fleet", "history", "--store", "store", "--format", "json"],
+                                     cwd=scratch)
     [job] = json.loads(answer)["jobs"]
     return job
 

@@ -199,7 +199,7 @@ START_TEST(one_press_chooses_the_fix_under_the_cursor)
     assert_sees("Move the cursor to a line with a box");
     user_presses("n n n n n");
     assert_sees("No fix is chosen yet");
-    user_clicks("Choose all");
+    user_clicks("Choose these");
     user_presses("Enter");
     ck_assert(contains(user_sees(), "[apply]") && !contains(user_sees(), "[     ]"));
     user_quits();
