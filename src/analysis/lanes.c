@@ -137,7 +137,7 @@ struct lanes find_lanes(const struct analysis *analysis, struct span span, size_
             continue;
         struct lane lane = lane_of(run, &run->executors.at[i], &all[i], &window, arena);
         if (paces.n > 1 && known(median_pace(&all[i])))
-            lane.slowness = exp2((double)(median_pace(&all[i]) - paces.at[(paces.n - 1) / 2]) / STEPS_A_DOUBLING);
+            lane.slowness = exp2((double)(median_pace(&all[i]) - paces.at[(paces.n - 1) >> 1]) / STEPS_A_DOUBLING);
         lane.slow = lane.slowness >= SLOW;
         busiest = MAX(busiest, lane.busy_share);
         lanes.at[lanes.n++] = lane;

@@ -21,4 +21,4 @@ struct lanes {
 };
 
 /* Of the executors that existed in an epoch window: the lost, the slow and the idle first. Linear in the tasks. */
-struct lanes find_lanes(const struct analysis *analysis, struct span window, size_t parts, struct arena *arena);
+struct lanes find_lanes(const struct analysis *analysis, struct span span, size_t parts, struct arena *arena);

@@ -1,4 +1,5 @@
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): glibc declares posix_spawn_file_actions_addchdir_np only so. */
+/* glibc declares posix_spawn_file_actions_addchdir_np only so. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 #define _GNU_SOURCE
 
 #include "base/process.h"

@@ -115,26 +115,34 @@ static const char *check_members(const char *at, int depth)
     return at && *at == close ? at + 1 : NULL;
 }
 
+static const char *defer(const char *value, cJSON *item, int depth)
+{
+    item->type = cJSON_Raw;
+    /* cJSON has no const text, but nothing writes to this. */
+    memcpy((void *)&item->valuestring, (const void *)&value, sizeof value);
+    return read_value(NULL, value, NULL, depth);
+}
+
 static const char *read_members(const struct parser *parser, const char *at, cJSON *parent, int depth)
 {
     char close = *at == '{' ? '}' : ']';
-    cJSON **link = &parent->child;
+    cJSON *last = NULL;
     parent->type = close == '}' ? cJSON_Object : cJSON_Array;
     if (at[1] == close)
         return at + 2;
     do {
-        cJSON *item = *link = arena_alloc(parser->arena, 1, sizeof *item);
+        cJSON *item = arena_alloc(parser->arena, 1, sizeof *item);
         const char *key = at + 2;
-        link = &item->next;
+        if (last)
+            last->next = item;
+        else
+            parent->child = item;
+        last = item;
         if (close == '}' && (*++at != '"' || !(at = read_string(parser, at, &item->string)) || *at != ':'))
             return NULL;
         const char *value = at + 1;
-        if (close == '}' && is_deferred(parser->deferral, (struct slice){key, (size_t)(at - 1 - key)})) {
-            item->type = cJSON_Raw;
-            memcpy((void *)&item->valuestring, (const void *)&value, sizeof value);
-            item = NULL;
-        }
-        at = item ? read_value(parser, value, item, depth) : read_value(NULL, value, NULL, depth);
+        bool deferred = close == '}' && is_deferred(parser->deferral, (struct slice){key, (size_t)(at - 1 - key)});
+        at = deferred ? defer(value, item, depth) : read_value(parser, value, item, depth);
     } while (at && *at == ',');
     return at && *at == close ? at + 1 : NULL;
 }

@@ -47,9 +47,12 @@ static const char *make_own_folder(struct arena *arena, struct error *err)
     struct tm now;
     strftime(stamp, sizeof stamp, "jobs/%Y%m%d-%H%M%S-XXXXXX", localtime_r(&(time_t){time(NULL)}, &now));
     char *path = user_path(FOLDER_DATA, stamp);
-    bool ok = (path || fail(err, "neither HOME nor XDG_DATA_HOME is set, so there is nowhere to keep the job's log")) &&
-              make_parent_folders(path, err) &&
-              (mkdtemp(path) || fail(err, "cannot create %s: %s", path, strerror(errno)));
+    if (!path) {
+        fail(err, "neither HOME nor XDG_DATA_HOME is set, so there is nowhere to keep the job's log");
+        return NULL;
+    }
+    bool ok =
+        make_parent_folders(path, err) && (mkdtemp(path) || fail(err, "cannot create %s: %s", path, strerror(errno)));
     const char *kept = ok ? arena_printf(arena, "%s", path) : NULL;
     free(path);
     return kept;

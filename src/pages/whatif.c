@@ -91,8 +91,8 @@ static void add_bounds(struct doc *doc, struct context *context)
     if (!known(had.idle_ms))
         return;
     doc_text(doc, ROLE_TEXT,
-             "Dynamic allocation was on, so each size below is a maximum, of %s slots to an executor. The run kept %s "
-             "executors at least, and released one after %s without a task.",
+             "Dynamic allocation was on, so each size below is a maximum, of %s slots to an executor. Its minimum was "
+             "%s executors, and it released one after %s without a task.",
              NUMBER(each), NUMBER(had.least_slots / each), MS(had.idle_ms));
     if (loose.least_slots < had.least_slots || loose.idle_ms < had.idle_ms) {
         doc_text(doc, ROLE_STRONG, "With minExecutors=%s and executorIdleTimeout=%ss it", ID(loose.least_slots / each),

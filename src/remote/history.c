@@ -251,7 +251,7 @@ bool history_list(const struct remote *remote, struct history_address *address, 
     else if (ok && !(address->app ? cJSON_HasObjectItem(answer, "attempts") : cJSON_IsArray(answer)))
         ok = refuse_page(&request, address, err);
     app_vec found = {0};
-    for (const cJSON *app = cJSON_IsArray(answer) ? answer->child : answer; ok && app; app = app->next)
+    for (const cJSON *app = answer && cJSON_IsArray(answer) ? answer->child : answer; ok && app; app = app->next)
         add_attempts(&found, app, filter, arena);
     vec_sort(&found, compare_apps);
     vec_finish(&found, arena, apps);

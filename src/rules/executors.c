@@ -196,7 +196,7 @@ void check_idle_cluster(struct checker *checker)
     struct allocation wanted =
         allocation_loosened(analysis, allocation_of(analysis, curve.at[MIN(curve.enough, curve.own)].slots));
     struct whatif fewest = replay_with(analysis, wanted);
-    if (fewest.core_ms > scale(as_run.core_ms, 0.6))
+    if (fewest.core_ms > scale(as_run.core_ms, 0.75))
         return;
     struct draft *draft = draft_new(checker, NULL, "");
     draft->most = SEVERITY_WARNING;

@@ -103,7 +103,7 @@ static void explain_stages(struct arena *arena, const struct analysis *analysis,
                          ? or_zero(it->totals.sum[TASK_RUN_MS]) * 1000 / count
                          : 0;
     it->piece.what = PHRASE(it->stages > 1 ? "%s%s in %s, %s" : "%s%s in %s %s", work,
-                            row_us >= SLOW_US ? PHRASE(" (%s microseconds a row)", NUMBER(row_us)) : "",
+                            row_us >= SLOW_US ? PHRASE(", at %s microseconds a row,", NUMBER(row_us)) : "",
                             it->stages > 1 ? PHRASE("%s stages like stage %s", NUMBER(it->stages), ID(stage->id))
                                            : PHRASE("stage %s", ID(stage->id)),
                             waits ? "while tasks mostly waited" : use);

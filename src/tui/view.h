@@ -43,7 +43,7 @@ void view_step(struct view *view, int direction);
 void view_scroll(struct view *view, int64_t lines);
 /* The stop that is drawn so many lines from the top, or NOT_FOUND. */
 size_t view_stop_at(const struct view *view, int x, int y);
-void view_select(struct view *view, size_t stop);
+void view_select(struct view *view, size_t at);
 /* NOWHERE and NOT_FOUND unless the cursor is in sight. */
 struct target view_selected(const struct view *view);
 size_t view_row(const struct view *view);

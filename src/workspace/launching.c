@@ -147,7 +147,7 @@ static void conclude(struct workspace *workspace, struct launched *launched)
         attach_to_session(workspace, launched);
     else
         launched->session_id = 0;
-    if (launched->run_ids.n > 1)
+    if (launched->context && launched->run_ids.n > 1)
         buffer_printf(&workspace->notes,
                       "the command ran %s Spark applications, which are all stored; this is run %s\n",
                       NUMBER(launched->run_ids.n), ID(context_run_id(launched->context)));

@@ -32,11 +32,11 @@ bool names_summaries(const char *path)
     struct words files = files_of(path, &scratch);
     bool found = false;
     for (size_t i = 0; i < files.n && !found; i++) {
-        char head[64] = "";
+        char head[32 * 1024] = "";
         struct stat status;
         FILE *file = stat(files.at[i], &status) == 0 && S_ISREG(status.st_mode) ? fopen(files.at[i], "r") : NULL;
         size_t length = file ? fread(head, 1, sizeof head - 1, file) : 0;
-        found = slice_starts(slice_trim(skip_byte_order_mark((struct slice){head, length})), "{\"summary\":");
+        found = length && contains(head, "\"summary\":") && !contains(head, "\"Event\":");
         if (file)
             fclose(file);
     }

@@ -31,7 +31,7 @@ static struct server *history_server(void)
 
 static void assert_reports_the_sample(const char *run)
 {
-    ck_assert_str_eq(output_of("report", run), output_of("report", "--store", ":memory:", SAMPLE_LOG));
+    ck_assert_str_eq(output_of("report", run), output_of("report", "--store", ":memory:", (SAMPLE_LOG)));
 }
 
 static void assert_refused(const char *run, const char *cause)

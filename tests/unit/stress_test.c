@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define SPILL LOGS "planted/spill-before.zstd"
+#define SPILL "@planted/spill-before.zstd"
 
 static const char *const varying[] = {"Request 7f3a%04x failed", "Cannot open /data/in/part-%d.csv",
                                       "Lock held by Worker@%x1b", "For input string: \\\"x%dy\\\""};
@@ -114,7 +114,7 @@ START_TEST(a_read_only_store_is_listed_and_read)
     ck_assert_str_eq(output_of("report", "1", "--store", "kept/store"), report);
     assert_contains(output_of("sql", "SELECT count(*) AS n FROM runs", "--store", "kept/store", "--format", "csv"),
                     "1");
-    ck_assert_int_eq(user_runs("import", SAMPLE_LOG, "--store", "kept/store").status, 2);
+    ck_assert_int_eq(user_runs("import", "@planted/tour-0.zstd", "--store", "kept/store").status, 2);
     chmod("kept", 0700);
 }
 END_TEST
