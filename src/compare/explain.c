@@ -77,7 +77,8 @@ static void add_factors(struct comparison *comparison, struct pair *pair, struct
     double effort = quotient(b->totals.sum[TASK_DURATION_MS], a->totals.sum[TASK_DURATION_MS]);
     double cores = quotient(slots[A], slots[B]);
     if (a->count != b->count && counts(quotient(b->count, a->count), whole)) {
-        add_reason(why, "it ran %s times instead of %s", NUMBER(b->count), NUMBER(a->count));
+        add_reason(why, "it ran %s time%s instead of %s", NUMBER(b->count), plural((int64_t)b->count),
+                   NUMBER(a->count));
         pair->explained = true;
     } else if (counts(rows, whole)) {
         add_reason(why, "%s data: it read %s rows instead of %s", rows > 1 ? "more" : "less",

@@ -63,6 +63,24 @@ static const char *plan_of(const struct analysis *analysis, const char **table)
     return arena_printf(analysis->arena, "%016" PRIx64, hash);
 }
 
+const char *recipe_of(const struct analysis *analysis)
+{
+    const struct run *run = analysis->run;
+    uint64_t hash = run->queries.n ? run->queries.n : run->jobs.n;
+    EACH (setting, run->settings)
+        if (text_is(setting->section, SPARK_SECTION) && setting_known(setting->key) &&
+            !setting_is_incidental(setting->key))
+            hash += hash_pair(hash_string(setting->key), hash_string(setting->value));
+    EACH (query, run->queries) {
+        struct nodes plan = query_first_plan(run, query);
+        EACH (node, plan)
+            if (node->kind == NODE_SCAN || node->kind == NODE_PYTHON || node->kind == NODE_FILTER ||
+                node->kind == NODE_JOIN)
+                hash += hash_pair(node->kind, 0);
+    }
+    return arena_printf(analysis->arena, "%016" PRIx64, hash);
+}
+
 static const char *setting_at_fault(const struct analysis *analysis, const struct finding *finding)
 {
     for (size_t i = 0; i < finding->fixes.n; i++) {
@@ -114,6 +132,7 @@ struct summary summarise(const struct analysis *analysis, const struct diagnosis
                               run_failed(analysis->run),
                               .held = measure_holding(analysis),
                               .plan = plan_of(analysis, &table),
+                              .recipe = recipe_of(analysis),
                               .settings = settings_of(analysis)};
     /* Every script without a name of its own is "pyspark-shell". */
     if (run_name_is_generic(info) && table)
@@ -164,6 +183,7 @@ static const struct member members[] = {OF(summary, "app_id", app_id),
                                         OF(summary, "advice", advice),
                                         OF(summary, "error", error),
                                         OF(summary, "plan", plan),
+                                        OF(summary, "recipe", recipe),
                                         OF(summary, "settings", settings),
                                         {0}};
 static const struct member fault_members[] = {OF(summary_fault, "rule", rule),

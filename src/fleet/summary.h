@@ -21,6 +21,7 @@ struct summary {
     const char *rule, *advice; /* of the first finding that is worth following */
     const char *error;         /* why it failed */
     const char *plan;          /* a hash of its joins' strategies and its tables */
+    const char *recipe;        /* see recipe_of */
     const char *settings;      /* "key=value" lines */
     struct {
         struct summary_fault *at;
@@ -32,6 +33,8 @@ typedef VEC(struct summary) summary_vec;
 
 /* Of an analysis of a whole run. Its texts are in that analysis's arena, or its run. */
 struct summary summarise(const struct analysis *analysis, const struct diagnosis *diagnosis);
+/* A hash that runs share if they differ only in their data: of their known settings, actions and scans. */
+NEVER_NULL const char *recipe_of(const struct analysis *analysis);
 /* On one line. The caller frees it. */
 NEVER_NULL char *summary_json(const struct summary *summary);
 /* False if the line is no summary. */

@@ -6,6 +6,7 @@
 #include "analysis/stages.h"
 #include "analysis/usage.h"
 #include "spark/settings.h"
+#include "stats/order.h"
 
 #include <math.h>
 
@@ -242,16 +243,18 @@ static int64_t more_driver_ms(const struct analysis *analysis, double factor)
     return scale(ms, factor - 1);
 }
 
-/* By least squares, over the runs that had as many slots. 0 unless their sizes differ twofold. */
-static double ms_per_row(struct job_runs history, int64_t slots, size_t *count)
+/* By least squares, over the runs that did the same on as many slots. 0 unless their sizes differ twofold. */
+static double ms_per_row(const struct analysis *analysis, struct job_runs history, size_t *count)
 {
+    const char *recipe = history.n ? recipe_of(analysis) : NULL;
     struct {
         double rows, ms, squares, products;
     } sum = {0};
     int64_t least = NONE;
     int64_t most = 0;
     EACH (run, history) {
-        if (!(*run)->comparable || (*run)->slots != slots || (*run)->input_rows <= 0)
+        if (!(*run)->comparable || (*run)->slots != analysis->account.most_slots || !text_is((*run)->recipe, recipe) ||
+            (*run)->input_rows <= 0)
             continue;
         double rows = (double)(*run)->input_rows;
         sum.rows += rows;
@@ -267,6 +270,13 @@ static double ms_per_row(struct job_runs history, int64_t slots, size_t *count)
                                    : 0;
 }
 
+static int by_task_time(const void *left, const void *right)
+{
+    const struct grown_stage *a = left;
+    const struct grown_stage *b = right;
+    return a->task_ms != b->task_ms ? compare_values(b->task_ms, a->task_ms) : compare_values(a->stage - b->stage, 0);
+}
+
 static struct whatif replay_grown(const struct analysis *analysis, struct growth *growth, struct arena *arena)
 {
     rewrite_vec rewrites = {0};
@@ -275,6 +285,7 @@ static struct whatif replay_grown(const struct analysis *analysis, struct growth
         if (keep_going_quickly(analysis->cancel, "Growing the stages", stage_index(analysis, stage),
                                analysis->run->stages.n))
             vec_push(&stages, grow_stage(analysis, stage, growth, &rewrites));
+    vec_sort(&stages, by_task_time);
     vec_finish(&stages, arena, &growth->stages);
     return replay_rewritten(analysis, growth->asked.slots, &rewrites);
 }
@@ -296,7 +307,7 @@ struct growth predict_growth(const struct analysis *analysis, struct growth_ques
     set_duration(&growth.outcome, add_known(growth.outcome.predicted_ms, more_driver_ms(analysis, asked.factor)));
 
     size_t runs = 0;
-    double slope = ms_per_row(history, analysis->account.most_slots, &runs);
+    double slope = ms_per_row(analysis, history, &runs);
     int64_t rows = measure_usage(analysis).totals.sum[TASK_INPUT_RECORDS];
     if (slope > 0 && rows > 0 && !asked.tables && analysis->scope.kind == SCOPE_RUN &&
         growth.outcome.slots == analysis->account.most_slots) {

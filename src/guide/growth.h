@@ -36,7 +36,7 @@ struct growth {
     struct {
         struct grown_stage *at;
         size_t n;
-    } stages;
+    } stages; /* the most task time first */
     struct {
         struct risk *at;
         size_t n;

@@ -152,6 +152,9 @@ struct proposal propose(const trial_vec *trials, const struct analysis *analysis
     lever_vec small = {0};
     add_findings(&proposer, diagnosis, &levers);
     double share = combine(&proposer, &levers);
+    /* Findings overlap, and the replay of all their fixes together knows by how much. */
+    if (base->goal == GOAL_TIME && diagnosis->combined_saving_ms > 0)
+        share = MIN(share, ratio(diagnosis->combined_saving_ms, analysis->account.duration_ms));
     /* Guesses would muddy a run that has a finding to test. */
     if (share < NOISE && !base->status) {
         add_small_levers(&small, analysis, base->goal, ceiling, arena);

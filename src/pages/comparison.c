@@ -31,7 +31,8 @@ static void add_verdict(struct doc *doc, const struct comparison *comparison, bo
             doc_more(doc, ROLE_DIM, "  %s", info->app_id);
         doc_more(doc, ROLE_DIM, "  %s", format_value(UNIT_DATE, info->start_ms).text);
         if (comparison->matched[side] < 0.995)
-            doc_more(doc, ROLE_DIM, "  %s of its work is in %c too", SHARE(comparison->matched[side]), "BA"[side]);
+            doc_more(doc, ROLE_DIM, "  %s of its time went to work that %c also did", SHARE(comparison->matched[side]),
+                     "BA"[side]);
         if (comparison->durations[side].n > 1)
             doc_more(doc, ROLE_DIM, "  median of %s", NUMBER(comparison->durations[side].n));
         if (analysis->scope.kind != SCOPE_RUN)
@@ -79,17 +80,23 @@ static void add_change(struct doc *doc, const char *label, const struct change *
 
 void add_comparison_summary(struct doc *doc, const struct comparison *comparison, bool brief)
 {
+    enum { MOST_PLAN_CHANGES = 3 };
     size_t most = brief ? 2 : 8;
     int brief_lines = comparison->changes.n > 1 ? 1 : 2;
     add_verdict(doc, comparison, brief);
     if (!comparison->changes.n)
         doc_field(doc, "Changed", ROLE_TEXT, "No setting, resource, plan or volume.");
-    for (size_t i = 0; i < MIN(comparison->changes.n, most); i++) {
-        add_change(doc, i ? "" : "Changed", &comparison->changes.at[i], brief);
+    size_t shown = 0;
+    size_t plans = 0;
+    EACH (change, comparison->changes) {
+        /* Many changed plans would crowd out the rows read and written, which come after them. */
+        if (shown == most || (change->kind == CHANGE_PLAN && ++plans > MOST_PLAN_CHANGES))
+            continue;
+        add_change(doc, shown++ ? "" : "Changed", change, brief);
         doc_limit(doc, brief ? brief_lines : 3);
     }
-    if (comparison->changes.n > most)
-        doc_field(doc, "", ROLE_DIM, "and %s more", NUMBER(comparison->changes.n - most));
+    if (comparison->changes.n > shown)
+        doc_field(doc, "", ROLE_DIM, "and %s more", NUMBER(comparison->changes.n - shown));
     doc_field(doc, "Findings", ROLE_TEXT, "%s", "");
     add_rules(doc, "Fixed:", ROLE_GOOD, comparison->fixed.at, comparison->fixed.n);
     add_rules(doc, "New:", ROLE_WARNING, comparison->arisen.at, comparison->arisen.n);

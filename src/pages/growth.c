@@ -24,14 +24,14 @@ static void add_first_risk(struct doc *doc, const struct growth *growth)
 {
     const struct risk *risk = growth->risks.n ? growth->risks.at : &growth->next;
     if (!growth->risks.n)
-        doc_text(doc, ROLE_GOOD, "Nothing that the log shows would break.");
+        doc_text(doc, ROLE_GOOD, "At %s, nothing that the log shows would break.", FACTOR(growth->asked.factor));
     if (!risk->rule)
         return;
     if (growth->risks.n)
         doc_text(doc, risk->fails ? ROLE_CRITICAL : ROLE_WARNING, "Stage %s is the first to %s, ",
                  stage_label(doc->arena, risk->stage), risk->fails ? "fail" : "suffer");
     else
-        doc_more(doc, ROLE_TEXT, " Stage %s would be the first, ", stage_label(doc->arena, risk->stage));
+        doc_more(doc, ROLE_TEXT, " The first limit is in stage %s, ", stage_label(doc->arena, risk->stage));
     doc_more(doc, ROLE_TEXT, "%s. %s. %s.",
              risk->from_factor > 1 ? arena_printf(doc->arena, "from about %s", FACTOR(risk->from_factor)) : "even now",
              risk->summary, risk->advice);
@@ -72,6 +72,7 @@ struct grown_stages {
     struct growth growth;
 };
 
+enum { MOST_STAGES = 12 };
 enum { STAGE, ROWS, TASKS, LONGEST, TASK_TIME, NAME };
 
 static struct cell stage_cell(const struct cell_ref *ref)
@@ -104,7 +105,7 @@ static struct table *grown_stages_table(const struct analysis *analysis, struct 
     };
     struct table *table = TABLE_OF(arena, columns);
     table->data = arena_copy(arena, &(struct grown_stages){analysis, growth}, 1, sizeof(struct grown_stages));
-    table->rows = growth.stages.n;
+    table->rows = MIN(growth.stages.n, MOST_STAGES);
     table->link = stage_link;
     table->sort = "task_ms";
     return table;
@@ -132,7 +133,7 @@ static void build(struct page *page)
     doc_gap(doc);
     if (growth.from_runs)
         doc_text(doc, ROLE_DIM,
-                 "The duration follows the line through %s stored runs of this job, which had several sizes.",
+                 "The duration follows the line through %s stored runs of this job that differ only in their input.",
                  NUMBER(growth.from_runs));
     else
         doc_text(doc, ROLE_DIM,

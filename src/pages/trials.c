@@ -1,6 +1,7 @@
 #include "pages/trials.h"
 
 #include "pages/sections.h"
+#include "spark/settings.h"
 
 bool needs_a_person(const struct finding *finding)
 {
@@ -77,4 +78,8 @@ void add_trials(struct doc *doc, const trial_vec *trials, int64_t session_id)
     advice_add_defaults(&defaults, settings);
     doc_code(doc, NULL, defaults.at);
     vec_free(&defaults);
+    if (confs_value(settings, SHUFFLE_PARTITIONS))
+        doc_text(doc, ROLE_DIM,
+                 "That number of partitions suits this job on this much data, so do not make it a default for other "
+                 "jobs. `sparktop whatif --data` says when the job would outgrow it.");
 }

@@ -271,6 +271,8 @@ static void report_text_scan(struct draft *draft, struct text_scan scan, struct 
                             scan.table, scan.format, inference ? ", after reading it once to infer a schema" : "");
     draft->it.unknown = "The log does not separate parsing from the rest of the stage's work.";
     draft_evidence(draft, "Scan", "%s, giving %s rows", BYTES(scan.bytes), NUMBER(scan.rows));
+    /* Scans with no such pass have another first fix, and so another saving. */
+    draft->group += inference != NULL;
     if (inference) {
         if (map_get(counted, (uint64_t)inference->id) == NOT_FOUND) {
             draft_add_stage(draft, inference);
@@ -281,7 +283,8 @@ static void report_text_scan(struct draft *draft, struct text_scan scan, struct 
                        MS(stage_wall_ms(checker->analysis, inference)));
         draft_fix(draft, "schema", FIX_DATA,
                   draft->it.node ? SAY("Give the reader of %s a schema", scan.table) : "Give the reader a schema",
-                  "Give the reader a schema in place of inferSchema. That saves a whole pass over the data.");
+                  "Give the reader a schema in place of inferSchema. That saves a whole pass over the data. Spark logs "
+                  "the line of the action, so look for the reader above it.");
     }
     /* The saving is that of the first fix. */
     if (!inference)

@@ -367,11 +367,11 @@ static void report_work(struct finder *finder, const struct work *work)
     draft->it.where = SAY("%s, %s stages", what, NUMBER(work->doings.n));
     draft->it.figure = SAY("computed %s times", NUMBER(work->doings.n));
     draft->it.summary =
-        actions.n > 1 ? SAY("The work of %s is done again for each of %s actions%s.", what, NUMBER(actions.n),
+        actions.n > 1 ? SAY("The run repeats %s for each of %s actions%s.", what, NUMBER(actions.n),
                             logs_counts ? SAY(", and %s of them only count%s rows",
                                               counts.n == actions.n ? "all" : NUMBER(counts.n), counts.n > 1 ? "" : "s")
                                         : "")
-                      : SAY("One action does the work of %s %s times.", what, NUMBER(work->doings.n));
+                      : SAY("One action repeats %s, %s times in all.", what, NUMBER(work->doings.n));
     draft_evidence(draft, "First stage", "stage %s: %s", ID(first->stage->id), stage_name(analysis, first->stage));
     draft_evidence(draft, "Cost per repeat", "at least %s of task time", MS(least_ms));
     if (logs_counts)
@@ -381,7 +381,7 @@ static void report_work(struct finder *finder, const struct work *work)
     if (!logs_counts && (finder->lineage_ends_at == *vec_last(&actions) || plans_grow(checker, work))) {
         finder->lineage_ends_at = *vec_last(&actions);
         blame_lineage(draft);
-    } else if (aggregates_differ(work)) {
+    } else if (aggregates_differ(work) && !node_drops_duplicates(checker->arena, first->node)) {
         draft_fix(draft, "one-aggregation", FIX_OPERATOR, "Compute all those aggregates in one groupBy",
                   "Pass all the functions to one agg, with when(...) for those that need only some rows, and take each "
                   "result from its output.");

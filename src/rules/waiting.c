@@ -101,7 +101,7 @@ static void fix_waiting(struct draft *draft, const struct stage *stage, int64_t 
         draft_fix(
             draft, "storage", FIX_DATA, SAY("Check the storage of %s", or_else(source->name, "its files")),
             "If the tasks are waiting for storage, use fewer and larger files, in the region where the job runs.");
-    if (!own_code && !source->format)
+    if (!own_code && (!source->format || (runs_locally(checker->analysis) && source->on_local_disk)))
         draft_fix(draft, "cores", FIX_DATA, "Check that the machines have the cores that Spark was given",
                   "These tasks call nothing outside Spark. Look for more slots than real cores, other programs, or a "
                   "slow local disk.")

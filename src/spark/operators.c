@@ -217,6 +217,15 @@ struct names node_columns(struct arena *arena, const struct node *node)
     return columns_in(arena, node->kind == NODE_SCAN ? output_of(arguments_of(node)) : arguments_of(node));
 }
 
+bool node_drops_duplicates(struct arena *arena, const struct node *node)
+{
+    struct names functions = node_functions(arena, node);
+    bool only_first = node->kind == NODE_AGGREGATE;
+    EACH (name, functions)
+        only_first &= is_any(*name, "first|partial_first|merge_first");
+    return only_first;
+}
+
 int64_t node_highest_id(const struct node *node)
 {
     uint64_t key = reading_key(READ_HIGHEST_ID, node->text, NULL);

@@ -78,7 +78,7 @@ struct table_facts {
     const char *catalog_name; /* in a catalog or database */
     const char *path;         /* of one folder or file, unless it was cut short */
     const struct data_format *format;
-    bool in_files, gzipped;
+    bool in_files, gzipped, on_local_disk;
     bool in_memory; /* rows that the program made: an RDD, or a local list */
     bool in_rdd;
 
@@ -162,6 +162,8 @@ static inline bool node_computes(const struct node *node, unsigned traits)
 /* The names in its expressions, in order and with repeats. For a scan, what it gives; for an aggregate, its calls. */
 struct names node_columns(struct arena *arena, const struct node *node);
 struct names node_functions(struct arena *arena, const struct node *node);
+/* Whether it is the aggregate that dropDuplicates is planned as. */
+bool node_drops_duplicates(struct arena *arena, const struct node *node);
 int64_t node_highest_id(const struct node *node);
 /* Adds what it does, without the literals, dates and ids in which repeats of a query differ. */
 void node_add_shape(struct buffer *shape, const struct node *node);

@@ -95,6 +95,7 @@ static void set_path(struct arena *arena, struct table_facts *table, struct slic
     struct slice folder = table_folder(path);
     table->in_files = true;
     table->gzipped = slice_ends_caseless(path, ".gz");
+    table->on_local_disk = slice_starts(path, "file:");
     if (path.n > 3 && (path.n == paths.n || path.at[path.n] == alone) && !slice_ends_caseless(path, "..."))
         table->path = arena_text(arena, path.at, path.n);
     if (!table->name && folder.n)

@@ -37,6 +37,8 @@ bool store_resolve(struct store *store, const char *word, const struct progress 
     if (!known(id) && contains(word, "://"))
         return fail(err, "no tool reads %.*s: addresses; `sparktop help remote` shows how to add one",
                     (int)strcspn(word, ":"), word);
+    if (!known(id) && contains_any(word, "/history/|/proxy/|:18080"))
+        return fail(err, "%s: no such file; a History Server's address starts with http:// or https://", word);
     if (!known(id))
         return fail(err, "%s: no such file, and no stored run has that id or label; `sparktop runs` lists them", word);
     vec_push(&found->run_ids, id);

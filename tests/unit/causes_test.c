@@ -149,7 +149,20 @@ START_TEST(without_a_fix_the_headline_says_where_the_time_went)
 }
 END_TEST
 
-SUITE(causes, {the_first_finding_and_its_first_fix_are_the_known_ones, COUNT(folders)},
+START_TEST(repeated_dropping_of_duplicates_is_cached_and_a_schema_saves_only_its_pass)
+{
+    struct judged judged = judge_log("rules/duplicates-loop");
+    ck_assert_str_eq(expect_finding(&judged, "recompute")->fixes.at[0].id, "persist");
+    int64_t schema_ms = NONE;
+    EACH (finding, judged.diagnosis->findings)
+        schema_ms = text_is(finding->fixes.at[0].id, "schema") ? finding->saving_ms : schema_ms;
+    ck_assert(schema_ms > 3000 && schema_ms < 4000);
+    judged_free(&judged);
+}
+END_TEST
+
+SUITE(causes, {repeated_dropping_of_duplicates_is_cached_and_a_schema_saves_only_its_pass},
+      {the_first_finding_and_its_first_fix_are_the_known_ones, COUNT(folders)},
       {four_savings_in_five_are_within_a_factor_of_two, COUNT(folders)},
       {a_misspelt_value_that_would_do_harm_is_not_passed_on}, {a_count_of_partitions_is_advised_once},
       {a_join_key_is_not_the_column_to_partition_by},

@@ -70,9 +70,9 @@ START_TEST(a_table_that_does_not_grow_keeps_its_broadcast)
 }
 END_TEST
 
-static void write_run(const char *path, int64_t rows, int64_t ms)
+static void write_run(const char *path, int64_t rows, int64_t ms, const char *settings)
 {
-    struct script script = script_begin("spark.master=yarn");
+    struct script script = script_begin(text_of("spark.master=yarn\n%s", settings));
     script_executor(&script, "1", 1, 0);
     script_job(&script, .stages = "0");
     script_stage(&script, .tasks = 1);
@@ -85,10 +85,11 @@ static void write_run(const char *path, int64_t rows, int64_t ms)
 
 START_TEST(runs_of_other_sizes_give_the_line)
 {
-    write_run("small", 1024, 60000);
-    write_run("large", 3072, 80000);
+    write_run("small", 1024, 60000, "");
+    write_run("large", 3072, 80000, "");
+    write_run("other", 9000, 999000, "spark.sql.adaptive.enabled=false");
     assert_contains(output_of("whatif", "small", "--data", "10", "--format", "json"), "\"from_runs\": 0");
-    output_of("import", "large");
+    output_of("import", "large", "other");
     assert_contains(output_of("whatif", "small", "--data", "10", "--format", "json"), "\"predicted_ms\": 150000");
     assert_contains(output_of("whatif", "small", "--data", "100m", "--format", "json"), "\"predicted_ms\": 1050000");
 }
