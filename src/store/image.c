@@ -161,17 +161,12 @@ bool image_unpack(struct run *run, struct unpacker bytes)
     return image_end_recall(recall);
 }
 
-bool image_is_needed(const struct run *run)
+void image_keep(struct store *store, const struct run *run)
 {
     size_t rows = 0;
     for (size_t i = 0; i < all_record_count; i++)
         rows += record_items(&fact_records[i], run).n;
-    return rows >= LEAST_ROWS;
-}
-
-void image_keep(struct store *store, const struct run *run)
-{
-    if (!image_is_needed(run))
+    if (rows < LEAST_ROWS)
         return;
     struct buffer bytes = {0};
     image_pack(run, &bytes);

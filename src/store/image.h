@@ -9,7 +9,7 @@ void image_pack(const struct run *run, struct buffer *bytes);
 bool image_unpack(struct run *run, struct unpacker bytes);
 
 /* The same, as a shortcut of a stored run. One with few rows needs none. */
-bool image_is_needed(const struct run *run);
+
 void image_keep(struct store *store, const struct run *run);
 
 /* An image being unpacked on another thread. */

@@ -40,7 +40,8 @@ bool store_note(struct store *store, int64_t id, const char *note, struct error 
 /* Deletes the run, and gives its space back to the file system. If cancelled, the run stays whole. */
 bool store_forget(struct store *store, int64_t id, const struct progress *progress, struct error *err);
 
-/* Work on a large run that has just been read, to be done while it is saved. It must not use the store. */
+/* Work on a large run that has just been read, to be done while it is saved. It must not use the store, or the run's
+ * id. */
 struct meanwhile {
     void (*work)(void *context, const struct run *run, const struct progress *progress);
     void *context;

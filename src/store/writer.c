@@ -3,7 +3,7 @@
 #include "base/aside.h"
 #include "store/image.h"
 #include "store/inserter.h"
-#include "store/shortcuts.h"
+
 #include "store/task_writer.h"
 
 #include <unistd.h>
@@ -122,29 +122,6 @@ static bool write_facts(struct writer *writer, const struct run *run, const stru
     return ok;
 }
 
-struct saving {
-    struct writer *writer;
-    const struct run *run;
-    struct buffer image;
-    struct error error;
-    bool ok;
-};
-
-static void save_body(void *context, const struct progress *progress)
-{
-    struct saving *it = context;
-    it->ok = task_writer_finish(it->writer->tasks, it->run, progress, &it->error) &&
-             write_facts(it->writer, it->run, progress, &it->error);
-    if (it->ok && image_is_needed(it->run))
-        image_pack(it->run, &it->image);
-}
-
-static void work_meanwhile(void *context, const struct progress *progress)
-{
-    const struct saving *it = context;
-    it->writer->meanwhile.work(it->writer->meanwhile.context, it->run, progress);
-}
-
 static bool write_info(struct writer *writer, const struct run_info *info, struct error *err)
 {
     field_vec fields = record_fields(&info_record);
@@ -211,6 +188,35 @@ static bool attach(struct writer *writer, struct run_info *info, bool *is_new, s
     return ok;
 }
 
+struct saving {
+    struct writer *writer;
+    struct run *run; /* of which only the id changes */
+    bool *is_new;
+    struct error *err;
+    bool ok;
+};
+
+static void save(void *context, const struct progress *progress)
+{
+    struct saving *it = context;
+    struct writer *writer = it->writer;
+    struct store *store = writer->store;
+    it->ok = task_writer_finish(writer->tasks, it->run, progress, it->err) &&
+             write_facts(writer, it->run, progress, it->err) &&
+             db_end(store,
+                    db_begin(store, it->err) && save_settings(store, writer->import, it->run, it->err) &&
+                        attach(writer, &it->run->info, it->is_new, it->err),
+                    it->err);
+    if (it->ok && *it->is_new)
+        image_keep(store, it->run);
+}
+
+static void work_meanwhile(void *context, const struct progress *progress)
+{
+    const struct saving *it = context;
+    it->writer->meanwhile.work(it->writer->meanwhile.context, it->run, progress);
+}
+
 static bool read_names(struct store *store, struct run *run, struct error *err)
 {
     sqlite3_stmt *row = db_prepare(store, err, "SELECT label, note FROM run WHERE id = ?", "i", run->info.id);
@@ -234,23 +240,12 @@ bool writer_publish(struct writer *writer, struct run *run, bool *is_new, const 
         supply_hash(store, &run->info);
         return read_names(store, run, err);
     }
-    struct saving saving = {writer, run};
+    struct saving saving = {writer, run, is_new, err};
     if (!claim_import(writer, err))
         return false;
     if (writer->meanwhile.work && tasks_are_many(run))
-        do_both((struct errand){save_body, &saving}, (struct errand){work_meanwhile, &saving}, progress);
+        do_both((struct errand){save, &saving}, (struct errand){work_meanwhile, &saving}, progress);
     else
-        save_body(&saving, progress);
-    if (!saving.ok)
-        *err = saving.error;
-    bool ok = saving.ok &&
-              db_end(store,
-                     db_begin(store, err) && save_settings(store, writer->import, run, err) &&
-                         attach(writer, &run->info, is_new, err),
-                     err) &&
-              read_names(store, run, err);
-    if (ok && *is_new && saving.image.n)
-        shortcut_keep(store, (struct shortcut){SHORTCUT_IMAGE, &run->info}, &saving.image);
-    vec_free(&saving.image);
-    return ok;
+        save(&saving, progress);
+    return saving.ok && read_names(store, run, err);
 }
