@@ -27,25 +27,39 @@ static void add_setting(struct table *table, const struct setting *setting, enum
                   TEXT_CELL(or_else(looks[source].name, setting->section), .role = looks[source].source_role));
 }
 
+/* Those that tune a job come first, and those that differ in every run last. */
+static int interest_of(const char *key)
+{
+    return (setting_known(key) != NULL) - 2 * setting_is_incidental(key);
+}
+
 static int compare_keys(const void *a, const void *b)
 {
-    return strcmp(((const struct setting *)a)->key, ((const struct setting *)b)->key);
+    const char *first = ((const struct setting *)a)->key;
+    const char *second = ((const struct setting *)b)->key;
+    return interest_of(first) != interest_of(second) ? interest_of(second) - interest_of(first) : strcmp(first, second);
+}
+
+static void add_changed(struct table *table, const struct run *run, bool incidental)
+{
+    struct map seen = {0};
+    EACH (setting, run->settings) {
+        uint64_t key = hash_pair(hash_string(setting->key), hash_string(setting->value));
+        if (!setting->set || map_get(&seen, key) != NOT_FOUND)
+            continue;
+        map_put(&seen, key, 0);
+        if (setting_is_incidental(setting->key) == incidental)
+            add_setting(table, setting, SET_WHILE_RUNNING);
+    }
+    map_free(&seen);
 }
 
 static void build(struct page *page)
 {
     const struct analysis *analysis = page->context->analysis;
     struct table *table = page->table = TABLE_OF(&page->arena, columns);
-    struct map seen = {0};
     table->empty = "The log recorded no settings.";
-    EACH (setting, analysis->run->settings) {
-        uint64_t key = hash_pair(hash_string(setting->key), hash_string(setting->value));
-        if (setting->set && map_get(&seen, key) == NOT_FOUND)
-            add_setting(table, setting, SET_WHILE_RUNNING);
-        if (setting->set)
-            map_put(&seen, key, 0);
-    }
-    map_free(&seen);
+    add_changed(table, analysis->run, false);
     VEC(struct setting) own = {0};
     EACH (setting, analysis->run->settings)
         if (!setting->set && text_is(setting->section, SPARK_SECTION))
@@ -54,6 +68,7 @@ static void build(struct page *page)
     EACH (setting, own)
         add_setting(table, setting, SET_AT_LAUNCH);
     vec_free(&own);
+    add_changed(table, analysis->run, true);
     for (size_t i = 0; analysis->platform.version && i < known_setting_count; i++) {
         const char *key = known_settings[i].key;
         if (!run_setting(analysis->run, 0, key) && setting_text(analysis->run, 0, key))

@@ -59,7 +59,7 @@ struct table *executors_table(const struct context *context, struct arena *arena
 {
     static const struct column columns[] = {
         {"id", "Executor", UNIT_TEXT, "Spark's id for it", get, ID_FIELD},
-        {"host", "Host", UNIT_TEXT, "Its machine", get, HOST, .grow = true, .width = 12},
+        {"host", "Host", UNIT_TEXT, "Its machine", get, HOST, .names = true, .width = 12},
         {"state", "State", UNIT_TEXT, "When the log ends: alive, excluded, released by the driver, or lost", get,
          STATE},
         {"cores", "Cores", UNIT_COUNT, "As it reported them", get, CORES},

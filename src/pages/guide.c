@@ -35,7 +35,7 @@ static void add_strip(struct page *page, const struct tuning *tuning)
         line_put(line, ROLE_CURRENT_TAB, here ? "]" : " ");
         line_mark(line, first, (struct spot){.target = screen_target(tuning, screen)});
     }
-    line_printf(line, ROLE_DIM, " %s", job_kind_names[context->analysis->kind]);
+    line_printf(line, ROLE_DIM, " (%s job)", job_kind_names[context->analysis->kind]);
     if (tuning->position)
         line_printf(line, ROLE_DIM, ", round %s", NUMBER(tuning->position + 1));
 }

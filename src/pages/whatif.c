@@ -75,10 +75,10 @@ static void add_answer(struct doc *doc, struct context *context, int64_t asked_s
         return;
     struct whatif outcome = asked_slots ? replay_with_slots(context->analysis, asked_slots) : curve.at[curve.enough];
     if (asked_slots)
-        doc_text(doc, ROLE_STRONG, "On %s core%s the run", NUMBER(outcome.cores), plural(outcome.cores));
+        doc_text(doc, ROLE_STRONG, "On %s core%s", NUMBER(outcome.cores), plural(outcome.cores));
     else
-        doc_text(doc, ROLE_STRONG, "%s core%s enough. The run", NUMBER(outcome.cores),
-                 outcome.cores == 1 ? " is" : "s are");
+        doc_text(doc, ROLE_STRONG, "%s core%s enough.", NUMBER(outcome.cores), outcome.cores == 1 ? " is" : "s are");
+    doc_more(doc, ROLE_TEXT, "%s", asked_slots ? " the run" : " The run");
     add_outcome(doc, context, outcome);
 }
 
@@ -110,10 +110,12 @@ static void add_replay_error(struct doc *doc, const struct analysis *analysis)
              MS(replayed_ms), MS(real_ms), 100 * ratio(replayed_ms - real_ms, real_ms));
 }
 
-static void add_replay_assumptions(struct doc *doc)
+/* A small screen has only the first, which is the one that most often fails. */
+static void add_replay_assumptions(struct doc *doc, int room)
 {
-    doc_heading(doc, "It assumes");
-    for (size_t i = 0; i < replay_assumption_count; i++)
+    enum { ROOMY = 28 };
+    doc_heading(doc, "%s", room >= ROOMY ? "It assumes" : "Above all, it assumes");
+    for (size_t i = 0; i < (room >= ROOMY ? replay_assumption_count : 1); i++)
         doc_bullet(doc, ROLE_DIM, "%s", replay_assumptions[i]);
 }
 
@@ -123,7 +125,7 @@ static void build(struct page *page)
     add_answer(page->doc, page->context, page->target.whatif.slots);
     add_bounds(page->doc, page->context);
     add_replay_error(page->doc, analysis);
-    add_replay_assumptions(page->doc);
+    add_replay_assumptions(page->doc, page_room(page));
     doc_gap(page->doc);
     page->table = whatif_table(page->context, &page->arena);
     page->has_no_preview = true;

@@ -10,6 +10,13 @@ static bool feeds_broadcast(const struct analysis *analysis, const struct stage 
 
 void fix_collect(struct draft *draft, const struct stage *stage)
 {
+    if (stage && stage_is_of_library(draft->checker->run, stage)) {
+        draft_fix(draft, "smaller-model", FIX_OPERATOR, "Give the library a smaller model to build",
+                  "The library collects these rows itself, in each round of its algorithm. Fewer features, bins, trees "
+                  "or rounds mean less to collect.")
+            ->caution = "This changes the model.";
+        return;
+    }
     struct checker *checker = draft->checker;
     const struct query *query = stage ? run_query(checker->run, facts_of(checker->analysis, stage)->query_id) : NULL;
     const char *site = at_site(checker, stage ? stage_call_site(checker->analysis, stage) : NULL);
