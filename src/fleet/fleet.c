@@ -13,11 +13,23 @@ static int compare_runs(const void *a, const void *b)
     return order ? order : strcmp(or_else(first->app_id, ""), or_else(second->app_id, ""));
 }
 
+/* Someone who is tuning a job reruns it too, but not by the clock. */
+static bool is_on_a_timer(struct job_runs runs, int64_t span_ms)
+{
+    int64_t gap_ms = span_ms / (int64_t)(runs.n - 1);
+    bool even = gap_ms >= 10 * MINUTE_MS;
+    for (size_t i = 1; i < runs.n; i++)
+        even &= llabs(runs.at[i]->start_ms - runs.at[i - 1]->start_ms - gap_ms) <= gap_ms / 20;
+    return even;
+}
+
 double runs_per_month(struct job_runs runs)
 {
     enum { FEWEST_RUNS = 3, FEWEST_HOURS = 12 };
     int64_t ms = runs.n >= FEWEST_RUNS ? elapsed(runs.at[0]->start_ms, runs.at[runs.n - 1]->start_ms) : NONE;
-    return ms >= FEWEST_HOURS * HOUR_MS ? (double)(runs.n - 1) * ratio(MONTH_MS, ms) : 0;
+    return ms >= FEWEST_HOURS * HOUR_MS || (known(ms) && is_on_a_timer(runs, ms))
+               ? (double)(runs.n - 1) * ratio(MONTH_MS, ms)
+               : 0;
 }
 
 /* Memory is unknown in all if it is unknown in any. */

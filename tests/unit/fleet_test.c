@@ -67,6 +67,20 @@ START_TEST(a_job_that_began_to_fail_is_named_until_it_is_mended)
 }
 END_TEST
 
+START_TEST(a_few_runs_give_a_month_only_if_they_come_by_the_clock)
+{
+    summary_vec runs = {0};
+    for (size_t hour = 0; hour < 4; hour++) {
+        vec_push(&runs, nightly(hour, 1000, ""));
+        vec_last(&runs)->start_ms = (int64_t)hour * HOUR_MS;
+    }
+    ck_assert_double_eq_tol(rank_fleet(&runs, &(struct prices){0}, &test_arena).jobs.at->runs_per_month, 720, 0.01);
+    runs.at[1].start_ms += 20 * MINUTE_MS;
+    ck_assert_double_eq(rank_fleet(&runs, &(struct prices){0}, &test_arena).jobs.at->runs_per_month, 0);
+    vec_free(&runs);
+}
+END_TEST
+
 #define THREE_JOBS "@cases/hot-key.zstd", "@cases/orgid.zstd", "@cases/count-for-logging.zstd"
 
 START_TEST(the_largest_saving_leads_in_every_format)
@@ -106,5 +120,6 @@ START_TEST(the_library_opens_the_fleet_and_a_job_its_run)
 END_TEST
 
 SUITE(fleet, {dates_and_ids_leave_a_name, COUNT(names)}, {a_step_is_found_at_its_run_and_noise_is_not},
-      {a_job_that_began_to_fail_is_named_until_it_is_mended}, {the_largest_saving_leads_in_every_format},
-      {a_table_of_summaries_ranks_as_its_runs_do}, {the_library_opens_the_fleet_and_a_job_its_run})
+      {a_job_that_began_to_fail_is_named_until_it_is_mended}, {a_few_runs_give_a_month_only_if_they_come_by_the_clock},
+      {the_largest_saving_leads_in_every_format}, {a_table_of_summaries_ranks_as_its_runs_do},
+      {the_library_opens_the_fleet_and_a_job_its_run})
