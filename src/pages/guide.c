@@ -35,9 +35,9 @@ static void add_strip(struct page *page, const struct tuning *tuning)
         line_put(line, ROLE_CURRENT_TAB, here ? "]" : " ");
         line_mark(line, first, (struct spot){.target = screen_target(tuning, screen)});
     }
-    line_printf(line, ROLE_DIM, " (%s job)", job_kind_names[context->analysis->kind]);
     if (tuning->position)
-        line_printf(line, ROLE_DIM, ", round %s", NUMBER(tuning->position + 1));
+        line_printf(line, ROLE_DIM, " round %s", NUMBER(tuning->position + 1));
+    line_printf(line, ROLE_DIM, tuning->position ? ", %s" : " (%s job)", job_kind_names[context->analysis->kind]);
 }
 
 static struct target first_fix_of_step(const struct diagnosis *diagnosis, int64_t step)
