@@ -8,7 +8,8 @@
 #include "spark/anonymous.h"
 
 enum { PARTS = 6, MOST_LOG_BYTES = 1500000, MARKED_NAMES = 200 };
-#define MARK "qzj"
+/* Longer than the random letters of a stand-in, which could otherwise spell it. */
+#define MARK "qzjqzj"
 
 /* Random names of every shape, each with a mark that no word of Spark's or ours has. */
 static struct words marked_names(uint64_t *seed)
