@@ -33,14 +33,19 @@ sources = \
 	src/stats/order.h \
 	src/stats/spans.c \
 	src/stats/spans.h \
+	src/model/ids.h \
 	src/model/node_kind.h \
 	src/model/readings.c \
 	src/model/readings.h \
 	src/model/run.c \
 	src/model/run.h \
+	src/model/stage.c \
+	src/model/stage.h \
 	src/model/task_fields.c \
 	src/model/tasks.c \
 	src/model/tasks.h \
+	src/model/totals.c \
+	src/model/totals.h \
 	src/spark/anonymous.c \
 	src/spark/anonymous.h \
 	src/spark/arguments.c \
@@ -246,6 +251,8 @@ sources = \
 	src/store/migrate.c \
 	src/store/percentile.c \
 	src/store/percentile.h \
+	src/store/pieces.c \
+	src/store/pieces.h \
 	src/store/pins.c \
 	src/store/pins.h \
 	src/store/plans.c \

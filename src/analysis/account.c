@@ -87,7 +87,7 @@ int64_t executor_cores(const struct analysis *analysis, const struct executor *e
     if (known(executor->cores))
         return executor->cores;
     /* It ran tasks, so only the event that announced it is missing. */
-    bool worked = executor->totals.succeeded + executor->totals.failed > 0;
+    bool worked = executor->totals->succeeded + executor->totals->failed > 0;
     return worked ? CLAMP(setting_number(analysis->run, 0, "spark.executor.cores"), 1, 1024) : 0;
 }
 

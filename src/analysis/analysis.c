@@ -51,9 +51,9 @@ static void check_clock(struct analysis *analysis)
     int64_t by_executor_ms = 0;
     int64_t stray_batches = 0;
     EACH (stage, run->stages) {
-        if (known(stage->totals.sum[TASK_DURATION_MS])) {
-            by_driver_ms = add_known(by_driver_ms, stage->totals.sum[TASK_DURATION_MS]);
-            by_executor_ms = add_known(by_executor_ms, stage->totals.sum[TASK_RUN_MS]);
+        if (known(stage_sum(stage, TASK_DURATION_MS))) {
+            by_driver_ms = add_known(by_driver_ms, stage_sum(stage, TASK_DURATION_MS));
+            by_executor_ms = add_known(by_executor_ms, stage_sum(stage, TASK_RUN_MS));
         }
     }
     if (known(run->info.start_ms) && run->info.start_ms < YEAR_2000_MS)
@@ -79,7 +79,7 @@ static void add_warnings(struct analysis *analysis)
 
     EACH (stage, analysis->run->stages)
         if (stage->status == STAGE_COMPLETE && known(stage->planned_tasks))
-            missing_tasks += MAX(stage->planned_tasks - stage->totals.succeeded, 0);
+            missing_tasks += MAX(stage->planned_tasks - stage_successes(stage), 0);
     EACH (job, analysis->run->jobs)
         endless_jobs += info->has_end && job->status == JOB_RUNNING;
     if (!run_has_settings(analysis->run) && analysis->run->jobs.n)
@@ -160,13 +160,14 @@ int64_t analysis_basis_ms(const struct analysis *analysis)
 /* The share of a finished stage's tasks that the log lacks, or lacks the times or the metrics of. */
 static double unseen_share(const struct stage *stage)
 {
-    const int64_t *sum = stage->totals.sum;
     if (stage->status != STAGE_COMPLETE || stage->planned_tasks <= 0)
         return 0;
-    double seen = MIN(ratio(stage->totals.succeeded, stage->planned_tasks), 1);
-    if (!known(sum[TASK_DURATION_MS]) || !known(sum[TASK_RUN_MS]))
+    double seen = MIN(ratio(stage_successes(stage), stage->planned_tasks), 1);
+    if (!known(stage_sum(stage, TASK_DURATION_MS)) || !known(stage_sum(stage, TASK_RUN_MS)))
         return 1;
-    return 1 - seen * (sum[TASK_RUN_MS] > 0 ? MIN(ratio(sum[TASK_DURATION_MS], sum[TASK_RUN_MS]), 1) : 1);
+    return 1 - seen * (stage_sum(stage, TASK_RUN_MS) > 0
+                           ? MIN(ratio(stage_sum(stage, TASK_DURATION_MS), stage_sum(stage, TASK_RUN_MS)), 1)
+                           : 1);
 }
 
 const char *missing_evidence(const struct analysis *analysis)

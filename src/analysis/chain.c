@@ -121,10 +121,10 @@ static void blame_stop(const struct analysis *analysis, const struct job *job, s
     }
     failures->error = (struct error_facts){known_error_named("stopped"), FAULT_STOPPED};
     failures->stage = cut;
-    if (cut && cut->totals.succeeded <= cut->planned_tasks)
+    if (cut && stage_successes(cut) <= cut->planned_tasks)
         failures->cause =
             PHRASE("The driver was stopped in the middle of job %s, after %s of the %s tasks of stage %s.", ID(job->id),
-                   NUMBER(cut->totals.succeeded), NUMBER(cut->planned_tasks), ID(cut->id));
+                   NUMBER(stage_successes(cut)), NUMBER(cut->planned_tasks), ID(cut->id));
     else
         failures->cause = PHRASE("The driver was stopped in the middle of %s %s.", job ? "job" : "query",
                                  ID(job ? job->id : failures->ending.query->id));

@@ -200,7 +200,7 @@ static bool failed_first(const struct run *run, const struct stage *stage, const
 {
     EACH (id, job->stage_ids) {
         const struct stage *other = run_stage(run, *id, NONE);
-        if (other && other->status == STAGE_FAILED && other->end_ms < stage->end_ms && other->totals.failed)
+        if (other && other->status == STAGE_FAILED && other->end_ms < stage->end_ms && stage_failures(other))
             return false;
     }
     return stage->status == STAGE_FAILED && stage == run_stage(run, stage->id, NONE);
@@ -210,11 +210,11 @@ static void find_groups(const struct analysis *analysis, struct failures *failur
 {
     struct gatherer gatherer = {analysis};
     EACH_STAGE (stage, analysis) {
-        const struct job *job = stage->totals.failed ? run_job(analysis->run, stage->job_id) : NULL;
+        const struct job *job = stage_failures(stage) ? run_job(analysis->run, stage->job_id) : NULL;
         gatherer.culprit_stage =
             job && job_failed(analysis->run, job) && failed_first(analysis->run, stage, job) ? stage : NULL;
         gatherer.culprit_row = gatherer.culprit_stage ? culprit_of(analysis->run, stage) : NOT_FOUND;
-        for (size_t row = 0; stage->totals.failed && row < stage->tasks.n; row++)
+        for (size_t row = 0; stage_failures(stage) && row < stage->tasks.n; row++)
             if (task_get(&stage->tasks, row, TASK_OUTCOME) == OUTCOME_FAILED)
                 gather_task(&gatherer, stage, row);
     }

@@ -39,9 +39,9 @@ static void add_stage(const struct analysis *analysis, const struct stage *stage
                       struct sums *all)
 {
     const struct tasks *tasks = &stage->tasks;
-    double mean_ms = ratio(stage->totals.sum[TASK_DURATION_MS], (int64_t)tasks->n);
-    double mean_bytes = ratio(
-        add_known(stage->totals.sum[TASK_INPUT_BYTES], stage->totals.sum[TASK_SHUFFLE_READ_BYTES]), (int64_t)tasks->n);
+    double mean_ms = ratio(stage_sum(stage, TASK_DURATION_MS), (int64_t)tasks->n);
+    double mean_bytes = ratio(add_known(stage_sum(stage, TASK_INPUT_BYTES), stage_sum(stage, TASK_SHUFFLE_READ_BYTES)),
+                              (int64_t)tasks->n);
     for (size_t row = 0; row < tasks->n; row++) {
         int64_t executor = task_get(tasks, row, TASK_EXECUTOR);
         struct span whole = task_span(analysis->run, stage, row);
@@ -104,7 +104,7 @@ static int compare_lanes(const void *a, const void *b)
 
 static bool existed(const struct executor *executor, struct span window)
 {
-    bool could_work = executor->cores > 0 || executor->totals.succeeded + executor->totals.failed > 0;
+    bool could_work = executor->cores > 0 || executor->totals->succeeded + executor->totals->failed > 0;
     return could_work && executor->added_ms <= window.to && min_known(executor->removed_ms, window.to) >= window.from;
 }
 

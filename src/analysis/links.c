@@ -30,8 +30,9 @@ static void find_updaters(struct linker *linker, const struct node *node, unsign
 {
     for (int64_t i = 0; i < node->metric_count; i++) {
         const struct metric *metric = &linker->run->metrics.at[node->metric + i];
-        if (!roles || metric_roles(linker->run, metric) & roles)
-            EACH (id, metric->stage_ids)
+        struct ids stages = metric_stages(linker->run, metric);
+        if (stages.n && (!roles || metric_roles(linker->run, metric) & roles))
+            EACH (id, stages)
                 add_once(&linker->found, map_get(&linker->main_attempt, (uint64_t)*id));
     }
 }
@@ -182,7 +183,7 @@ void stages_link(struct analysis *analysis)
     analysis->node_stages = arena_alloc(analysis->arena, run->nodes.n, sizeof *analysis->node_stages);
     EACH (stage, run->stages) {
         size_t best = map_get(&linker.main_attempt, (uint64_t)stage->id);
-        if (has_run(stage) && (best == NOT_FOUND || stage->totals.succeeded > run->stages.at[best].totals.succeeded))
+        if (has_run(stage) && (best == NOT_FOUND || stage_successes(stage) > stage_successes(&run->stages.at[best])))
             map_put(&linker.main_attempt, (uint64_t)stage->id, stage_index(analysis, stage));
     }
     EACH (query, run->queries) {

@@ -264,7 +264,7 @@ bool stage_opens_files(const struct analysis *analysis, const struct stage *stag
     const struct job *job = run_job(analysis->run, stage->job_id);
     return (job && description_of(analysis->run, job->description)->of_listing) ||
            (call_is(analysis->run, stage->name, CALL_OPENS_FILES) && stage->writes_shuffle != 1 &&
-            !known(facts_of(analysis, stage)->query_id) && stage->totals.sum[TASK_OUTPUT_RECORDS] <= 0);
+            !known(facts_of(analysis, stage)->query_id) && stage_sum(stage, TASK_OUTPUT_RECORDS) <= 0);
 }
 
 const struct stage *job_last_stage(const struct run *run, const struct job *job)

@@ -238,7 +238,7 @@ int64_t stage_memory_needed(const struct analysis *analysis, const struct stage 
     /* A sort's or a hash table's memory against the rows' own size, and that size against a compressed shuffle's. */
     enum { MEMORY_FOR_ROWS = 2, SHUFFLE_COMPRESSION = 3 };
     const struct node *shuffle = stage_input_shuffle(analysis, stage);
-    int64_t read = or_zero(stage->totals.sum[TASK_SHUFFLE_READ_BYTES]);
+    int64_t read = or_zero(stage_sum(stage, TASK_SHUFFLE_READ_BYTES));
     double growth =
         ratio(node_bytes(analysis->run, shuffle), node_metric(analysis->run, shuffle, METRIC_SHUFFLE_BYTES));
     bool holds = !facts_of(analysis, stage)->nodes.n || stage_node(analysis, stage, NODE_SORT) ||

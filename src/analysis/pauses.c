@@ -119,7 +119,7 @@ static bool starts_from_local_data(const struct analysis *analysis, const struct
     EACH (node, plan) {
         const struct stage *stage = node_table(node)->in_memory ? node_stage(analysis, node) : NULL;
         if (node_table(node)->in_memory && node_rows(analysis->run, node) >= MANY_ROWS &&
-            (!stage || stage->totals.sum[TASK_INPUT_BYTES] <= 0) && !(stage && facts_of(analysis, stage)->parents.n))
+            (!stage || stage_sum(stage, TASK_INPUT_BYTES) <= 0) && !(stage && facts_of(analysis, stage)->parents.n))
             return true;
     }
 
@@ -163,12 +163,12 @@ static enum activity activity_in(const struct analysis *analysis, struct pause *
     if (pause->growth == GROWTH_VALUES)
         return ACTIVITY_PLANNING;
     if (result && result->writes_shuffle != 1 && !stage_opens_files(analysis, result) &&
-        result->totals.sum[TASK_OUTPUT_BYTES] <= 0 &&
-        or_zero(result->totals.sum[TASK_RESULT_BYTES]) - (int64_t)result->tasks.n * RESULT_OVERHEAD_BYTES >=
+        stage_sum(result, TASK_OUTPUT_BYTES) <= 0 &&
+        or_zero(stage_sum(result, TASK_RESULT_BYTES)) - (int64_t)result->tasks.n * RESULT_OVERHEAD_BYTES >=
             DECODED_BYTES)
         return ACTIVITY_DECODING;
     if (last && 2 * span_length(span_within(query_span(run, last), pause->span)) > span_length(pause->span))
-        return result && result->totals.sum[TASK_OUTPUT_BYTES] > 0 ? ACTIVITY_COMMITTING : ACTIVITY_IN_QUERY;
+        return result && stage_sum(result, TASK_OUTPUT_BYTES) > 0 ? ACTIVITY_COMMITTING : ACTIVITY_IN_QUERY;
     return pause->after ? preparing(analysis, pause, next) : ACTIVITY_OWN_CODE;
 }
 

@@ -68,7 +68,7 @@ struct query_groups group_queries(const struct analysis *analysis)
     EACH_STAGE (stage, analysis) {
         size_t index = map_get(&grouping.by_query, (uint64_t)facts_of(analysis, stage)->query_id);
         for (; index < grouping.all.n; index = (size_t)grouping.all.at[index].group.parent)
-            totals_add(&grouping.all.at[index].group.totals, &stage->totals);
+            totals_add_stage(&grouping.all.at[index].group.totals, stage);
     }
     EACH (gathering, grouping.all)
         vec_finish(&gathering->queries, analysis->arena, &gathering->group.queries);

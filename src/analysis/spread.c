@@ -110,6 +110,6 @@ struct shuffle_key stage_shuffle_key(const struct analysis *analysis, const stru
 
 bool has_hot_key(const struct stage *stage, const struct spread *spread)
 {
-    return stage->totals.sum[TASK_SHUFFLE_READ_RECORDS] > 0 && spread->non_empty > 1 &&
+    return stage_sum(stage, TASK_SHUFFLE_READ_RECORDS) > 0 && spread->non_empty > 1 &&
            spread_data_factor(spread, spread->of_largest) >= 4;
 }

@@ -30,21 +30,22 @@ static struct tally tally_tasks(const struct stage *stage)
 static enum bottleneck judge(const struct analysis *analysis, const struct stage *stage, const char **why)
 {
     const struct stage_facts *facts = facts_of(analysis, stage);
-    const int64_t *sum = stage->totals.sum;
     struct tally tally = tally_tasks(stage);
-    int64_t task_ms = sum[TASK_DURATION_MS];
+    int64_t task_ms = stage_sum(stage, TASK_DURATION_MS);
     int64_t tasks = (int64_t)stage->tasks.n;
     int64_t waves_ms = or_zero(task_ms) / MAX(MIN(facts->slots, tasks), 1);
-    double overhead = ratio(add_known(sum[TASK_SCHEDULER_DELAY_MS], sum[TASK_DESERIALIZE_MS]), task_ms);
-    double shuffle =
-        ratio(add_known(sum[TASK_FETCH_WAIT_MS], scale(sum[TASK_SHUFFLE_WRITE_NS], 1.0 / NS_PER_MS)), task_ms);
-    double cpu = ratio(sum[TASK_CPU_NS], scale(sum[TASK_RUN_MS], NS_PER_MS));
+    double overhead =
+        ratio(add_known(stage_sum(stage, TASK_SCHEDULER_DELAY_MS), stage_sum(stage, TASK_DESERIALIZE_MS)), task_ms);
+    double shuffle = ratio(add_known(stage_sum(stage, TASK_FETCH_WAIT_MS),
+                                     scale(stage_sum(stage, TASK_SHUFFLE_WRITE_NS), 1.0 / NS_PER_MS)),
+                           task_ms);
+    double cpu = ratio(stage_sum(stage, TASK_CPU_NS), scale(stage_sum(stage, TASK_RUN_MS), NS_PER_MS));
 
 #define VERDICT(bottleneck, ...) (*why = arena_printf(analysis->arena, __VA_ARGS__), bottleneck)
     if (task_ms <= 0)
         return VERDICT(BOTTLENECK_UNKNOWN, "no task has finished");
     if (stage->status == STAGE_FAILED)
-        return VERDICT(BOTTLENECK_FAILURES, "the stage failed after %s of %s tasks", NUMBER(stage->totals.succeeded),
+        return VERDICT(BOTTLENECK_FAILURES, "the stage failed after %s of %s tasks", NUMBER(stage_successes(stage)),
                        NUMBER(stage->planned_tasks));
     if (ratio(tally.lost_ms, task_ms) > 0.3)
         return VERDICT(BOTTLENECK_FAILURES, "failed tasks took %s of task time", SHARE(ratio(tally.lost_ms, task_ms)));
@@ -58,22 +59,24 @@ static enum bottleneck judge(const struct analysis *analysis, const struct stage
     if (tasks * 2 <= facts->slots)
         return VERDICT(BOTTLENECK_FEW_TASKS, "%s task%s for %s slots", NUMBER(tasks), plural(tasks),
                        NUMBER(facts->slots));
-    if (gc_share_of(&stage->totals) > 0.2)
-        return VERDICT(BOTTLENECK_MEMORY, "GC is %s of task time", SHARE(gc_share_of(&stage->totals)));
-    if (ratio(sum[TASK_DISK_SPILL_BYTES], add_known(sum[TASK_INPUT_BYTES], sum[TASK_SHUFFLE_READ_BYTES])) > 0.25)
-        return VERDICT(BOTTLENECK_MEMORY, "%s spilled to disk", BYTES(sum[TASK_DISK_SPILL_BYTES]));
-    if (ratio(sum[TASK_GETTING_RESULT_MS], task_ms) > 0.3)
-        return VERDICT(BOTTLENECK_DRIVER, "%s of results went to the driver", BYTES(sum[TASK_RESULT_BYTES]));
+    if (stage_gc_share(stage) > 0.2)
+        return VERDICT(BOTTLENECK_MEMORY, "GC is %s of task time", SHARE(stage_gc_share(stage)));
+    if (ratio(stage_sum(stage, TASK_DISK_SPILL_BYTES),
+              add_known(stage_sum(stage, TASK_INPUT_BYTES), stage_sum(stage, TASK_SHUFFLE_READ_BYTES))) > 0.25)
+        return VERDICT(BOTTLENECK_MEMORY, "%s spilled to disk", BYTES(stage_sum(stage, TASK_DISK_SPILL_BYTES)));
+    if (ratio(stage_sum(stage, TASK_GETTING_RESULT_MS), task_ms) > 0.3)
+        return VERDICT(BOTTLENECK_DRIVER, "%s of results went to the driver",
+                       BYTES(stage_sum(stage, TASK_RESULT_BYTES)));
     if (overhead > 0.4)
         return VERDICT(BOTTLENECK_SCHEDULING, "launching the tasks took %s of their time", SHARE(overhead));
     if (shuffle > 0.3)
         return VERDICT(BOTTLENECK_SHUFFLE, "shuffle waits and writes are %s of task time", SHARE(shuffle));
     if (facts->outside_jvm)
         return VERDICT(BOTTLENECK_OUTSIDE_JVM, "the work is outside the JVM, where the log cannot see");
-    if (!known(sum[TASK_CPU_NS]))
+    if (!known(stage_sum(stage, TASK_CPU_NS)))
         return VERDICT(BOTTLENECK_UNKNOWN, "this version of Spark did not record CPU time");
-    bool busy = cpu + ratio(sum[TASK_GC_MS], sum[TASK_RUN_MS]) >= 0.4;
-    bool moves_data = add_known(sum[TASK_INPUT_BYTES], sum[TASK_OUTPUT_BYTES]) > 0;
+    bool busy = cpu + ratio(stage_sum(stage, TASK_GC_MS), stage_sum(stage, TASK_RUN_MS)) >= 0.4;
+    bool moves_data = add_known(stage_sum(stage, TASK_INPUT_BYTES), stage_sum(stage, TASK_OUTPUT_BYTES)) > 0;
     enum bottleneck idle = moves_data ? BOTTLENECK_IO : BOTTLENECK_WAITING;
     return VERDICT(busy ? BOTTLENECK_CPU : idle, "tasks used the CPU for %s of their run time", SHARE(MIN(cpu, 1)));
 #undef VERDICT

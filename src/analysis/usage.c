@@ -88,18 +88,18 @@ struct usage measure_usage(const struct analysis *analysis)
     EACH (executor, analysis->run->executors) {
         if (executor->cores > 0) {
             usage.pool_bytes = MAX(usage.pool_bytes, executor->pool_bytes);
-            totals_add(&workers, &executor->totals);
+            totals_add(&workers, executor->totals);
         }
     }
 
     memcpy(usage.peak, workers.peak, sizeof usage.peak);
     EACH_STAGE (stage, analysis) {
-        totals_add(&usage.totals, &stage->totals);
-        usage.largest_shuffle_bytes = MAX(usage.largest_shuffle_bytes, stage->totals.sum[TASK_SHUFFLE_READ_BYTES]);
-        for (size_t row = 0; stage->totals.sum[TASK_PEAK_MEMORY_BYTES] > 0 && row < stage->tasks.n; row++)
+        totals_add_stage(&usage.totals, stage);
+        usage.largest_shuffle_bytes = MAX(usage.largest_shuffle_bytes, stage_sum(stage, TASK_SHUFFLE_READ_BYTES));
+        for (size_t row = 0; stage_sum(stage, TASK_PEAK_MEMORY_BYTES) > 0 && row < stage->tasks.n; row++)
             usage.peak_task_bytes = MAX(usage.peak_task_bytes, task_get(&stage->tasks, row, TASK_PEAK_MEMORY_BYTES));
     }
-    usage.gc_share = gc_share_of(&usage.totals);
+    usage.gc_share = MIN(ratio(usage.totals.sum[TASK_GC_MS], usage.totals.sum[TASK_DURATION_MS]), 1);
     return usage;
 }
 
@@ -129,7 +129,7 @@ bool usage_gc_wants_heap(const struct usage *usage, double share)
     return usage->gc_share > share && !usage_heap_is_roomy(usage);
 }
 
-double gc_share_of(const struct totals *totals)
+double stage_gc_share(const struct stage *stage)
 {
-    return MIN(ratio(totals->sum[TASK_GC_MS], totals->sum[TASK_DURATION_MS]), 1);
+    return MIN(ratio(stage_sum(stage, TASK_GC_MS), stage_sum(stage, TASK_DURATION_MS)), 1);
 }

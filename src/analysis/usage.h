@@ -43,7 +43,7 @@ int64_t usage_enough_heap(const struct usage *usage);
 /* GC took over that share of task time, and the heap was not roomy. */
 bool usage_gc_wants_heap(const struct usage *usage, double share);
 /* Of their whole time, since Spark also counts the collections while a task is being unpacked. */
-double gc_share_of(const struct totals *totals);
+double stage_gc_share(const struct stage *stage);
 
 /* The executor that suits most jobs, and how many tasks to give each of its cores. */
 enum { USUAL_CORES = 4, USUAL_GIB_PER_CORE = 5, USUAL_TASKS_PER_CORE = 3 };

@@ -4,13 +4,6 @@
 
 enum { CHECKSUM_BYTES = sizeof(uint64_t) };
 
-void pack_text(struct buffer *bytes, const char *text)
-{
-    pack_varint(bytes, text ? strlen(text) + 1 : 0);
-    if (text)
-        buffer_put(bytes, text);
-}
-
 void pack_seal(struct buffer *bytes)
 {
     uint64_t checksum = little_endian(hash_text((struct slice){bytes->at, bytes->n}));
@@ -31,16 +24,4 @@ size_t unpack_count(struct unpacker *unpacker, size_t most)
         return (size_t)count;
     *unpacker = (struct unpacker){.damaged = true};
     return 0;
-}
-
-struct slice unpack_text(struct unpacker *unpacker)
-{
-    size_t size = unpack_count(unpacker, SIZE_MAX);
-    if (size > unpacker->rest.n + 1)
-        *unpacker = (struct unpacker){.damaged = true};
-    if (!size || unpacker->damaged)
-        return (struct slice){0};
-    struct slice text = {unpacker->rest.at, size - 1};
-    unpacker->rest = (struct slice){text.at + text.n, unpacker->rest.n - text.n};
-    return text;
 }

@@ -1,4 +1,4 @@
-/* packing.h - numbers and text as bytes that are the same on every machine. */
+/* packing.h - numbers as bytes that are the same on every machine. */
 #pragma once
 
 #include "base/text.h"
@@ -38,12 +38,10 @@ static inline void pack_varint(struct buffer *bytes, uint64_t number)
     bytes->at[bytes->n++] = (char)number;
 }
 
-/* `text` may be NULL. */
-void pack_text(struct buffer *bytes, const char *text);
 /* Ends the bytes with their checksum, since SQLite does not notice a changed byte. */
 void pack_seal(struct buffer *bytes);
 
-/* Once it is damaged, every number is 0 and every text NULL. */
+/* Once it is damaged, every number is 0 . */
 struct unpacker {
     struct slice rest;
     bool damaged;
@@ -53,8 +51,6 @@ struct unpacker {
 struct unpacker unpack_sealed(struct slice bytes);
 /* A number above `most` is damage. */
 size_t unpack_count(struct unpacker *unpacker, size_t most);
-/* It borrows from the bytes. */
-struct slice unpack_text(struct unpacker *unpacker);
 
 static inline uint64_t unpack_varint(struct unpacker *unpacker)
 {

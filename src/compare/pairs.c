@@ -46,7 +46,7 @@ static struct stage_group group_of(struct comparison *comparison, int side, cons
     struct stage_group group = {name, .totals = totals_blank()};
     EACH (index, *stages) {
         group.ms += analysis->stages[*index].wall_ms;
-        totals_add(&group.totals, &analysis->run->stages.at[*index].totals);
+        totals_add_stage(&group.totals, &analysis->run->stages.at[*index]);
     }
     vec_finish(stages, &comparison->arena, &group.stages);
     return group;

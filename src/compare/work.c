@@ -159,13 +159,11 @@ static void gather_stages(struct gatherer *gatherer)
                 gatherer->all.at[index].work.name = job ? job_name(analysis, job) : "stages without a job";
         }
         struct gathering *gathering = &gatherer->all.at[index];
-        const struct totals *totals = &stage->totals;
+        int64_t lost = stage_failures(stage) + stage_kills(stage);
         vec_push(&gathering->stages, (int64_t)stage_index(analysis, stage));
-        totals_add(&gathering->work.totals, totals);
+        totals_add_stage(&gathering->work.totals, stage);
         /* Time that failed tasks took is a part of its own in the account. */
-        gathering->weight +=
-            scale(facts_of(analysis, stage)->wall_ms,
-                  1 - ratio(totals->failed + totals->killed, totals->succeeded + totals->failed + totals->killed));
+        gathering->weight += scale(facts_of(analysis, stage)->wall_ms, 1 - ratio(lost, stage_successes(stage) + lost));
     }
 }
 

@@ -23,18 +23,17 @@ void listener_free(struct listener *listener)
     if (!listener)
         return;
     run_free(listener->run);
-    EACH (stage, listener->stages) {
+    EACH (stage, listener->stages)
         tallies_free(&stage->tallies);
-        map_free(&stage->computed);
-    }
+    merged_free(&listener->merged);
     EACH (query, listener->queries) {
         tallies_free(&query->driver);
         vec_free(&query->job_ids);
         EACH_OF (update, query->updates)
             vec_free(update);
     }
-    struct map *maps[] = {&listener->running_at, &listener->failure_at, &listener->setting_set_at, &listener->stream_at,
-                          &listener->cleaned_at};
+    struct map *maps[] = {&listener->running_at, &listener->failure_at, &listener->setting_set_at,
+                          &listener->stream_at,  &listener->cleaned_at, &listener->computed};
     EACH_OF (map, maps)
         map_free(*map);
     if (listener->has_user_secrets)

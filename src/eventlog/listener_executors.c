@@ -18,7 +18,7 @@ struct executor *listener_executor(struct listener *listener, struct slice id)
         .removed_ms = NONE,
         .excluded_ms = NONE,
         .pool_bytes = NONE,
-        .totals = totals_blank(),
+        .totals = totals_copy(totals_blank()),
     };
     map_put(&run->executor_at, hash_text(id), run->executors.n);
     vec_push(&run->executors, added);
@@ -78,25 +78,32 @@ void on_block_manager_added(struct listener *listener, const cJSON *event)
     executor->pool_bytes = json_integer(event, "Maximum Memory");
 }
 
-void raise_peaks(struct totals *totals, const int64_t *peaks)
+static void raise_each(struct totals *totals, const int64_t *peaks)
 {
-    /* A heap is never empty, so zero means that no sample was taken. Process sizes need a switch of their own. */
-    if (peaks[PEAK_HEAP] <= 0)
-        return;
+    /* Process sizes need a switch of their own. */
     for (size_t peak = 0; peak < PEAK_COUNT; peak++)
         if (peak < PEAK_JVM_RSS || peaks[PEAK_JVM_RSS] > 0)
             totals->peak[peak] = MAX(totals->peak[peak], peaks[peak]);
+}
+
+void raise_peaks(struct executor *executor, struct stage *stage, const int64_t *peaks)
+{
+    /* A heap is never empty, so zero means that no sample was taken. */
+    if (peaks[PEAK_HEAP] <= 0)
+        return;
+    raise_each(executor->totals, peaks);
+    if (stage)
+        raise_each(stage_keep_totals(stage), peaks);
 }
 
 static void add_peaks(struct listener *listener, struct executor *executor, const cJSON *sample)
 {
     int64_t peaks[PEAK_COUNT];
     peaks_from_tree(json_at(sample, "Executor Metrics"), peaks);
-    raise_peaks(&executor->totals, peaks);
+
     struct stage *stage =
         run_stage(listener->run, json_integer(sample, "Stage ID"), json_integer(sample, "Stage Attempt ID"));
-    if (stage && known(executor->cores))
-        raise_peaks(&stage->totals, peaks);
+    raise_peaks(executor, known(executor->cores) ? stage : NULL, peaks);
 }
 
 void on_stage_peaks(struct listener *listener, const cJSON *event)

@@ -10,7 +10,7 @@ size_t listener_stage(struct listener *listener, int64_t id, int64_t attempt)
         return (size_t)(found - run->stages.at);
     const struct stage *earlier = run_stage(run, id, NONE);
     size_t index = run->stages.n;
-    struct stage_state state = {.first_attempt = index};
+    struct stage_state state = {.first_attempt = (uint32_t)index};
     struct stage stage = {
         .id = id,
         .attempt = attempt,
@@ -19,7 +19,7 @@ size_t listener_stage(struct listener *listener, int64_t id, int64_t attempt)
         .job_id = NONE,
         .planned_tasks = NONE,
         .writes_shuffle = NONE,
-        .totals = totals_blank(),
+
     };
     if (earlier) {
         state.first_attempt = listener->stages.at[earlier - run->stages.at].first_attempt;

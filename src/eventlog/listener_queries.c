@@ -51,21 +51,16 @@ static void add_node(struct listener *listener, const cJSON *info, int64_t query
     struct node node = {
         .query_id = query_id,
         .parent = parent,
-        .metric = (int64_t)run->metrics.n,
+        .metric = (int32_t)run->metrics.n,
         .name = trimmed_name(listener, info),
         .text = or_else(listener_member(listener, info, "simpleString"), ""),
         .metadata = metadata_lines(listener, json_at(info, "metadata")),
     };
     const cJSON *metrics = measured ? json_at(info, "metrics") : NULL;
     EACH_JSON (each, metrics) {
-        struct metric metric = {
-
-            .name = or_else(listener_member(listener, each, "name"), "?"),
-            .type = listener_member(listener, each, "metricType"),
-            .total = NONE,
-            .largest = NONE,
-        };
-        vec_push(&run->metrics, metric);
+        int32_t kind = run_keep_metric_kind(run, or_else(listener_member(listener, each, "name"), "?"),
+                                            listener_member(listener, each, "metricType"));
+        vec_push(&run->metrics, (struct metric){NONE, NONE, kind});
         vec_push(&listener->accumulators, json_integer(each, "accumulatorId"));
         node.metric_count++;
     }
@@ -73,7 +68,7 @@ static void add_node(struct listener *listener, const cJSON *info, int64_t query
     classify_node(run, vec_last(&run->nodes));
     EACH_JSON (child, json_at(info, "children"))
         add_node(listener, child, query_id, index, measured);
-    run->nodes.at[index].size = (int64_t)run->nodes.n - index;
+    run->nodes.at[index].size = (int32_t)((int64_t)run->nodes.n - index);
 }
 
 /* A command such as a save to JDBC or Delta prints bare. Only the description has its target and its mode. */

@@ -8,17 +8,15 @@
 
 /* Beside each of run.stages. */
 struct stage_state {
-    int64_t running;
-    size_t ended_tasks; /* rows past this are running tasks that listener_settle added */
-    bool is_shared;     /* jobs of several queries list it */
-    bool retired;       /* ended with no task running: the History Server counts nothing more for it */
+    int32_t running;
+    uint32_t ended_tasks; /* rows past this are running tasks that listener_settle added */
+    bool is_shared;       /* jobs of several queries list it */
+    bool retired;         /* ended with no task running: the History Server counts nothing more for it */
     /* The rest is kept by a stage's first attempt for all its attempts, so that each partition counts once. */
-    size_t first_attempt;
+    uint32_t first_attempt;
+    uint32_t first_computed, computed_count; /* a bit for each of its first partitions; see listener.computed */
     struct tallies tallies;
     int64_t tallied_line; /* the last that changed them */
-    struct map computed;  /* a bit for each partition past those of the first word */
-    size_t first_computed;
-    int64_t computed_count;
 };
 
 /* Beside each of run.queries. */
@@ -28,6 +26,21 @@ struct query_state {
     struct buffer updates[2]; /* the latest plan and the one before it, not yet parsed */
     bool has_verdict;         /* the end event itself said whether it failed */
     bool changed, closed;
+};
+
+/* A stage that added to a tally. */
+struct tally_source {
+    int64_t stage_id;
+    size_t previous; /* the same tally's source before this one, or NOT_FOUND */
+};
+
+/* Room in which to put one query's tallies together, each with the stages that it came from. */
+struct merged {
+    int_vec stages; /* indices */
+    struct tallies tallies;
+    VEC(size_t) last_source; /* beside each tally */
+    VEC(struct tally_source) sources;
+    int32_t recent_lists[64]; /* of run.stage_lists, by their contents */
 };
 
 struct running_task {
@@ -47,6 +60,7 @@ struct listener {
     VEC(struct stage_state) stages;
     VEC(struct query_state) queries;
     VEC(struct running_task) running;
+    struct map computed; /* a bit for each later partition, by stage and word */
     struct map running_at, failure_at, setting_set_at, stream_at, cleaned_at;
     int64_t first_ms, last_ms, ended_ms, setting_sets, task_cpus[64];
     bool settled;
@@ -58,6 +72,7 @@ struct listener {
     struct slice line;    /* its text */
     int_vec accumulators; /* beside each of run.metrics */
     int_vec ids;
+    struct merged merged;
 };
 
 /* listener.c */
@@ -77,7 +92,8 @@ int64_t listener_setting_set(struct listener *listener, const cJSON *properties)
 event_handler on_resource_profile, on_executor_added, on_executor_removed, on_executor_excluded, on_block_manager_added,
     on_stage_peaks, on_driver_peaks, on_block_updated;
 struct executor *listener_executor(struct listener *listener, struct slice id);
-void raise_peaks(struct totals *totals, const int64_t *peaks);
+/* `stage` may be NULL. */
+void raise_peaks(struct executor *executor, struct stage *stage, const int64_t *peaks);
 
 /* listener_jobs.c */
 event_handler on_job_start, on_job_end, on_stage_submitted, on_stage_completed, on_unpersist;
@@ -102,6 +118,7 @@ void total_metrics(struct listener *listener, size_t query);
 void close_metrics(struct listener *listener, size_t query);
 /* For a late event of that query: its totals so far become tallies again. */
 void reopen_metrics(struct listener *listener, size_t query);
+void merged_free(struct merged *merged);
 
 /* listener_streams.c */
 event_handler on_stream_started, on_stream_progress, on_stream_terminated;

@@ -116,15 +116,16 @@ static bool is_repeat(struct listener *listener, size_t stage, const struct task
             return true;
         partition = (uint64_t)or_zero(task->field[TASK_INDEX]) + ((uint64_t)(stage - first_attempt) << BITS);
     }
-    size_t seen = partition < BITS ? shared->first_computed : map_get(&shared->computed, partition / BITS);
+    uint64_t word = partition < BITS ? 0 : hash_pair(first_attempt, partition / BITS);
+    size_t seen = partition < BITS ? shared->first_computed : map_get(&listener->computed, word);
     size_t bit = (size_t)1 << partition % BITS;
     seen = seen == NOT_FOUND ? 0 : seen;
     if (seen & bit)
         return true;
     if (partition < BITS)
-        shared->first_computed |= bit;
+        shared->first_computed |= (uint32_t)bit;
     else
-        map_put(&shared->computed, partition / BITS, seen | bit);
+        map_put(&listener->computed, word, seen | bit);
     shared->computed_count++;
     return false;
 }
@@ -161,13 +162,10 @@ static void end_task(struct listener *listener, size_t index, struct task task, 
 
     if (event->word[WORD_TYPE].at)
         stage->writes_shuffle = slice_is(event->word[WORD_TYPE], "ShuffleMapTask");
-    if (!state->retired || never_started) {
-        totals_add_task(&stage->totals, &task);
-        raise_peaks(&stage->totals, event->slot + SLOT_PEAKS);
-    }
-    totals_add_task(&executor->totals, &task);
-    raise_peaks(&executor->totals, event->slot + SLOT_PEAKS);
-    tasks_add(&stage->tasks, &task);
+    bool counts = !state->retired || never_started;
+    stage_add_task(stage, &task, counts);
+    totals_add_task(executor->totals, &task);
+    raise_peaks(executor, counts ? stage : NULL, event->slot + SLOT_PEAKS);
     state->ended_tasks++;
     listener->run->info.task_count += outcome != OUTCOME_RESUBMITTED;
     listener->run->info.ends_without_start += never_started;
@@ -193,7 +191,7 @@ void settle_tasks(struct listener *listener)
     EACH (running, listener->running) {
         struct task task = task_blank();
         memcpy(task.field, running->field, sizeof running->field);
-        tasks_add(&listener->run->stages.at[running->stage].tasks, &task);
+        stage_add_task(&listener->run->stages.at[running->stage], &task, true);
     }
 }
 

@@ -10,14 +10,16 @@ struct tally {
 
 struct tallies {
     VEC(struct tally) all;
-    size_t next;   /* where the next accumulator is likely to be: a stage's tasks list theirs in one order */
-    struct map at; /* by accumulator; made only once there are too many to search */
+    size_t next;    /* where the next accumulator is likely to be: a stage's tasks list theirs in one order */
+    struct map *at; /* by accumulator; made only once there are too many to search */
 };
 
 /* The index in `all`, or NOT_FOUND. */
 size_t tallies_find(struct tallies *tallies, int64_t accumulator);
 /* Adds `more` to its accumulator's tally, and returns the index of that. */
 size_t tallies_merge(struct tallies *tallies, struct tally more);
+/* Empties them, but keeps their room. */
+void tallies_clear(struct tallies *tallies);
 /* Gives back spare room, once no more are expected. */
 void tallies_trim(struct tallies *tallies);
 void tallies_free(struct tallies *tallies);

@@ -144,8 +144,8 @@ struct summary summarise(const struct analysis *analysis, const struct diagnosis
                         ? text_shorten(analysis->arena, slice_of(diagnosis->failures.cause), LONGEST_ERROR)
                         : NULL;
     EACH_STAGE (stage, analysis) {
-        summary.input_rows = add_known(summary.input_rows, stage->totals.sum[TASK_INPUT_RECORDS]);
-        summary.input_bytes = add_known(summary.input_bytes, stage->totals.sum[TASK_INPUT_BYTES]);
+        summary.input_rows = add_known(summary.input_rows, stage_sum(stage, TASK_INPUT_RECORDS));
+        summary.input_bytes = add_known(summary.input_bytes, stage_sum(stage, TASK_INPUT_BYTES));
     }
     add_faults(&summary, analysis, diagnosis);
     return summary;

@@ -242,11 +242,11 @@ static struct tally gather(const struct analysis *analysis)
                 count_node(&tally, &analysis->run->nodes.at[*index]);
         tally.planned |= own->nodes.n > 0;
         tally.unplanned |= !own->nodes.n && !own->inspects_files;
-        tally.shuffles += stage->totals.sum[TASK_SHUFFLE_WRITE_BYTES] > 0;
+        tally.shuffles += stage_sum(stage, TASK_SHUFFLE_WRITE_BYTES) > 0;
         tally.objects |= analysis->platform.language == LANGUAGE_JVM && !own->nodes.n &&
                          stage_rdd(analysis, stage, RDD_SHUFFLED_OBJECTS);
         if (stage->writes_shuffle != 1)
-            tally.largest_result_bytes = MAX(tally.largest_result_bytes, stage->totals.sum[TASK_RESULT_BYTES]);
+            tally.largest_result_bytes = MAX(tally.largest_result_bytes, stage_sum(stage, TASK_RESULT_BYTES));
     }
     struct caches cached = find_caches(analysis);
     tally.caches = (int64_t)cached.n;

@@ -124,7 +124,7 @@ static double stage_factor(const struct analysis *analysis, const struct stage *
     if (facts_of(analysis, stage)->nodes.n)
         return pow(growth->asked.factor, most);
     bool reads_a_sample =
-        stage_opens_files(analysis, stage) && stage->tasks.n == 1 && stage->totals.sum[TASK_INPUT_RECORDS] <= 1;
+        stage_opens_files(analysis, stage) && stage->tasks.n == 1 && stage_sum(stage, TASK_INPUT_RECORDS) <= 1;
     return reads_a_sample ? 1 : growth->asked.factor;
 }
 
@@ -135,8 +135,8 @@ static void count_tasks(const struct analysis *analysis, int64_t slots, struct g
     const struct node *shuffle = stage_input_shuffle(analysis, stage);
     const struct node *scan = stage_node(analysis, stage, NODE_SCAN);
     int64_t set = stage_setting_set(analysis, stage);
-    int64_t had = MAX(stage->totals.succeeded, 1);
-    int64_t bytes = or_zero(add_known(stage->totals.sum[TASK_INPUT_BYTES], stage->totals.sum[TASK_SHUFFLE_READ_BYTES]));
+    int64_t had = MAX(stage_successes(stage), 1);
+    int64_t bytes = or_zero(add_known(stage_sum(stage, TASK_INPUT_BYTES), stage_sum(stage, TASK_SHUFFLE_READ_BYTES)));
     int64_t least_bytes = 4 * MIB;
     int64_t most_bytes = setting_number(analysis->run, set, SPLIT_SIZE);
     grown->tasks = grown->most_tasks = had;
@@ -171,8 +171,8 @@ static double steady_ms(const struct analysis *analysis, const struct stage *sta
         return ratio(spread->of_largest.ms - spread->typical.ms, spread->of_largest.records - spread->typical.records) *
                (double)spread->total.records;
     const struct stage_facts *facts = facts_of(analysis, stage);
-    double run_ms = (double)or_zero(stage->totals.sum[TASK_RUN_MS]);
-    double each_ms = run_ms / (double)CLAMP(stage->totals.succeeded, 1, MAX(facts->slots, 1));
+    double run_ms = (double)or_zero(stage_sum(stage, TASK_RUN_MS));
+    double each_ms = run_ms / (double)CLAMP(stage_successes(stage), 1, MAX(facts->slots, 1));
     double steady = MAX(run_ms * each_ms / (each_ms + WARM_UP_MS), MIN(run_ms / 2, (double)rows * LEAST_MS_PER_ROW));
     return rows && !facts->outside_jvm && each_ms < 5 * WARM_UP_MS ? MIN(steady, (double)rows * MOST_MS_PER_ROW)
                                                                    : steady;
@@ -214,9 +214,9 @@ static struct grown_stage grow_stage(const struct analysis *analysis, const stru
         longest = *ms > *longest ? ms : longest;
     }
     count_tasks(analysis, slots, &grown);
-    double more_tasks = ratio(grown.tasks, MAX(stage->totals.succeeded, 1));
+    double more_tasks = ratio(grown.tasks, MAX(stage_successes(stage), 1));
     int64_t more_ms = scale(1, steady_ms(analysis, stage, &spread, rows) * (grown.factor - 1) +
-                                   (double)or_zero(stage->totals.sum[TASK_SCHEDULER_DELAY_MS]) * (more_tasks - 1) +
+                                   (double)or_zero(stage_sum(stage, TASK_SCHEDULER_DELAY_MS)) * (more_tasks - 1) +
                                    new_shuffles_ms(analysis, stage, growth));
     int64_t hot_ms = has_hot_key(stage, &spread) ? scale(more_ms, spread.largest_share) : 0;
     grown.task_ms = had_ms + more_ms;

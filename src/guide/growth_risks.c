@@ -111,7 +111,7 @@ static void check_result(struct search *search, const struct grown_stage *grown)
     const struct analysis *analysis = search->analysis;
     const struct stage *stage = grown->stage;
     const struct stage_facts *facts = facts_of(analysis, stage);
-    int64_t bytes = or_zero(stage->totals.sum[TASK_RESULT_BYTES]) - RESULT_OVERHEAD_BYTES * (int64_t)stage->tasks.n;
+    int64_t bytes = or_zero(stage_sum(stage, TASK_RESULT_BYTES)) - RESULT_OVERHEAD_BYTES * (int64_t)stage->tasks.n;
     if (stage->writes_shuffle || bytes <= 0 || stage_node(analysis, stage, NODE_BROADCAST))
         return;
     double factor =
@@ -137,19 +137,19 @@ static void check_spill(struct search *search, const struct grown_stage *grown, 
         search->usage.pool_bytes > 0 ? search->usage.pool_bytes / slots_per_executor(search->analysis) : NONE;
     int64_t needed = stage_memory_needed(search->analysis, stage);
     int64_t bytes = has_hot_key(stage, spread) ? scale(needed, spread->largest_share) : needed / grown->most_tasks;
-    bool spills = stage->totals.sum[TASK_DISK_SPILL_BYTES] > 0 && grown->factor > 1;
+    bool spills = stage_sum(stage, TASK_DISK_SPILL_BYTES) > 0 && grown->factor > 1;
     /* Spark's own measure is in whole pages, so it can only lower the estimate. */
-    bytes = MIN(bytes, or_zero(stage->totals.sum[TASK_PEAK_MEMORY_BYTES]));
+    bytes = MIN(bytes, or_zero(stage_sum(stage, TASK_PEAK_MEMORY_BYTES)));
     double from = spills ? 1 : reached_at(search, bytes, room, grown->factor);
     if (!comes_in_time(search, from))
         return;
-    add_risk(search, (struct risk){
-                         "spill",
-                         spills ? SAY("Its partitions spill %s to disk already",
-                                      BYTES(stage->totals.sum[TASK_DISK_SPILL_BYTES]))
-                                : SAY("Its partitions (%s at the most) outgrow the %s that a task may hold, and spill",
-                                      NUMBER(grown->most_tasks), BYTES(room)),
-                         "Use more partitions, or give each core more memory", stage, from});
+    add_risk(search,
+             (struct risk){
+                 "spill",
+                 spills ? SAY("Its partitions spill %s to disk already", BYTES(stage_sum(stage, TASK_DISK_SPILL_BYTES)))
+                        : SAY("Its partitions (%s at the most) outgrow the %s that a task may hold, and spill",
+                              NUMBER(grown->most_tasks), BYTES(room)),
+                 "Use more partitions, or give each core more memory", stage, from});
 }
 
 static void check_longest_task(struct search *search, const struct grown_stage *grown, const struct spread *spread)
@@ -166,7 +166,7 @@ static void check_longest_task(struct search *search, const struct grown_stage *
     double from = share >= HOLDS_UP ? 1
                                     : 1 + (growth->asked.factor - 1) * (HOLDS_UP - share) /
                                               (ratio(grown->longest_ms, growth->outcome.predicted_ms) - share);
-    bool is_meant = stage->totals.sum[TASK_SHUFFLE_READ_BYTES] > 0 || stage_node(analysis, stage, NODE_COALESCE);
+    bool is_meant = stage_sum(stage, TASK_SHUFFLE_READ_BYTES) > 0 || stage_node(analysis, stage, NODE_COALESCE);
     if (is_alone)
         add_risk(search, (struct risk){is_meant ? "single-partition" : "under-parallel",
                                        SAY("It stays a single task, of about %s, which more cores cannot shorten",

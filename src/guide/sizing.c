@@ -307,7 +307,7 @@ static void finish(struct sizer *sizer)
     const struct sizing *it = &sizer->it;
     int64_t result_bytes = 0;
     for (size_t i = 0; sizer->analysis && i < sizer->analysis->run->stages.n; i++)
-        result_bytes = MAX(result_bytes, sizer->analysis->run->stages.at[i].totals.sum[TASK_RESULT_BYTES]);
+        result_bytes = MAX(result_bytes, stage_sum(&sizer->analysis->run->stages.at[i], TASK_RESULT_BYTES));
     int64_t driver_bytes = driver_heap_for(result_bytes);
     show(sizer, "Driver heap", UNIT_BYTES, driver_bytes, "%s",
          sizer->analysis ? arena_printf(sizer->arena, "the largest result that a stage sent to the driver was %s",

@@ -53,7 +53,7 @@ static int64_t rows_written(const struct analysis *analysis)
 {
     int64_t rows = 0;
     EACH_STAGE (stage, analysis)
-        for (size_t row = 0; stage->totals.sum[TASK_OUTPUT_RECORDS] > 0 && row < stage->tasks.n; row++)
+        for (size_t row = 0; stage_sum(stage, TASK_OUTPUT_RECORDS) > 0 && row < stage->tasks.n; row++)
             if (task_succeeded(&stage->tasks, row) && task_get(&stage->tasks, row, TASK_REPEAT) != 1)
                 rows = add_known(rows, task_get(&stage->tasks, row, TASK_OUTPUT_RECORDS));
     return rows;

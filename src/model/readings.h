@@ -14,7 +14,7 @@ struct readings {
 enum reading_kind {
     READ_OPERATOR = 1,
     READ_ARGUMENTS,
-    READ_METRIC,
+
     READ_RDD,
     READ_CALL_SITE,
     READ_CALL_STACK,
@@ -23,7 +23,6 @@ enum reading_kind {
     READ_FAILURE,
     READ_LIBRARY,
     READ_HIGHEST_ID,
-
 };
 
 /* Each text is one that lasts as long as the run, or NULL. */

@@ -1,11 +1,6 @@
 #include "model/run.h"
 
 const char *const job_status_names[JOB_STATUS_COUNT] = {"running", "succeeded", "failed"};
-const char *const stage_status_names[STAGE_STATUS_COUNT] = {"pending", "active", "complete", "failed", "skipped"};
-
-const char *const peak_keys[PEAK_COUNT] = {"peak_heap_bytes",       "peak_off_heap_bytes", "peak_execution_bytes",
-                                           "peak_storage_bytes",    "peak_direct_bytes",   "peak_jvm_rss_bytes",
-                                           "peak_python_rss_bytes", "peak_other_rss_bytes"};
 
 struct run *run_new(void)
 {
@@ -20,14 +15,17 @@ void run_free(struct run *run)
     if (!run)
         return;
     EACH (stage, run->stages)
-        tasks_free(&stage->tasks);
-    void *arrays[] = {run->jobs.at,    run->stages.at,  run->executors.at,    run->queries.at,       run->nodes.at,
-                      run->metrics.at, run->rdds.at,    run->settings.at,     run->block_updates.at, run->failures.at,
-                      run->streams.at, run->batches.at, (void *)run->texts.at};
+        stage_free(stage);
+    EACH (executor, run->executors)
+        free(executor->totals);
+    void *arrays[] = {run->jobs.at,          run->stages.at,      run->executors.at,    run->queries.at,
+                      run->nodes.at,         run->metrics.at,     run->rdds.at,         run->settings.at,
+                      run->block_updates.at, run->failures.at,    run->streams.at,      run->batches.at,
+                      run->metric_kinds.at,  run->stage_lists.at, (void *)run->texts.at};
     EACH_OF (array, arrays)
         free(*array);
-    struct map *maps[] = {&run->job_at,   &run->stage_at, &run->last_attempt_at, &run->executor_at,
-                          &run->query_at, &run->rdd_at,   &run->setting_at,      &run->texts_at};
+    struct map *maps[] = {&run->job_at, &run->stage_at,   &run->last_attempt_at, &run->executor_at, &run->query_at,
+                          &run->rdd_at, &run->setting_at, &run->metric_kind_at,  &run->texts_at};
     EACH_OF (map, maps)
         map_free(*map);
     arena_free(&run->arena);
@@ -39,10 +37,12 @@ const char *run_keep_text(struct run *run, struct slice text)
 {
     if (!text.at)
         return NULL;
+    for (; run->indexed_texts < run->texts.n; run->indexed_texts++)
+        map_put(&run->texts_at, hash_string(run->texts.at[run->indexed_texts]), run->indexed_texts);
     uint64_t key = hash_text(text);
     size_t index = map_get(&run->texts_at, key);
     if (index == NOT_FOUND) {
-        index = run->texts.n;
+        index = run->indexed_texts++;
         map_put(&run->texts_at, key, index);
         vec_push(&run->texts, arena_text(&run->arena, text.at, text.n));
     }
@@ -52,6 +52,27 @@ const char *run_keep_text(struct run *run, struct slice text)
 struct ids run_keep_ids(struct run *run, const int_vec *ids)
 {
     return ids->n ? (struct ids){arena_copy(&run->arena, ids->at, ids->n, sizeof *ids->at), ids->n} : (struct ids){0};
+}
+
+int32_t run_keep_metric_kind(struct run *run, const char *name, const char *type)
+{
+    uint64_t key = hash_pair((uintptr_t)name, (uintptr_t)type);
+    size_t index = map_get(&run->metric_kind_at, key);
+    if (index == NOT_FOUND) {
+        map_put(&run->metric_kind_at, key, index = run->metric_kinds.n);
+        vec_push(&run->metric_kinds, (struct metric_kind){name, type});
+    }
+    return (int32_t)index;
+}
+
+int32_t run_keep_stage_list(struct run *run, struct ids stage_ids)
+{
+    if (!stage_ids.n)
+        return 0;
+    vec_push(&run->stage_lists, (int64_t)stage_ids.n);
+    EACH (id, stage_ids)
+        vec_push(&run->stage_lists, *id);
+    return (int32_t)(run->stage_lists.n - stage_ids.n);
 }
 
 static uint64_t stage_key(int64_t id, int64_t attempt)
@@ -82,7 +103,6 @@ void run_index_setting(struct run *run, size_t index)
 
 void run_index(struct run *run)
 {
-
     for (size_t i = 0; i < run->jobs.n; i++)
         map_put(&run->job_at, (uint64_t)run->jobs.at[i].id, i);
     for (size_t i = 0; i < run->stages.n; i++)
@@ -148,43 +168,4 @@ const struct failure *task_failure(const struct run *run, const struct tasks *ta
 {
     size_t index = (size_t)task_get(tasks, row, TASK_FAILURE);
     return ITEM_OR_NULL(run->failures, index);
-}
-
-struct totals totals_blank(void)
-{
-    struct totals totals = {0};
-    for (size_t field = FIRST_METRIC; field < TASK_FIELD_COUNT; field++)
-        totals.sum[field] = NONE;
-    EACH_OF (peak, totals.peak)
-        *peak = NONE;
-    return totals;
-}
-
-void totals_add(struct totals *totals, const struct totals *more)
-{
-    totals->succeeded += more->succeeded;
-    totals->failed += more->failed;
-    totals->killed += more->killed;
-    for (size_t field = FIRST_METRIC; field < TASK_FIELD_COUNT; field++)
-        totals->sum[field] = add_known(totals->sum[field], more->sum[field]);
-    for (size_t peak = 0; peak < PEAK_COUNT; peak++)
-        totals->peak[peak] = MAX(totals->peak[peak], more->peak[peak]);
-}
-
-void totals_add_task(struct totals *totals, const struct task *task)
-{
-    int64_t outcome = task->field[TASK_OUTCOME];
-    totals->succeeded += outcome == OUTCOME_SUCCESS;
-    totals->failed += outcome == OUTCOME_FAILED || outcome == OUTCOME_RESUBMITTED;
-    totals->killed += outcome == OUTCOME_KILLED;
-    for (size_t field = FIRST_METRIC; field < TASK_FIELD_COUNT; field++)
-        totals->sum[field] = add_known(totals->sum[field], task->field[field]);
-}
-
-bool ids_have(struct ids ids, int64_t id)
-{
-    EACH (each, ids)
-        if (*each == id)
-            return true;
-    return false;
 }

@@ -1,53 +1,17 @@
 /* run.h - everything that one event log recorded, as plain data.
  * The log reader fills a run, the store saves and loads it, and all else only reads it.
- * Numbers are int64_t and NONE where unrecorded; text is valid UTF-8, redacted, and NULL where unrecorded.
- * Times that end in _ms and name a moment are epoch milliseconds on the driver's clock. */
+ * Numbers from the log are int64_t and NONE where unrecorded; text is valid UTF-8, redacted, and NULL where
+ * unrecorded. Times that end in _ms and name a moment are epoch milliseconds on the driver's clock. */
 #pragma once
 
 #include "base/map.h"
 #include "model/node_kind.h"
 #include "model/readings.h"
-#include "model/tasks.h"
-
-struct ids {
-    const int64_t *at;
-    size_t n;
-};
+#include "model/stage.h"
 
 enum job_status { JOB_RUNNING, JOB_SUCCEEDED, JOB_FAILED, JOB_STATUS_COUNT };
-enum stage_status { STAGE_PENDING, STAGE_ACTIVE, STAGE_COMPLETE, STAGE_FAILED, STAGE_SKIPPED, STAGE_STATUS_COUNT };
 
 extern const char *const job_status_names[JOB_STATUS_COUNT];
-extern const char *const stage_status_names[STAGE_STATUS_COUNT];
-
-/* The highest sample of each kind of memory, in bytes. */
-enum peak {
-    PEAK_HEAP,
-    PEAK_OFF_HEAP,
-    PEAK_EXECUTION,
-    PEAK_STORAGE,
-    PEAK_DIRECT,
-    PEAK_JVM_RSS,
-    PEAK_PYTHON_RSS,
-    PEAK_OTHER_RSS,
-    PEAK_COUNT
-};
-
-extern const char *const peak_keys[PEAK_COUNT]; /* in JSON, CSV and the store */
-
-/* What the tasks of a stage attempt or an executor add up to. */
-struct totals {
-    union {
-        int64_t sum[TASK_FIELD_COUNT]; /* from FIRST_METRIC on, over every attempt */
-        /* In the room of the fields that have no sum, since a run may have 100,000 of these. */
-        struct {
-            int64_t succeeded, failed, killed;
-            int64_t peak[PEAK_COUNT];
-        };
-    };
-};
-
-_Static_assert(offsetof(struct totals, peak[PEAK_COUNT]) <= offsetof(struct totals, sum[FIRST_METRIC]), "they overlap");
 
 struct job {
     int64_t id, status, submit_ms, end_ms;
@@ -57,23 +21,11 @@ struct job {
     struct ids stage_ids;
 };
 
-/* One attempt at a stage. */
-struct stage {
-    int64_t id, attempt, status, submit_ms, end_ms;
-    int64_t job_id; /* the job that it ran for */
-    int64_t planned_tasks;
-    int64_t writes_shuffle; /* 0 for a result stage */
-    const char *name, *details, *failure;
-    struct ids parent_ids, rdd_ids;
-    struct totals totals;
-    struct tasks tasks;
-};
-
 struct executor {
     const char *id, *host, *removal_reason;
     int64_t cores, task_cpus, added_ms, removed_ms, excluded_ms;
     int64_t pool_bytes; /* execution and storage memory together, which is less than the heap */
-    struct totals totals;
+    struct totals *totals;
 };
 
 /* One SQL execution. */
@@ -90,19 +42,23 @@ struct query {
 struct node {
     int64_t query_id;
     int64_t parent;               /* index into run.nodes; NONE for a root */
-    int64_t size;                 /* of its subtree, itself included */
-    int64_t metric, metric_count; /* a range of run.metrics */
+    int32_t size;                 /* of its subtree, itself included */
+    int32_t metric, metric_count; /* a range of run.metrics */
+    enum node_kind kind;          /* this and `type` follow from its name, by spark/operators.h */
+    const struct node_type *type;
     const char *name, *text;
     const char *metadata; /* "key: value" lines */
-    /* From its name, by spark/operators.h. */
-    enum node_kind kind;
-    const struct node_type *type;
+};
+
+/* What many metrics have in common. */
+struct metric_kind {
+    const char *name, *type;
+    unsigned roles; /* spark/metrics.c's own */
 };
 
 struct metric {
-    const char *name, *type;
     int64_t total, largest; /* over the tasks and driver updates that reported it */
-    struct ids stage_ids;
+    int32_t kind, stages;   /* ask metric_kind and metric_stages */
 };
 
 struct rdd {
@@ -170,6 +126,8 @@ struct run {
     VEC(struct query) queries;
     VEC(struct node) nodes;
     VEC(struct metric) metrics;
+    VEC(struct metric_kind) metric_kinds;
+    int_vec stage_lists; /* for each, its length and then its stage ids */
     VEC(struct rdd) rdds;
     VEC(struct block_update) block_updates;
     VEC(struct setting) settings;
@@ -177,8 +135,9 @@ struct run {
     VEC(struct stream_query) streams;
     VEC(struct batch) batches;
 
-    struct map job_at, stage_at, last_attempt_at, executor_at, query_at, rdd_at, setting_at, texts_at;
+    struct map job_at, stage_at, last_attempt_at, executor_at, query_at, rdd_at, setting_at, metric_kind_at, texts_at;
     VEC(const char *) texts;
+    size_t indexed_texts; /* those of an image join `texts_at` only when it is next needed */
     struct arena arena;
     struct readings *readings;
     bool is_anonymous;      /* its texts have stand-ins, so nothing made from it may be stored */
@@ -190,6 +149,9 @@ void run_free(struct run *run);
 /* Copies that last as long as the run. Equal texts share one copy; text with no address gives NULL. */
 const char *run_keep_text(struct run *run, struct slice text);
 struct ids run_keep_ids(struct run *run, const int_vec *ids);
+/* These give the members of a struct metric. The texts are the run's own. */
+int32_t run_keep_metric_kind(struct run *run, const char *name, const char *type);
+int32_t run_keep_stage_list(struct run *run, struct ids stage_ids);
 
 /* Each makes the lookups below find that item; run_index does so for all. */
 void run_index_stage(struct run *run, size_t index);
@@ -208,11 +170,18 @@ const char *run_setting(const struct run *run, int64_t set, const char *key);
 const struct executor *task_executor(const struct run *run, const struct tasks *tasks, size_t row);
 const struct failure *task_failure(const struct run *run, const struct tasks *tasks, size_t row);
 
-struct totals totals_blank(void);
-void totals_add(struct totals *totals, const struct totals *more);
-/* Counts the task under its outcome and adds its metrics. */
-void totals_add_task(struct totals *totals, const struct task *task);
-bool ids_have(struct ids ids, int64_t id);
+static inline struct metric_kind *metric_kind(const struct run *run, const struct metric *metric)
+{
+    return &run->metric_kinds.at[metric->kind];
+}
+
+/* The ids of the stages that updated it, in order. They move when another list is kept. */
+static inline struct ids metric_stages(const struct run *run, const struct metric *metric)
+{
+    if (!metric->stages)
+        return (struct ids){0};
+    return (struct ids){&run->stage_lists.at[metric->stages], (size_t)run->stage_lists.at[metric->stages - 1]};
+}
 
 /* Whether the text read so far is that of the stored run, given that they are of one application. */
 static inline bool same_text(const struct run_info *stored, const struct run_info *read)

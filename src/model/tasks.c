@@ -2,6 +2,7 @@
 
 #include "stats/order.h"
 
+#include <assert.h>
 #include <pthread.h>
 
 /* Fields are read and written as whole words, so rows are followed by this much padding. */
@@ -120,6 +121,7 @@ static void take_own_layout(struct tasks *tasks, const struct task *next)
 
 void tasks_add(struct tasks *tasks, const struct task *task)
 {
+    assert(tasks->room || !tasks->rows);
     tasks->layout = tasks->layout ? tasks->layout : common_layout();
     uint64_t codes[TASK_FIELD_COUNT];
     bool fits = true;
@@ -151,7 +153,8 @@ void tasks_free(struct tasks *tasks)
 {
     if (tasks->layout != &common)
         free(tasks->layout);
-    free(tasks->rows);
+    if (tasks->room)
+        free(tasks->rows);
     *tasks = (struct tasks){0};
 }
 
@@ -191,14 +194,14 @@ void tasks_pack(const struct tasks *tasks, struct buffer *packed)
     pack_seal(packed); /* fields index tables of names unchecked */
 }
 
-bool tasks_unpack(struct tasks *tasks, struct slice packed)
+bool tasks_unpack(struct tasks *tasks, unsigned char *bytes, size_t size)
 {
     *tasks = (struct tasks){0};
     uint64_t count = 0;
     uint64_t fields = 0;
-    if (!packed.n)
+    if (!size)
         return true;
-    packed = unpack_sealed(packed).rest;
+    struct slice packed = unpack_sealed((struct slice){(const char *)bytes, size}).rest;
     if (!unpack_number(&packed, &count) || !unpack_number(&packed, &fields) || fields > TASK_FIELD_COUNT)
         return false;
     struct task_layout *layout = fields ? xcalloc(1, sizeof *layout) : common_layout();
@@ -217,8 +220,8 @@ bool tasks_unpack(struct tasks *tasks, struct slice packed)
         tasks_free(tasks);
         return false;
     }
-    *tasks = (struct tasks){layout, xresize(NULL, packed.n + WORD, 1), count, packed.n + WORD};
-    memcpy(tasks->rows, packed.at, packed.n + WORD);
+    /* The checksum serves as their padding. */
+    *tasks = (struct tasks){layout, bytes + size - WORD - packed.n, count};
     return true;
 }
 

@@ -79,7 +79,8 @@ struct task_layout {
 struct tasks {
     struct task_layout *layout;
     unsigned char *rows;
-    size_t n, room;
+    size_t n;
+    size_t room; /* 0 for rows that are borrowed, to which no more can be added */
 };
 
 struct task task_blank(void);
@@ -89,9 +90,9 @@ struct task task_at(const struct tasks *tasks, size_t row);
 void tasks_trim(struct tasks *tasks);
 void tasks_free(struct tasks *tasks);
 
-/* The form that stores keep. `packed` starts empty. Unpacking returns false if it is malformed. */
+/* The form that stores keep. `packed` starts empty. Unpacking borrows the rows, and fails if they are malformed. */
 void tasks_pack(const struct tasks *tasks, struct buffer *packed);
-bool tasks_unpack(struct tasks *tasks, struct slice packed);
+bool tasks_unpack(struct tasks *tasks, unsigned char *bytes, size_t size);
 
 /* Replaces `values` with one field of the successful tasks that recorded it, sorted. */
 void tasks_sorted(const struct tasks *tasks, enum task_field field, int_vec *values);

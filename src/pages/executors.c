@@ -12,7 +12,7 @@ static int64_t busy_percent(const struct run *run, const struct executor *execut
     if (life_ms <= 0 || executor->cores <= 0)
         return NONE;
     double share =
-        ratio(executor->totals.sum[TASK_DURATION_MS], life_ms) / (double)MAX(executor->cores / executor->task_cpus, 1);
+        ratio(executor->totals->sum[TASK_DURATION_MS], life_ms) / (double)MAX(executor->cores / executor->task_cpus, 1);
     return scale(100, MIN(share, 1));
 }
 
@@ -40,13 +40,13 @@ static struct cell get(const struct cell_ref *ref)
     case REASON:
         return TEXT_CELL(executor->removal_reason);
     default:
-        return CELL(executor->totals.peak[ref->field - FIRST_PEAK]);
+        return CELL(executor->totals->peak[ref->field - FIRST_PEAK]);
     }
 }
 
 static struct cell get_total(const struct cell_ref *ref)
 {
-    return totals_cell(&((const struct run *)ref->data)->executors.at[ref->row].totals, ref->field);
+    return totals_cell(((const struct run *)ref->data)->executors.at[ref->row].totals, ref->field);
 }
 
 static struct target link_executor(const void *data, size_t row)
@@ -99,7 +99,7 @@ static void build_executor(struct page *page)
     if (page->target.executor.index >= run->executors.n)
         return;
     const struct executor *executor = &run->executors.at[page->target.executor.index];
-    const struct totals *totals = &executor->totals;
+    const struct totals *totals = executor->totals;
     struct doc *doc = page->doc;
     page->title = TEXT("Executor %s", executor->id);
     doc_field(doc, "Host", ROLE_TEXT, "%s", or_else(executor->host, "unknown"));
@@ -122,7 +122,7 @@ static void build_executor(struct page *page)
             doc_field(doc, peak_titles[peak], ROLE_TEXT, "%s",
                       known(totals->peak[peak]) ? BYTES(totals->peak[peak]) : "not sampled");
     add_long_text(doc, "Why it was removed", executor->removal_reason);
-    add_task_totals(doc, totals);
+    add_task_totals(doc, *totals);
 }
 
 const struct page_kind executor_page = {"executor", "Executor",     "views#executors",   PLACE_EXECUTORS,

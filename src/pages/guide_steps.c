@@ -42,12 +42,12 @@ static void show_time(const struct canvas *canvas)
 static const struct stage *stage_to_draw(const struct canvas *canvas)
 {
     EACH (finding, canvas->context->diagnosis->findings)
-        if (finding->rule->step == 2 && finding->stage && finding->stage->totals.succeeded > 1 &&
+        if (finding->rule->step == 2 && finding->stage && stage_successes(finding->stage) > 1 &&
             finding->severity > SEVERITY_INFO)
             return finding->stage;
     struct ids stages = costly_stages(canvas->analysis, 100);
     EACH (index, stages)
-        if (canvas->analysis->run->stages.at[*index].totals.succeeded > 1)
+        if (stage_successes(&canvas->analysis->run->stages.at[*index]) > 1)
             return &canvas->analysis->run->stages.at[*index];
     return NULL;
 }
@@ -202,11 +202,11 @@ static void show_aggregations(const struct canvas *canvas)
     const struct stage *sender = NULL;
     EACH_STAGE (stage, canvas->analysis)
         if (stage->writes_shuffle != 1 &&
-            (!sender || stage->totals.sum[TASK_RESULT_BYTES] > sender->totals.sum[TASK_RESULT_BYTES]))
+            (!sender || stage_sum(stage, TASK_RESULT_BYTES) > stage_sum(sender, TASK_RESULT_BYTES)))
             sender = stage;
     if (sender) {
         doc_field(doc, "Largest result", ROLE_TEXT, "%s went to the driver from stage %s",
-                  BYTES(sender->totals.sum[TASK_RESULT_BYTES]), ID(sender->id));
+                  BYTES(stage_sum(sender, TASK_RESULT_BYTES)), ID(sender->id));
         doc_link(doc, stage_target(sender));
     }
     struct table *caches = caches_table(canvas->analysis, doc->arena);

@@ -26,7 +26,7 @@ static int64_t count_in(const struct run *run, const struct job *job, enum field
         count += field == STAGES && stage && stage->status != STAGE_SKIPPED && stage->job_id == job->id;
         for (; field != STAGES && stage && stage->job_id == job->id;
              stage = stage->attempt ? run_stage(run, *id, stage->attempt - 1) : NULL)
-            count += field == TASKS ? stage->totals.succeeded : stage->totals.failed;
+            count += field == TASKS ? stage_successes(stage) : stage_failures(stage);
     }
     return count;
 }
@@ -154,7 +154,7 @@ static void draw_stage(struct graph *graph, const struct stage *stage, const cha
     line->target = stage_target(stage);
     if (margin) {
         line_printf(line, ROLE_DIM, "%s%s─ shuffle ", margin, last ? "└" : "├");
-        line_printf(line, ROLE_TEXT, "%s", BYTES(stage->totals.sum[TASK_SHUFFLE_WRITE_BYTES]));
+        line_printf(line, ROLE_TEXT, "%s", BYTES(stage_sum(stage, TASK_SHUFFLE_WRITE_BYTES)));
         line_put(line, ROLE_DIM, " ─ ");
     }
     line_printf(line, ROLE_STRONG, "%s ", stage_label(&page->arena, stage));

@@ -39,9 +39,10 @@ static void add_metrics(struct page *page, const struct node *node)
     page->has_no_preview = true;
     for (int64_t i = 0; i < node->metric_count; i++) {
         const struct metric *metric = &page->context->run->metrics.at[node->metric + i];
-        enum unit unit = metric_unit(metric);
+        const struct metric_kind *kind = metric_kind(page->context->run, metric);
+        enum unit unit = metric_unit(kind);
         if (known(metric->total) && unit != UNIT_TEXT)
-            table_add_row(page->table, NOWHERE, TEXT_CELL(metric->name), CELL(metric->total, .unit = unit),
+            table_add_row(page->table, NOWHERE, TEXT_CELL(kind->name), CELL(metric->total, .unit = unit),
                           CELL(metric->largest, .unit = unit));
     }
 }

@@ -96,7 +96,7 @@ static int64_t figure_of(const struct run *run, const struct shown_row *row, enu
     if (field == ROWS)
         return node_rows_out(run, row->node);
     if (field == TIME && row->kind == ROW_STAGE)
-        return row->stage ? row->stage->totals.sum[TASK_RUN_MS] : NONE;
+        return row->stage ? stage_sum(row->stage, TASK_RUN_MS) : NONE;
     if (field == TIME)
         return is_operator ? node_time_ms(run, row->node) : NONE;
     if (field == SPILL)
@@ -200,7 +200,7 @@ static const struct node *starting_operator(const struct page *page, const struc
         return target_node(analysis->run, TARGET(PLACE_OPERATOR, .node = {query->id, page->target.plan.start}));
     EACH (stage, analysis->run->stages)
         if (facts_of(analysis, stage)->query_id == query->id && facts_of(analysis, stage)->nodes.n &&
-            (!costliest || stage->totals.sum[TASK_RUN_MS] > costliest->totals.sum[TASK_RUN_MS]))
+            (!costliest || stage_sum(stage, TASK_RUN_MS) > stage_sum(costliest, TASK_RUN_MS)))
             costliest = stage;
     return costliest ? costliest_operator(page->context, costliest) : NULL;
 }

@@ -63,7 +63,7 @@ const struct node *costliest_operator(const struct context *context, const struc
         const struct node *node = &run->nodes.at[*index];
         if (node->kind == NODE_WRAPPER || node_stage(context->analysis, node) != stage)
             continue;
-        double share = ratio(node_time_ms(run, node), stage->totals.sum[TASK_RUN_MS]);
+        double share = ratio(node_time_ms(run, node), stage_sum(stage, TASK_RUN_MS));
         double weight = (double)or_zero(node_rows(run, node)) * (row_change(run, node) > 1 ? 2 : 1);
         const struct finding *finding = finding_at(context->diagnosis, node);
         if (share >= MOST_OF_A_STAGE && node->kind != NODE_AGGREGATE)
@@ -224,7 +224,7 @@ static void add_stage(struct builder *builder, const struct node *top)
     bool notable =
         survey(builder, top, &stage, &feeders) || builder->whole || !builder->rows.n || builder->stages <= FEW_STAGES;
     notable |= stage && (stage->status == STAGE_FAILED ||
-                         ratio(stage->totals.sum[TASK_RUN_MS], builder->task_ms) >= NOTABLE_SHARE);
+                         ratio(stage_sum(stage, TASK_RUN_MS), builder->task_ms) >= NOTABLE_SHARE);
     bool folded = stage && notable == is_toggled(builder, stage_target(stage));
     /* A subquery that only reuses a broadcast has nothing of its own to show. */
     bool shown = stage || top->kind != NODE_SUBQUERY || builder->whole;
@@ -245,7 +245,7 @@ struct shown_rows plan_rows(const struct context *context, const struct query *q
     struct shown_rows rows = {0};
     EACH (stage, context->run->stages) {
         if (facts_of(context->analysis, stage)->query_id == query->id && stage->tasks.n) {
-            builder.task_ms = add_known(builder.task_ms, stage->totals.sum[TASK_RUN_MS]);
+            builder.task_ms = add_known(builder.task_ms, stage_sum(stage, TASK_RUN_MS));
             builder.stages++;
         }
     }

@@ -55,7 +55,7 @@ static void add_repeats(struct page *page, const struct query_group *group, cons
                 const struct stage *stage = run_stage(run, job->stage_ids.at[i], NONE);
                 for (; stage && stage->job_id == job->id;
                      stage = stage->attempt ? run_stage(run, stage->id, stage->attempt - 1) : NULL)
-                    totals_add(&one.totals, &stage->totals);
+                    totals_add_stage(&one.totals, stage);
             }
         }
         add_query(page, query, margin, &one);

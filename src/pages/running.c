@@ -44,7 +44,7 @@ struct table *running_table(const struct context *context, const struct stage *o
                 table, task_target(stage, row), CELL(stage->id), CELL(task_get(tasks, row, TASK_ID)),
                 TEXT_CELL(executor ? executor->id : NULL), CELL(age_ms), CELL(median_ms),
                 factor_cell(ratio(age_ms, median_ms), arena),
-                TEXT_CELL(arena_printf(arena, "%s/%s", NUMBER(stage->totals.succeeded), NUMBER(stage->planned_tasks))),
+                TEXT_CELL(arena_printf(arena, "%s/%s", NUMBER(stage_successes(stage)), NUMBER(stage->planned_tasks))),
                 TEXT_CELL(stage_name(context->analysis, stage)));
         }
     }
@@ -62,7 +62,7 @@ static const char *activity(const struct context *context, const struct job *job
     EACH (stage, context->run->stages)
         if (stage->status == STAGE_ACTIVE)
             return arena_printf(arena, "Stage %s has run for %s, with %s of %s tasks logged as done", ID(stage->id),
-                                MS(elapsed(stage->submit_ms, context_now_ms(context))), NUMBER(stage->totals.succeeded),
+                                MS(elapsed(stage->submit_ms, context_now_ms(context))), NUMBER(stage_successes(stage)),
                                 NUMBER(stage->planned_tasks));
     if (job)
         return arena_printf(arena, "Job %s has run for %s", ID(job->id),

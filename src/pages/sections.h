@@ -37,7 +37,7 @@ enum { TOTAL_SUCCEEDED = -1, TOTAL_FAILED = -2, TOTAL_KILLED = -3 };
 void add_totals_columns(struct table *table, struct cell (*get)(const struct cell_ref *));
 struct cell totals_cell(const struct totals *totals, int field);
 /* A field for each metric that has a sum. */
-void add_task_totals(struct doc *doc, const struct totals *totals);
+void add_task_totals(struct doc *doc, struct totals totals);
 
 /* Lazy tables. Indices are into the run's arrays, and must last as long as the table. */
 struct table *jobs_table(const struct context *context, struct ids jobs, struct arena *arena);

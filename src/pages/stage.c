@@ -40,9 +40,9 @@ static void add_header(struct page *page, const struct stage *stage)
         doc_more(doc, ROLE_CODE, "  %s", site);
     doc_text(doc, status.role, "%s", status.text);
     doc_more(doc, ROLE_TEXT, "  %s  %s of %s tasks", MS(span_length(facts_of(analysis, stage)->span)),
-             NUMBER(stage->totals.succeeded), NUMBER(stage->planned_tasks));
-    if (stage->totals.failed)
-        doc_more(doc, ROLE_CRITICAL, ", %s failed", NUMBER(stage->totals.failed));
+             NUMBER(stage_successes(stage)), NUMBER(stage->planned_tasks));
+    if (stage_failures(stage))
+        doc_more(doc, ROLE_CRITICAL, ", %s failed", NUMBER(stage_failures(stage)));
     bool quick = !page->previewed || stage->tasks.n <= MOST_PREVIEWED_TASKS;
     enum bottleneck bottleneck = quick ? stage_bottleneck(analysis, stage, &why) : BOTTLENECK_UNKNOWN;
     if (bottleneck != BOTTLENECK_UNKNOWN)
@@ -90,7 +90,7 @@ static void add_quantiles(struct page *page, const struct stage *stage, int_vec 
     int_vec values = {0};
     for (size_t i = 0; i <= COUNT(wanted) && table->rows < most && keeps_on(page, stage, i); i++) {
         enum task_field field = i ? wanted[i - 1] : shown_field(page);
-        if (i && (field == shown_field(page) || stage->totals.sum[field] <= 0))
+        if (i && (field == shown_field(page) || stage_sum(stage, field) <= 0))
             continue;
         tasks_sorted(&stage->tasks, field, i ? &values : shown);
         struct quantiles quantiles = quantiles_of(i ? &values : shown);
@@ -112,9 +112,8 @@ enum task_size { BY_BYTES, BY_ROWS, BY_LAUNCH };
 
 static enum task_size size_to_plot(const struct stage *stage)
 {
-    const int64_t *sum = stage->totals.sum;
-    int64_t bytes = add_known(sum[TASK_INPUT_BYTES], sum[TASK_SHUFFLE_READ_BYTES]);
-    int64_t records = add_known(sum[TASK_INPUT_RECORDS], sum[TASK_SHUFFLE_READ_RECORDS]);
+    int64_t bytes = add_known(stage_sum(stage, TASK_INPUT_BYTES), stage_sum(stage, TASK_SHUFFLE_READ_BYTES));
+    int64_t records = add_known(stage_sum(stage, TASK_INPUT_RECORDS), stage_sum(stage, TASK_SHUFFLE_READ_RECORDS));
     if (bytes <= 0 && records <= 0)
         return BY_LAUNCH;
     /* Spark 4.1 can report next to no bytes for Parquet. */
@@ -279,7 +278,7 @@ static void build(struct page *page)
         return;
     }
     if (page->previewed && stage->tasks.n > MOST_PREVIEWED_TASKS) {
-        add_task_totals(page->doc, &stage->totals);
+        add_task_totals(page->doc, stage_totals(stage));
         return;
     }
     struct table *running = running_table(page->context, stage, &page->arena);
@@ -288,12 +287,12 @@ static void build(struct page *page)
         doc_gap(page->doc);
     }
     int_vec sorted = {0};
-    if (stage->totals.succeeded == 1)
+    if (stage_successes(stage) == 1)
         add_only_task(page, stage);
-    else if (stage->totals.succeeded)
+    else if (stage_successes(stage))
         add_quantiles(page, stage, &sorted);
     doc_gap(page->doc);
-    if (stage->totals.succeeded > 1 && keeps_on(page, stage, STEPS - 1))
+    if (stage_successes(stage) > 1 && keeps_on(page, stage, STEPS - 1))
         add_charts(page, stage, &sorted);
     vec_free(&sorted);
     doc_gap(page->doc);
@@ -311,7 +310,7 @@ static void step_metric(struct request *request, int step)
     int metric = (int)shown_field(request->page);
     for (int tries = 0; tries < METRICS; tries++) {
         metric = FIRST_METRIC + (metric - FIRST_METRIC + step) % METRICS;
-        if (own_stage(request->page)->totals.sum[metric] > 0)
+        if (stage_sum(own_stage(request->page), metric) > 0)
             break;
     }
     reply_go(request, EFFECT_REPLACE,

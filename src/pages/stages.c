@@ -77,7 +77,10 @@ static struct cell get(const struct cell_ref *ref)
 static struct cell get_total(const struct cell_ref *ref)
 {
     const struct stage *stage = stage_at(ref->data, ref->row);
-    struct cell cell = totals_cell(&stage->totals, ref->field);
+    if (ref->field >= FIRST_METRIC && ref->field < TASK_FIELD_COUNT)
+        return CELL(stage_sum(stage, (enum task_field)ref->field));
+    struct totals counts = {.succeeded = stage_successes(stage), stage_failures(stage), stage_kills(stage)};
+    struct cell cell = totals_cell(&counts, ref->field);
     if (ref->field == TOTAL_SUCCEEDED && (stage->status == STAGE_ACTIVE || stage->status == STAGE_FAILED))
         cell.text = arena_printf(ref->scratch, "%s/%s", NUMBER(cell.number), NUMBER(stage->planned_tasks));
     return cell;

@@ -63,7 +63,7 @@ static struct target link_task(const void *data, size_t row)
 }
 
 /* `totals` decides which columns have anything to show, which spares a pass over a million rows for each. */
-static struct table *tasks_table(struct page *page, struct rows rows, size_t count, const struct totals *totals)
+static struct table *tasks_table(struct page *page, struct rows rows, size_t count, struct totals totals)
 {
     static const int details[FIRST_METRIC] = {
         [TASK_ID] = -1, [TASK_INDEX] = 6, [TASK_EXECUTOR] = 1, [TASK_LOCALITY] = 12};
@@ -82,7 +82,7 @@ static struct table *tasks_table(struct page *page, struct rows rows, size_t cou
         [TASK_SHUFFLE_READ_RECORDS] = 7,
         [TASK_SHUFFLE_WRITE_BYTES] = 6,
     };
-    bool troubled = totals->failed || totals->killed || (int64_t)count > totals->succeeded;
+    bool troubled = totals.failed || totals.killed || (int64_t)count > totals.succeeded;
     struct table *table = table_new(&page->arena, NULL, 0);
     table_add_column(table, (struct column){"stage_id", "Stage", UNIT_ID, "Its stage", get, STAGE_FIELD,
                                             .hidden = rows.whole != NULL});
@@ -98,10 +98,10 @@ static struct table *tasks_table(struct page *page, struct rows rows, size_t cou
     table_add_column(
         table, (struct column){"offset_ms", "Start", UNIT_MS, "From the run's start", get, OFFSET_FIELD, .shed = 4});
     for (int field = TASK_RUN_MS; field < TASK_FIELD_COUNT; field++)
-        sheds[field] = totals->sum[field] > 0 ? sheds[field] : 0;
+        sheds[field] = totals.sum[field] > 0 ? sheds[field] : 0;
     add_metric_columns(table, get, sheds, false);
     table_add_column(table, (struct column){"failure", "Failure", UNIT_TEXT, task_fields[TASK_FAILURE].help, get,
-                                            TASK_FAILURE, .grow = true, .hidden = !totals->failed && !totals->killed});
+                                            TASK_FAILURE, .grow = true, .hidden = !totals.failed && !totals.killed});
     table->data = arena_copy(&page->arena, &rows, 1, sizeof rows);
     table->rows = count;
     table->link = link_task;
@@ -131,12 +131,12 @@ static void list_some(struct page *page, const struct stage *only)
             if (is_wanted(&page->target, &stage->tasks, row))
                 vec_push(&picks, (struct pick){(uint32_t)stage_index(analysis, stage), (uint32_t)row});
         if (picks.n > before)
-            totals_add(&totals, &stage->totals);
+            totals_add_stage(&totals, stage);
     }
     if (page->target.place == PLACE_BAR_TASKS)
         totals.failed = totals.killed = 0;
     struct rows rows = {analysis->run, arena_copy(&page->arena, picks.at, picks.n, sizeof *picks.at), only};
-    page->table = tasks_table(page, rows, picks.n, &totals);
+    page->table = tasks_table(page, rows, picks.n, totals);
     vec_free(&picks);
 }
 
@@ -155,7 +155,8 @@ static void build_tasks(struct page *page)
     if (!everywhere && !stage)
         return;
     if (target->place == PLACE_TASKS && stage)
-        page->table = tasks_table(page, (struct rows){page->context->run, NULL, stage}, stage->tasks.n, &stage->totals);
+        page->table =
+            tasks_table(page, (struct rows){page->context->run, NULL, stage}, stage->tasks.n, stage_totals(stage));
     else
         list_some(page, stage);
     const struct task_field_info *info =
@@ -175,14 +176,14 @@ static void add_metrics(struct page *page, const struct stage *stage, size_t row
     static const struct column columns[] = {
         {NULL, "Metric"}, {NULL, "This task"}, {NULL, "Stage mean"}, {NULL, "", .grow = true, .shed = 1}};
     struct table *table = TABLE_OF(&page->arena, columns);
-    int64_t ended = MAX(stage->totals.succeeded + stage->totals.failed + stage->totals.killed, 1);
+    int64_t ended = MAX(stage_successes(stage) + stage_failures(stage) + stage_kills(stage), 1);
     table->empty = "It reported no metrics.";
     for (int field = FIRST_METRIC; field < TASK_FIELD_COUNT; field++) {
         const struct task_field_info *info = &task_fields[field];
         int64_t value = task_get(&stage->tasks, row, (enum task_field)field);
-        if (known(value) && stage->totals.sum[field] > 0)
+        if (known(value) && stage_sum(stage, field) > 0)
             table_add_row(table, NOWHERE, TEXT_CELL(info->title), CELL(value, .unit = info->unit),
-                          CELL(stage->totals.sum[field] / ended, .unit = info->unit),
+                          CELL(stage_sum(stage, field) / ended, .unit = info->unit),
                           TEXT_CELL(info->help, .role = ROLE_DIM));
     }
     doc_gap(page->doc);

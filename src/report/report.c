@@ -45,7 +45,7 @@ static void add_distributions(struct doc *doc, const struct context *context)
     for (size_t row = 0; row < stages->rows && drawn < MOST_DRAWN; row++) {
         struct stage_attempt which = table_link(stages, row).stage.which;
         const struct stage *stage = run_stage(context->run, which.id, which.attempt);
-        if (stage->totals.succeeded < 2 ||
+        if (stage_successes(stage) < 2 ||
             (drawn && ratio(facts_of(analysis, stage)->wall_ms, analysis_basis_ms(analysis)) < 0.02))
             continue;
         doc_heading(doc, "The tasks of stage %s", stage_label(doc->arena, stage));

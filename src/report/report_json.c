@@ -75,16 +75,17 @@ static void put_metrics(struct json_writer *json, const struct run *run, const s
     json_begin_object(json, "metrics");
     for (int64_t i = 0; i < node->metric_count; i++) {
         const struct metric *metrics = &run->metrics.at[node->metric];
+        const struct metric_kind *kind = metric_kind(run, &metrics[i]);
         int64_t total = NONE;
         bool first = true;
         for (int64_t j = 0; first && j < node->metric_count; j++) {
-            if (text_is(metrics[j].name, metrics[i].name)) {
+            if (text_is(metric_kind(run, &metrics[j])->name, kind->name)) {
                 first = j >= i;
                 total = add_known(total, metrics[j].total);
             }
         }
         if (first)
-            json_put_integer(json, metrics[i].name, metric_is_average(&metrics[i]) ? NONE : total);
+            json_put_integer(json, kind->name, metric_is_average(kind) ? NONE : total);
     }
     json_end_object(json);
 }

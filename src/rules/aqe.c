@@ -168,7 +168,7 @@ static const char *chance_in(struct checker *checker, const struct stage *stage,
         return "split a skewed join partition";
     if (spread->tasks <= 2 * facts_of(analysis, stage)->slots || spread->total.bytes / MAX(spread->tasks, 1) > 16 * MIB)
         return NULL;
-    *cost_ms = scale(*cost_ms, 1 - ratio(stage->totals.sum[TASK_RUN_MS], stage->totals.sum[TASK_DURATION_MS]));
+    *cost_ms = scale(*cost_ms, 1 - ratio(stage_sum(stage, TASK_RUN_MS), stage_sum(stage, TASK_DURATION_MS)));
     return SAY("coalesce %s partitions of about %s", NUMBER(spread->tasks),
                BYTES(spread->total.bytes / MAX(spread->tasks, 1)));
 }

@@ -96,7 +96,7 @@ void check_cache_unused(struct checker *checker)
 {
     int64_t last_spill_ms = NONE;
     EACH_STAGE (stage, checker->analysis)
-        if (stage->totals.sum[TASK_DISK_SPILL_BYTES] > 0)
+        if (stage_sum(stage, TASK_DISK_SPILL_BYTES) > 0)
             last_spill_ms = MAX(last_spill_ms, stage->submit_ms);
     EACH (cache, checker->caches) {
         if (!cache->filled_by || rdd_is(checker->run, cache->rdd, RDD_OF_LIBRARY) ||

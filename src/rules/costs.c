@@ -2,7 +2,7 @@
 
 int64_t rows_into(const struct stage *stage)
 {
-    return or_zero(add_known(stage->totals.sum[TASK_INPUT_RECORDS], stage->totals.sum[TASK_SHUFFLE_READ_RECORDS]));
+    return or_zero(add_known(stage_sum(stage, TASK_INPUT_RECORDS), stage_sum(stage, TASK_SHUFFLE_READ_RECORDS)));
 }
 
 int64_t rows_through(const struct checker *checker, const struct stage *stage)
@@ -30,7 +30,7 @@ int64_t task_fixed_ms(const struct checker *checker, const struct stage *stage)
 {
     enum { MOST_SET_UP_MS = 100, PYTHON_SET_UP_MS = 40, STATE_COMMIT_MS = 500, MANY_ROWS = 5000 };
     int64_t tasks = MAX((int64_t)stage->tasks.n, 1);
-    int64_t launch_ms = MAX(or_zero(stage->totals.sum[TASK_DURATION_MS]) - run_ms_of(stage), 0) / tasks;
+    int64_t launch_ms = MAX(or_zero(stage_sum(stage, TASK_DURATION_MS)) - run_ms_of(stage), 0) / tasks;
     /* In a task with many rows, what they cannot account for is more likely their doing than its own. */
     int64_t most_ms = rows_into(stage) / tasks >= MANY_ROWS ? 3 * TASK_MS : MOST_SET_UP_MS;
     if (has_opaque_work(checker, stage))
@@ -62,17 +62,18 @@ int64_t writing_output_ms(const struct checker *checker, const struct stage *sta
 {
     const struct table_facts *table = node_table(stage_node(checker->analysis, stage, NODE_WRITE));
     int64_t row_ns = table->format && table->format->by_rows ? BUSY_ROW_NS : WRITTEN_ROW_NS;
-    return MIN(cost_ms(stage->totals.sum[TASK_OUTPUT_RECORDS], row_ns) +
-                   cost_ms(stage->totals.sum[TASK_OUTPUT_BYTES], table->gzipped ? GZIPPED_BYTE_NS : WRITTEN_BYTE_NS),
+    return MIN(cost_ms(stage_sum(stage, TASK_OUTPUT_RECORDS), row_ns) +
+                   cost_ms(stage_sum(stage, TASK_OUTPUT_BYTES), table->gzipped ? GZIPPED_BYTE_NS : WRITTEN_BYTE_NS),
                run_ms_of(stage));
 }
 
 int64_t computing_ms(const struct checker *checker, const struct stage *stage)
 {
-    const int64_t *sum = stage->totals.sum;
     int64_t other_ms =
-        scanning_ms(checker, stage) + writing_output_ms(checker, stage) + or_zero(sum[TASK_FETCH_WAIT_MS]) +
-        cost_ms(add_known(sum[TASK_SHUFFLE_READ_RECORDS], sum[TASK_SHUFFLE_WRITE_RECORDS]), SHUFFLED_ROW_NS);
+        scanning_ms(checker, stage) + writing_output_ms(checker, stage) +
+        or_zero(stage_sum(stage, TASK_FETCH_WAIT_MS)) +
+        cost_ms(add_known(stage_sum(stage, TASK_SHUFFLE_READ_RECORDS), stage_sum(stage, TASK_SHUFFLE_WRITE_RECORDS)),
+                SHUFFLED_ROW_NS);
     return MAX(run_ms_of(stage) - other_ms, run_ms_of(stage) / 5);
 }
 
@@ -103,7 +104,7 @@ int64_t shuffle_writing_ms(const struct checker *checker, const struct node *shu
     /* Spark's own timer covers the disk alone, which is about a quarter of serializing, compressing and writing. */
     int64_t rest_ms = run_ms_of(stage) - scanning_ms(checker, stage);
     int64_t likely_ms =
-        MAX(4 * or_zero(stage->totals.sum[TASK_SHUFFLE_WRITE_NS]) / NS_PER_MS, shuffling_ms(checker->run, shuffle));
+        MAX(4 * or_zero(stage_sum(stage, TASK_SHUFFLE_WRITE_NS)) / NS_PER_MS, shuffling_ms(checker->run, shuffle));
     if (only_scans(checker, stage))
         return MIN(scale(rest_ms, 0.85), 4 * likely_ms);
     return MIN(likely_ms, scale(rest_ms, 0.7));
@@ -125,8 +126,8 @@ int64_t shuffle_reading_ms(const struct checker *checker, const struct node *shu
     const struct node *next = node_consumer(run, shuffle);
     next = next && next->kind == NODE_SHUFFLE_READ ? node_consumer(run, next) : next;
     double share =
-        MIN(ratio(node_metric(run, shuffle, METRIC_SHUFFLE_BYTES), stage->totals.sum[TASK_SHUFFLE_READ_BYTES]), 1);
-    int64_t ms = shuffling_ms(run, shuffle) + scale(or_zero(stage->totals.sum[TASK_FETCH_WAIT_MS]), share);
+        MIN(ratio(node_metric(run, shuffle, METRIC_SHUFFLE_BYTES), stage_sum(stage, TASK_SHUFFLE_READ_BYTES)), 1);
+    int64_t ms = shuffling_ms(run, shuffle) + scale(or_zero(stage_sum(stage, TASK_FETCH_WAIT_MS)), share);
     if (next && next->kind == NODE_SORT)
         ms += MAX(node_metric(run, next, METRIC_SORT_TIME),
                   cost_ms(node_metric(run, shuffle, METRIC_SHUFFLE_ROWS), SORTED_ROW_NS));

@@ -27,12 +27,12 @@ static inline int64_t cost_ms(int64_t count, int64_t each_ns)
 
 static inline int64_t run_ms_of(const struct stage *stage)
 {
-    return stage ? or_zero(stage->totals.sum[TASK_RUN_MS]) : 0;
+    return stage ? or_zero(stage_sum(stage, TASK_RUN_MS)) : 0;
 }
 
 static inline int64_t cpu_ms_of(const struct stage *stage)
 {
-    return or_zero(stage->totals.sum[TASK_CPU_NS]) / NS_PER_MS;
+    return or_zero(stage_sum(stage, TASK_CPU_NS)) / NS_PER_MS;
 }
 
 int64_t rows_into(const struct stage *stage);

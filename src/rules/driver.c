@@ -44,8 +44,8 @@ static void fix_limit(struct draft *draft, const struct stage *stage, int64_t mo
 {
     enum { MOST_GIB = 16 };
     struct checker *checker = draft->checker;
-    int64_t sent = MAX(or_zero(stage->totals.sum[TASK_RESULT_BYTES]), most_bytes);
-    int64_t ended = MAX(stage->totals.succeeded, 1);
+    int64_t sent = MAX(or_zero(stage_sum(stage, TASK_RESULT_BYTES)), most_bytes);
+    int64_t ended = MAX(stage_successes(stage), 1);
     int64_t all = scale(sent, MAX(ratio(stage->planned_tasks, ended), 1));
     int64_t limit = divide_up(2 * all, GIB) * GIB;
     draft_evidence(draft, "Calculation",
@@ -67,7 +67,7 @@ void check_large_result(struct checker *checker)
 {
     const struct analysis *analysis = checker->analysis;
     EACH_STAGE (stage, analysis) {
-        int64_t bytes = or_zero(stage->totals.sum[TASK_RESULT_BYTES]);
+        int64_t bytes = or_zero(stage_sum(stage, TASK_RESULT_BYTES));
         bool refused = error_facts(checker->run, stage->failure)->fault == FAULT_RESULT_SIZE;
         bool large = bytes - (int64_t)stage->tasks.n * RESULT_OVERHEAD_BYTES >= limit_of(checker, LARGE_RESULT_BYTES);
         if (!refused && (!large || stage->writes_shuffle == 1 || feeds_broadcast(analysis, stage)))
@@ -91,14 +91,14 @@ void check_large_result(struct checker *checker)
             draft_evidence(draft, "Error", "%s", stage->failure);
         else
             draft_evidence(draft, "Results", "%s from %s task%s; the limit is %s", BYTES(bytes),
-                           NUMBER(stage->totals.succeeded), plural(stage->totals.succeeded),
+                           NUMBER(stage_successes(stage)), plural(stage_successes(stage)),
                            most_bytes > 0 ? BYTES(most_bytes) : "off");
         if (after_ms >= SECOND_MS)
             draft_evidence(draft, "Driver gap", "%s after the stage, with no job running", MS(after_ms));
         fix_collect(draft, stage);
         draft_spare(draft, stage,
-                    or_zero(stage->totals.sum[TASK_GETTING_RESULT_MS]) + or_zero(stage->totals.sum[TASK_SERIALIZE_MS]) +
-                        or_zero(stage->totals.sum[TASK_RUN_MS]) / 5);
+                    or_zero(stage_sum(stage, TASK_GETTING_RESULT_MS)) + or_zero(stage_sum(stage, TASK_SERIALIZE_MS)) +
+                        or_zero(stage_sum(stage, TASK_RUN_MS)) / 5);
         if (pause)
             draft_spare_clock(draft, pause->span.from, scale(after_ms, 0.9));
         draft_basis(

@@ -25,7 +25,7 @@ struct draft *draft_errors(struct checker *checker, const struct error_group *gr
         const struct stage *stage = &checker->run->stages.at[*index];
         draft_mention(draft, stage);
         wall_ms += stage_wall_ms(checker->analysis, stage);
-        task_ms = add_known(task_ms, stage->totals.sum[TASK_DURATION_MS]);
+        task_ms = add_known(task_ms, stage_sum(stage, TASK_DURATION_MS));
     }
     draft->it.cost_ms = scale(wall_ms, MIN(ratio(group->lost_ms, task_ms), 1));
     draft_spare_clock(draft, group->first_ms, draft->it.cost_ms);
@@ -210,7 +210,7 @@ void check_executors_lost(struct checker *checker)
     EACH (job, run->jobs)
         last_job_ms = MAX(last_job_ms, job_span(run, job).to);
     EACH (executor, run->executors) {
-        if (executor_was_lost(run, executor) && executor->removed_ms < last_job_ms && !executor->totals.failed &&
+        if (executor_was_lost(run, executor) && executor->removed_ms < last_job_ms && !executor->totals->failed &&
             checker->analysis->scope.kind == SCOPE_RUN && map_get(&blamed, hash_string(executor->id)) == NOT_FOUND) {
             first = first ? first : executor;
             lost++;

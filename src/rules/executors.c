@@ -35,7 +35,7 @@ void check_executor_shape(struct checker *checker)
     int64_t harm_ms = 0;
     EACH_STAGE (stage, checker->analysis)
         if (gc_share(stage) > checker->limit[GC_SHARE] ||
-            (stage->totals.sum[TASK_DISK_SPILL_BYTES] > MIB && !stage_is_skewed(checker, stage)))
+            (stage_sum(stage, TASK_DISK_SPILL_BYTES) > MIB && !stage_is_skewed(checker, stage)))
             harm_ms += stage_wall_ms(checker->analysis, stage);
     bool harmed = usage_gc_wants_heap(usage, checker->limit[GC_SHARE]) ||
                   ratio(usage->totals.sum[TASK_DISK_SPILL_BYTES], usage->totals.sum[TASK_SHUFFLE_READ_BYTES]) > 0.25;
@@ -47,10 +47,10 @@ void check_executor_shape(struct checker *checker)
         draft->if_cheap = INFO_IF_IT_SCALES;
         draft->it.cost_ms = harm_ms;
         EACH_STAGE (stage, checker->analysis)
-            if (gc_share(stage) > checker->limit[GC_SHARE] || stage->totals.sum[TASK_DISK_SPILL_BYTES] > MIB)
+            if (gc_share(stage) > checker->limit[GC_SHARE] || stage_sum(stage, TASK_DISK_SPILL_BYTES) > MIB)
                 draft_spare(draft, stage,
-                            MIN(or_zero(stage->totals.sum[TASK_GC_MS]) / 2 +
-                                    cost_ms(stage->totals.sum[TASK_DISK_SPILL_BYTES], SPILLED_BYTE_NS / 2),
+                            MIN(or_zero(stage_sum(stage, TASK_GC_MS)) / 2 +
+                                    cost_ms(stage_sum(stage, TASK_DISK_SPILL_BYTES), SPILLED_BYTE_NS / 2),
                                 run_ms_of(stage) / 2));
         draft_basis(draft, FROM_EXPERIMENTS, "The estimate replays the run with half of the GC and of the spill.");
         draft->it.summary = SAY("Executors of %s cores have %s of heap per core. GC took %s of task time%s.",

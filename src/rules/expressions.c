@@ -79,7 +79,7 @@ void check_slow_expression(struct checker *checker)
 {
     EACH_STAGE (stage, checker->analysis) {
         const struct stage_facts *facts = facts_of(checker->analysis, stage);
-        if (facts->outside_jvm || !stage->totals.succeeded || 2 * cpu_ms_of(stage) < run_ms_of(stage))
+        if (facts->outside_jvm || !stage_successes(stage) || 2 * cpu_ms_of(stage) < run_ms_of(stage))
             continue;
         int64_t rows = rows_through(checker, stage);
         if (rows < FEWEST_ROWS || computing_ms(checker, stage) < cost_ms(rows, 1000 * limit_of(checker, SLOW_ROW_US)))

@@ -18,13 +18,13 @@ static struct draft *draft_table(struct checker *checker, const struct node *nod
 static int64_t scan_bytes(const struct checker *checker, const struct node *scan)
 {
     int64_t bytes = node_bytes(checker->run, scan);
-    return known(bytes) ? bytes : node_stage(checker->analysis, scan)->totals.sum[TASK_INPUT_BYTES];
+    return known(bytes) ? bytes : stage_sum(node_stage(checker->analysis, scan), TASK_INPUT_BYTES);
 }
 
 static void cost_of_scan_alone(struct draft *draft, const struct node *scan)
 {
     int64_t scan_ms = node_metric(draft->checker->run, scan, METRIC_SCAN_TIME);
-    int64_t run_ms = draft->it.stage->totals.sum[TASK_RUN_MS];
+    int64_t run_ms = stage_sum(draft->it.stage, TASK_RUN_MS);
     if (known(scan_ms)) {
         draft->it.cost_ms = scale(draft->it.cost_ms, MIN(ratio(scan_ms, run_ms), 1));
         draft_evidence(draft, "Scan time", "%s of the stage's %s of run time", MS(scan_ms), MS(run_ms));
@@ -219,7 +219,7 @@ void check_small_files_write(struct checker *checker)
         draft->it.summary =
             SAY("The write to %s made %s files of about %s each.", table, NUMBER(files), BYTES(bytes / files));
         draft_evidence(draft, "Files", "%s, %s in all, from %s tasks", NUMBER(files), BYTES(bytes),
-                       NUMBER(draft->it.stage->totals.succeeded));
+                       NUMBER(stage_successes(draft->it.stage)));
         if (folders > 0)
             draft_evidence(draft, "Partitions", "%s, with about %s files each", NUMBER(folders),
                            NUMBER(files / folders));
@@ -246,9 +246,9 @@ static const struct stage *inference_for(const struct checker *checker, const st
         const struct stage *earlier = run_stage(checker->run, id, NONE);
         if (!earlier)
             continue;
-        double size = ratio(earlier->totals.sum[TASK_INPUT_BYTES], bytes);
+        double size = ratio(stage_sum(earlier, TASK_INPUT_BYTES), bytes);
         if (size > 0.95 && size < 1.05 && call_is(checker->run, earlier->name, CALL_INFERS_SCHEMA) &&
-            !earlier->totals.sum[TASK_OUTPUT_RECORDS] && facts_of(checker->analysis, earlier)->in_scope)
+            !stage_sum(earlier, TASK_OUTPUT_RECORDS) && facts_of(checker->analysis, earlier)->in_scope)
             return earlier;
     }
     return NULL;
@@ -297,7 +297,7 @@ static void report_text_scan(struct draft *draft, struct text_scan scan, struct 
                 inference ? "The estimate replays the run without the pass that infers the schema."
                           : "The estimate replays the run without most of the parsing.");
     /* A job that turns text into a columnar format is the cure, and not the fault. */
-    if (!inference && stage->totals.sum[TASK_OUTPUT_RECORDS] >= scan.rows / 2 && scan.rows > 0)
+    if (!inference && stage_sum(stage, TASK_OUTPUT_RECORDS) >= scan.rows / 2 && scan.rows > 0)
         draft->most = SEVERITY_INFO;
     draft_fix(draft, "parquet", FIX_DATA, SAY("Convert %s to Parquet", scan.table),
               "If the data is read more than once, convert it to Parquet or ORC. A scan then reads only the columns "
@@ -308,8 +308,7 @@ static void report_text_scan(struct draft *draft, struct text_scan scan, struct 
 static void check_unplanned_text_scans(struct checker *checker, struct map *counted)
 {
     EACH_STAGE (stage, checker->analysis) {
-        const int64_t *sum = stage->totals.sum;
-        if (sum[TASK_INPUT_BYTES] < SMALLEST_TEXT_SCAN || facts_of(checker->analysis, stage)->nodes.n ||
+        if (stage_sum(stage, TASK_INPUT_BYTES) < SMALLEST_TEXT_SCAN || facts_of(checker->analysis, stage)->nodes.n ||
             call_is(checker->run, stage->name, CALL_INFERS_SCHEMA) || stage_reads_cache(checker->analysis, stage))
             continue;
         if (!stage_reads_text(checker->run, stage))
@@ -317,7 +316,9 @@ static void check_unplanned_text_scans(struct checker *checker, struct map *coun
         const char *format = stage_format(checker->run, stage)->name;
         struct draft *draft = draft_new(checker, stage, format);
         draft->if_cheap = INFO_IF_IT_SCALES;
-        report_text_scan(draft, (struct text_scan){"its input", format, sum[TASK_INPUT_BYTES], sum[TASK_INPUT_RECORDS]},
+        report_text_scan(draft,
+                         (struct text_scan){"its input", format, stage_sum(stage, TASK_INPUT_BYTES),
+                                            stage_sum(stage, TASK_INPUT_RECORDS)},
                          counted);
     }
 }
@@ -332,7 +333,7 @@ void check_row_format(struct checker *checker)
         struct text_scan scan = {NULL, node_table(node)->format->name, scan_bytes(checker, node),
                                  node_rows(checker->run, node)};
         if (scan.bytes < SMALLEST_TEXT_SCAN ||
-            node_stage(checker->analysis, node)->totals.sum[TASK_INPUT_BYTES] < scan.bytes / 2)
+            stage_sum(node_stage(checker->analysis, node), TASK_INPUT_BYTES) < scan.bytes / 2)
             continue;
         struct draft *draft = draft_table(checker, node, &scan.table);
         report_text_scan(draft, scan, &counted);
@@ -348,7 +349,7 @@ static int64_t rows_scanned(const struct checker *checker, const struct node *sc
         is_row_format(scan) && pushed
             ? inference_for(checker, node_stage(checker->analysis, scan), scan_bytes(checker, scan))
             : NULL;
-    return inference ? inference->totals.sum[TASK_INPUT_RECORDS] : node_rows(checker->run, scan);
+    return inference ? stage_sum(inference, TASK_INPUT_RECORDS) : node_rows(checker->run, scan);
 }
 
 /* Returns whether the filter itself can be rewritten, so that the table can stay as it is. */

@@ -134,13 +134,13 @@ static int64_t add_listing_jobs(const struct checker *checker, struct draft *dra
     int64_t count = 0;
     int64_t ms = 0;
     EACH_STAGE (stage, checker->analysis) {
-        if (!stage_opens_files(checker->analysis, stage) || stage->totals.sum[TASK_INPUT_RECORDS] > 0 ||
+        if (!stage_opens_files(checker->analysis, stage) || stage_sum(stage, TASK_INPUT_RECORDS) > 0 ||
             (!count++ && stage->tasks.n == 1))
             continue;
         *first = *first ? *first : stage;
         ms += stage_wall_ms(checker->analysis, stage);
         if (draft) {
-            draft_spare(draft, stage, scale(or_zero(stage->totals.sum[TASK_DURATION_MS]), CURED));
+            draft_spare(draft, stage, scale(or_zero(stage_sum(stage, TASK_DURATION_MS)), CURED));
             draft_mention(draft, stage);
         }
     }

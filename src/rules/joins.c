@@ -81,7 +81,7 @@ static void report_missed(struct checker *checker, const struct join *join, enum
         SAY("The join on %s shuffles %s of %s to join it to only %s of %s.", or_else(small->keys.text, "its key"),
             BYTES(large->bytes), or_else(large->table, "rows"), BYTES(small->bytes), name);
     int64_t reading_ms = shuffle_reading_ms(checker, large->exchange) +
-                         cost_ms(join->stage->totals.sum[TASK_DISK_SPILL_BYTES], SPILLED_BYTE_NS);
+                         cost_ms(stage_sum(join->stage, TASK_DISK_SPILL_BYTES), SPILLED_BYTE_NS);
     price_broadcast(draft, join->stage, large->stage, shuffle_writing_ms(checker, large->exchange),
                     MIN(reading_ms, scale(run_ms_of(join->stage), 0.9)));
     /* The driver and each executor build its table first. */
@@ -113,10 +113,10 @@ static void check_unplanned_join(struct checker *checker, const struct stage *st
     if (parents.n != 2 || (!rdds && !stage_rdd(checker->analysis, stage, RDD_ZIPS_TWO)))
         return;
     const struct stage *sides[] = {&checker->run->stages.at[parents.at[0]], &checker->run->stages.at[parents.at[1]]};
-    bool first_small = sides[0]->totals.sum[TASK_SHUFFLE_WRITE_BYTES] < sides[1]->totals.sum[TASK_SHUFFLE_WRITE_BYTES];
+    bool first_small = stage_sum(sides[0], TASK_SHUFFLE_WRITE_BYTES) < stage_sum(sides[1], TASK_SHUFFLE_WRITE_BYTES);
     const struct stage *large = sides[first_small];
-    int64_t small_bytes = sides[!first_small]->totals.sum[TASK_SHUFFLE_WRITE_BYTES];
-    int64_t large_bytes = large->totals.sum[TASK_SHUFFLE_WRITE_BYTES];
+    int64_t small_bytes = stage_sum(sides[!first_small], TASK_SHUFFLE_WRITE_BYTES);
+    int64_t large_bytes = stage_sum(large, TASK_SHUFFLE_WRITE_BYTES);
     if (!is_far_smaller(checker, small_bytes, large_bytes, limit_of(checker, BROADCAST_BYTES) / SHUFFLE_COMPRESSION))
         return;
     struct draft *draft = draft_new(checker, stage, NULL);
@@ -158,7 +158,7 @@ void check_missed_broadcast(struct checker *checker)
     EACH_STAGE (stage, checker->analysis) {
         if (!facts_of(checker->analysis, stage)->nodes.n) {
             check_unplanned_join(checker, stage);
-            unplanned |= stage_rdd(checker->analysis, stage, RDD_SHUFFLED_ROWS) && stage->totals.succeeded &&
+            unplanned |= stage_rdd(checker->analysis, stage, RDD_SHUFFLED_ROWS) && stage_successes(stage) &&
                          time_matters(checker, stage_wall_ms(checker->analysis, stage));
         }
     }
@@ -282,7 +282,7 @@ void check_cartesian(struct checker *checker)
         if (join->strategy < JOIN_NESTED_LOOP || MIN(left, right) < FEWEST_LOOP_ROWS)
             continue;
         /* A cartesian product computes each side again for every partition of the other, and counts it again. */
-        int64_t repeats = join->strategy == JOIN_CARTESIAN ? MAX(join->stage->totals.succeeded, 1) : 1;
+        int64_t repeats = join->strategy == JOIN_CARTESIAN ? MAX(stage_successes(join->stage), 1) : 1;
         int64_t pairs = scale(left, (double)right / (double)repeats);
         if (pairs < limit_of(checker, CARTESIAN_PAIRS))
             continue;

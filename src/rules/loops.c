@@ -75,7 +75,7 @@ static action_vec list_actions(const struct checker *checker)
             vec_push(&actions, action_of(checker, stage, job));
         }
         vec_push(&actions.at[index].stages, (int64_t)stage_index(checker->analysis, stage));
-        actions.at[index].task_ms += or_zero(stage->totals.sum[TASK_DURATION_MS]);
+        actions.at[index].task_ms += or_zero(stage_sum(stage, TASK_DURATION_MS));
     }
     map_free(&by_id);
     return actions;
@@ -135,7 +135,7 @@ static int64_t price_loop(struct draft *draft, const action_vec *actions, const 
             in_stages_ms += stage_wall_ms(checker->analysis, stage);
             if (index > loop->actions.at)
                 draft_spare(draft, stage,
-                            scale(or_zero(stage->totals.sum[TASK_DURATION_MS]), one_source ? 0.65 : 1 - 0.8 * busy));
+                            scale(or_zero(stage_sum(stage, TASK_DURATION_MS)), one_source ? 0.65 : 1 - 0.8 * busy));
         }
         if (index > loop->actions.at)
             draft_spare_clock(draft, span.from, scale(span_length(span) - in_stages_ms, 0.9));

@@ -10,7 +10,7 @@ static int64_t bytes_for(const struct checker *checker, const struct stage *stag
 {
     int64_t bytes = 0;
     EACH (index, facts_of(checker->analysis, stage)->parents)
-        bytes += or_zero(checker->run->stages.at[*index].totals.sum[TASK_SHUFFLE_WRITE_BYTES]);
+        bytes += or_zero(stage_sum(&checker->run->stages.at[*index], TASK_SHUFFLE_WRITE_BYTES));
     return bytes ? bytes : or_zero(node_bytes(checker->run, stage_node(checker->analysis, stage, NODE_SCAN)));
 }
 

@@ -7,7 +7,7 @@ enum { FEWEST_ROWS = 100000, MOST_CELLS = 60 };
 static void report_grouping(struct checker *checker, const struct stage *writer, const struct stage *reader,
                             const char *site)
 {
-    int64_t bytes = writer->totals.sum[TASK_SHUFFLE_WRITE_BYTES];
+    int64_t bytes = stage_sum(writer, TASK_SHUFFLE_WRITE_BYTES);
     struct draft *draft = draft_new(checker, writer, "groupByKey");
     draft_add_stage(draft, reader);
     draft->if_cheap = INFO_IF_IT_SCALES;
@@ -173,7 +173,7 @@ void check_single_partition(struct checker *checker)
             node_shuffle(shuffle)->origin == ORIGIN_COUNT ? stage_node(checker->analysis, stage, NODE_SORT) : NULL;
         window = window && !node_facts(window)->keys.text ? window : NULL;
         const struct node *node = window ? window : sort;
-        int64_t rows = stage->totals.sum[TASK_SHUFFLE_READ_RECORDS];
+        int64_t rows = stage_sum(stage, TASK_SHUFFLE_READ_RECORDS);
         if (!node || rows < FEWEST_ROWS || shuffle_of(checker->run, shuffle).partitions != 1)
             continue;
         struct draft *draft = draft_new(checker, stage, NULL);
@@ -185,11 +185,10 @@ void check_single_partition(struct checker *checker)
             SAY("A %s put all %s rows through one task, for %s.", window ? "window with no partition columns" : "sort",
                 NUMBER(rows), MS(span_length(facts_of(checker->analysis, stage)->span)));
         draft_evidence(draft, "Task data", "%s read and %s spilled, while the run had %s other slots",
-                       BYTES(stage->totals.sum[TASK_SHUFFLE_READ_BYTES]),
-                       BYTES(stage->totals.sum[TASK_DISK_SPILL_BYTES]),
+                       BYTES(stage_sum(stage, TASK_SHUFFLE_READ_BYTES)), BYTES(stage_sum(stage, TASK_DISK_SPILL_BYTES)),
                        NUMBER(MAX(facts_of(checker->analysis, stage)->slots - 1, 0)));
         draft_resplit(draft, stage, facts_of(checker->analysis, stage)->slots,
-                      scale(or_zero(stage->totals.sum[TASK_DURATION_MS]), window ? 0.7 : 1));
+                      scale(or_zero(stage_sum(stage, TASK_DURATION_MS)), window ? 0.7 : 1));
         draft_basis(draft, IF_IT_APPLIES, "The estimate replays the run with the stage's work spread over every slot.");
         if (window && node_computes(window, EXPR_NUMBERS_ROWS))
             draft_fix(

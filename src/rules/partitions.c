@@ -10,13 +10,13 @@ void check_large_partitions(struct checker *checker)
 {
     EACH_STAGE (stage, checker->analysis) {
         const struct spread *spread = spread_of(checker, stage);
-        const int64_t *sum = stage->totals.sum;
         int64_t bytes = spread->non_empty == 1 ? spread->of_largest.bytes : spread->typical.bytes;
         /* A cache reports its size in memory, which says little about the work. */
         if (bytes < limit_of(checker, LARGE_PARTITION_BYTES) || stage_reads_cache(checker->analysis, stage))
             continue;
-        double gc = gc_share_of(&stage->totals);
-        bool harmed = sum[TASK_DISK_SPILL_BYTES] > 0 || gc > checker->limit[GC_SHARE] || stage->totals.failed;
+        double gc = stage_gc_share(stage);
+        bool harmed =
+            stage_sum(stage, TASK_DISK_SPILL_BYTES) > 0 || gc > checker->limit[GC_SHARE] || stage_failures(stage);
         int64_t count = partitions_for(checker, stage);
         if (count <= spread->tasks)
             continue;
@@ -28,13 +28,15 @@ void check_large_partitions(struct checker *checker)
             draft->most = SEVERITY_CRITICAL;
         draft->it.figure = SAY("%s per task", BYTES(bytes));
         draft->it.summary = SAY("A typical task of stage %s read %s%s.", ID(stage->id), BYTES(bytes),
-                                sum[TASK_DISK_SPILL_BYTES] > 0 ? ", and the stage spilled" : "");
+                                stage_sum(stage, TASK_DISK_SPILL_BYTES) > 0 ? ", and the stage spilled" : "");
         draft_evidence(draft, "Data read", "%s in %s tasks", BYTES(spread->total.bytes), NUMBER(spread->non_empty));
         draft_evidence(draft, "Effects", "%s spilled, %s of task time in GC, %s failed tasks",
-                       BYTES(sum[TASK_DISK_SPILL_BYTES]), SHARE(gc), NUMBER(stage->totals.failed));
+                       BYTES(stage_sum(stage, TASK_DISK_SPILL_BYTES)), SHARE(gc), NUMBER(stage_failures(stage)));
         count = fix_partition_count(draft, stage, count);
-        int64_t spared_ms = cost_ms(sum[TASK_DISK_SPILL_BYTES], SPILLED_BYTE_NS) + or_zero(sum[TASK_GC_MS]) / 2;
-        draft_resplit(draft, stage, count, or_zero(sum[TASK_DURATION_MS]) - MIN(spared_ms, run_ms_of(stage) / 2));
+        int64_t spared_ms = cost_ms(stage_sum(stage, TASK_DISK_SPILL_BYTES), SPILLED_BYTE_NS) +
+                            or_zero(stage_sum(stage, TASK_GC_MS)) / 2;
+        draft_resplit(draft, stage, count,
+                      or_zero(stage_sum(stage, TASK_DURATION_MS)) - MIN(spared_ms, run_ms_of(stage) / 2));
         draft_basis(draft, FROM_EXPERIMENTS,
                     "The estimate replays the stage in more tasks, with no spill and half of the GC.");
     }
@@ -45,9 +47,9 @@ static bool has_tiny_tasks(const struct checker *checker, const struct stage *st
     const struct spread *spread = spread_of(checker, stage);
     int64_t typical_ms = known(spread->typical.ms) ? spread->typical.ms : spread->of_slowest.ms;
     if (spread->tasks < limit_of(checker, TINY_TASK_COUNT) || spread->tasks < 3 * partitions_for(checker, stage) ||
-        !known(stage->totals.sum[TASK_RUN_MS]) || stage_opens_files(checker->analysis, stage))
+        !known(stage_sum(stage, TASK_RUN_MS)) || stage_opens_files(checker->analysis, stage))
         return false;
-    double fixed = ratio(task_fixed_ms(checker, stage) * spread->tasks, stage->totals.sum[TASK_DURATION_MS]);
+    double fixed = ratio(task_fixed_ms(checker, stage) * spread->tasks, stage_sum(stage, TASK_DURATION_MS));
     return fixed >= (typical_ms <= limit_of(checker, TINY_TASK_MS) ? 0.25 : 0.75);
 }
 
@@ -56,7 +58,7 @@ static void price_fewer_tasks(struct draft *draft, const struct stage *stage, in
     const struct checker *checker = draft->checker;
     const struct stage_facts *facts = facts_of(checker->analysis, stage);
     int64_t gone = MAX((int64_t)stage->tasks.n - count, 0);
-    draft_resplit(draft, stage, count, stage->totals.sum[TASK_DURATION_MS] - gone * task_fixed_ms(checker, stage));
+    draft_resplit(draft, stage, count, stage_sum(stage, TASK_DURATION_MS) - gone * task_fixed_ms(checker, stage));
     /* A slot also waits between two tasks, outside the clock of either. */
     double idle = account_idle_slots(&checker->analysis->account, facts->span) / (double)MAX(facts->slots, 1);
     if ((int64_t)stage->tasks.n >= 8 * facts->slots && stage->status == STAGE_COMPLETE)
@@ -75,7 +77,7 @@ static void report_tiny_tasks(struct checker *checker, struct ids stages)
         const struct stage *stage = &checker->run->stages.at[*index];
         if (!worst || stage_wall_ms(checker->analysis, stage) > stage_wall_ms(checker->analysis, worst))
             worst = stage;
-        totals_add(&totals, &stage->totals);
+        totals_add_stage(&totals, stage);
         fixed_ms += task_fixed_ms(checker, stage) * (int64_t)stage->tasks.n;
     }
     if (!worst)
@@ -135,7 +137,7 @@ static bool could_be_divided(const struct checker *checker, const struct stage *
     if (stage_opens_files(checker->analysis, stage) && !spread->total.records)
         return false;
     if (stage_node(checker->analysis, stage, NODE_LIMIT))
-        return stage->totals.sum[TASK_SHUFFLE_READ_RECORDS] >= 1000 && stage->planned_tasks == 1 &&
+        return stage_sum(stage, TASK_SHUFFLE_READ_RECORDS) >= 1000 && stage->planned_tasks == 1 &&
                has_opaque_work(checker, stage);
     return !call_is(checker->run, stage->name, CALL_TAKES_FEW) &&
            (!spread->total.records || spread->total.records >= facts->slots || facts->outside_jvm);
@@ -149,7 +151,7 @@ static int64_t narrow_task_ms(const struct checker *checker, const struct stage 
     if (stage->status != STAGE_COMPLETE || stage->attempt || stage_is_of_library(checker->run, stage) || !tasks ||
         ratio(tasks, facts->slots) > checker->limit[PARALLEL_SHARE])
         return 0;
-    int64_t ms = or_zero(stage->totals.sum[TASK_RUN_MS]) / tasks;
+    int64_t ms = or_zero(stage_sum(stage, TASK_RUN_MS)) / tasks;
     bool narrow = ms >= SHORTEST_DIVISIBLE_MS &&
                   account_idle_slots(&checker->analysis->account, facts->span) >= 0.4 * (double)facts->slots;
     return narrow && could_be_divided(checker, stage) ? ms : 0;
@@ -178,7 +180,7 @@ static void price_more_tasks(struct draft *draft, const struct stage *stage, int
     if (draft->it.fixes.n && text_is(draft->it.fixes.at[0].id, "coalesce")) {
         int64_t spread_ms =
             scale(run_ms_of(stage) - writing_output_ms(checker, stage), 0.9 * (1 - ratio(tasks, slots)));
-        draft_spare(draft, stage, spread_ms - cost_ms(stage->totals.sum[TASK_OUTPUT_RECORDS], 4 * SHUFFLED_ROW_NS));
+        draft_spare(draft, stage, spread_ms - cost_ms(stage_sum(stage, TASK_OUTPUT_RECORDS), 4 * SHUFFLED_ROW_NS));
         draft_basis(draft, IF_IT_APPLIES,
                     "The estimate replays the run with the work before the write spread over every slot, and with one "
                     "more shuffle.");
@@ -187,7 +189,7 @@ static void price_more_tasks(struct draft *draft, const struct stage *stage, int
     /* Every slot compiles the code again, and tasks side by side slow each other. */
     int64_t again_ms = MIN(run_ms_of(stage) / tasks / 5, SECOND_MS);
     draft_resplit(draft, stage, slots,
-                  or_zero(stage->totals.sum[TASK_DURATION_MS]) + run_ms_of(stage) / 10 + (slots - tasks) * again_ms);
+                  or_zero(stage_sum(stage, TASK_DURATION_MS)) + run_ms_of(stage) / 10 + (slots - tasks) * again_ms);
     draft_basis(
         draft, IF_IT_APPLIES,
         "The estimate replays the run with the stage's work spread over every slot, and allows for a tenth more work.");
@@ -210,7 +212,7 @@ static void report_narrow(struct checker *checker, struct narrow_kind *kind)
                    NUMBER(tasks), MS(spread->of_slowest.ms));
     draft_evidence(draft, "Idle slots", "%.1f on average",
                    account_idle_slots(&checker->analysis->account, facts->span));
-    if (spread->tasks >= facts->slots && stage->totals.sum[TASK_SHUFFLE_READ_BYTES] > 0)
+    if (spread->tasks >= facts->slots && stage_sum(stage, TASK_SHUFFLE_READ_BYTES) > 0)
         draft_fix(draft, "finer-key", FIX_OPERATOR, "Shuffle by a key with more values",
                   "The key%s%s has too few values to fill the partitions. Add a column to it where the logic allows.",
                   shuffle && node_facts(shuffle)->keys.text ? " " : "",

@@ -84,7 +84,8 @@ static const char *work_of(struct arena *arena, const struct analysis *analysis,
 const char *stage_doing(struct arena *arena, const struct analysis *analysis, const struct stage *stage)
 {
     bool is_plain = false;
-    return work_of(arena, analysis, stage, &stage->totals, &is_plain);
+    struct totals totals = stage_totals(stage);
+    return work_of(arena, analysis, stage, &totals, &is_plain);
 }
 
 static void explain_stages(struct arena *arena, const struct analysis *analysis, struct gathering *it)
@@ -127,7 +128,7 @@ static void gather_stages(const struct analysis *analysis, gathering_vec *all)
         struct gathering *it = &all->at[index];
         it->stages++;
         it->piece.ms += stage_wall_ms(analysis, stage);
-        totals_add(&it->totals, &stage->totals);
+        totals_add_stage(&it->totals, stage);
         if (stage_wall_ms(analysis, stage) > stage_wall_ms(analysis, it->piece.stage))
             it->piece.stage = stage;
     }

@@ -14,7 +14,7 @@ void draft_basis(struct draft *draft, enum certainty certainty, const char *basi
 
 static double share_of(const struct stage *stage, int64_t task_ms)
 {
-    return ratio(task_ms, stage->totals.sum[TASK_DURATION_MS]);
+    return ratio(task_ms, stage_sum(stage, TASK_DURATION_MS));
 }
 
 void draft_spare(struct draft *draft, const struct stage *stage, int64_t task_ms)
@@ -26,7 +26,7 @@ void draft_spare(struct draft *draft, const struct stage *stage, int64_t task_ms
 void draft_spare_share(struct draft *draft, const struct stage *stage, double share)
 {
     if (stage)
-        draft_spare(draft, stage, scale(or_zero(stage->totals.sum[TASK_RUN_MS]), share));
+        draft_spare(draft, stage, scale(or_zero(stage_sum(stage, TASK_RUN_MS)), share));
 }
 
 void draft_drop_stage(struct draft *draft, const struct stage *stage)
@@ -143,7 +143,7 @@ static struct rewrite rewrite_changed(const void *context, size_t index)
         cut_long_tasks(checker, &rewrite, change);
     if (change->tasks && change->kept > 0)
         rewrite_split(checker->analysis, &rewrite, change->tasks,
-                      scale(or_zero(change->stage->totals.sum[TASK_DURATION_MS]), change->kept));
+                      scale(or_zero(stage_sum(change->stage, TASK_DURATION_MS)), change->kept));
     else
         rewrite_scale(&rewrite, change->kept);
     return rewrite;

@@ -105,7 +105,7 @@ static uint64_t key_of(struct checker *checker, const struct stage *stage, const
 static int64_t shared_ms(const struct checker *checker, const struct stage *stage)
 {
     return MAX(run_ms_of(stage) - writing_output_ms(checker, stage) -
-                   cost_ms(stage->totals.sum[TASK_SHUFFLE_WRITE_RECORDS], SHUFFLED_ROW_NS),
+                   cost_ms(stage_sum(stage, TASK_SHUFFLE_WRITE_RECORDS), SHUFFLED_ROW_NS),
                0);
 }
 
@@ -135,7 +135,7 @@ static void note_planned(struct finder *finder, const struct stage *stage)
 static void note_unplanned(struct finder *finder, const struct stage *stage)
 {
     const struct checker *checker = finder->checker;
-    int64_t records = stage->totals.sum[TASK_INPUT_RECORDS];
+    int64_t records = stage_sum(stage, TASK_INPUT_RECORDS);
     bool parses = stage_reads_text(checker->run, stage);
     bool local = records <= 0 && !facts_of(checker->analysis, stage)->parents.n &&
                  stage_rdd(checker->analysis, stage, RDD_LOCAL_DATA);
@@ -206,8 +206,7 @@ static void price_cache(struct draft *draft, const struct work *work, int64_t le
     const struct checker *checker = draft->checker;
     const struct doing *first = work->doings.at;
     const struct node *scan = first->node ? node_source(first->node) : NULL;
-    int64_t rows =
-        first->node ? node_rows_out(checker->run, first->node) : first->stage->totals.sum[TASK_INPUT_RECORDS];
+    int64_t rows = first->node ? node_rows_out(checker->run, first->node) : stage_sum(first->stage, TASK_INPUT_RECORDS);
     int64_t fill_ms =
         MIN(cost_ms(rows, CACHED_CELL_NS * (scan ? CLAMP(node_facts(scan)->width, 2, 12) : 4)), scale(least_ms, 0.7));
     draft_spare(draft, first->stage, -fill_ms);

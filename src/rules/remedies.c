@@ -13,8 +13,8 @@ static int64_t step_above(int64_t slots, int64_t least)
 static int64_t bytes_into(const struct stage *stage)
 {
     /* In a stage that did not finish, the bytes are those of the tasks that did. */
-    double whole = stage->status == STAGE_COMPLETE ? 1 : MAX(ratio(stage->planned_tasks, stage->totals.succeeded), 1);
-    return scale(or_zero(add_known(stage->totals.sum[TASK_INPUT_BYTES], stage->totals.sum[TASK_SHUFFLE_READ_BYTES])),
+    double whole = stage->status == STAGE_COMPLETE ? 1 : MAX(ratio(stage->planned_tasks, stage_successes(stage)), 1);
+    return scale(or_zero(add_known(stage_sum(stage, TASK_INPUT_BYTES), stage_sum(stage, TASK_SHUFFLE_READ_BYTES))),
                  whole);
 }
 
@@ -52,7 +52,7 @@ bool is_sized_by_setting(const struct checker *checker, const struct stage *stag
 static bool may_be_sized_by_setting(const struct checker *checker, const struct stage *stage)
 {
     return is_sized_by_setting(checker, stage) ||
-           (stage->totals.sum[TASK_SHUFFLE_READ_BYTES] > 0 && known(facts_of(checker->analysis, stage)->query_id) &&
+           (stage_sum(stage, TASK_SHUFFLE_READ_BYTES) > 0 && known(facts_of(checker->analysis, stage)->query_id) &&
             !stage_input_shuffle(checker->analysis, stage));
 }
 
@@ -74,7 +74,7 @@ static const char *use_partitions(struct checker *checker, int64_t count)
 
 static bool writes_files(const struct stage *stage)
 {
-    return stage->totals.sum[TASK_OUTPUT_BYTES] > 0;
+    return stage_sum(stage, TASK_OUTPUT_BYTES) > 0;
 }
 
 static int64_t fix_repartition(struct draft *draft, const struct stage *stage, const struct node *shuffle,
@@ -86,7 +86,7 @@ static int64_t fix_repartition(struct draft *draft, const struct stage *stage, c
     bool more_files = writes_files(stage) && count > now;
     if (more_files) {
         int64_t slots = MAX(facts_of(checker->analysis, stage)->slots, 1);
-        int64_t files = divide_up(stage->totals.sum[TASK_OUTPUT_BYTES], limit_of(checker, TARGET_PARTITION_BYTES));
+        int64_t files = divide_up(stage_sum(stage, TASK_OUTPUT_BYTES), limit_of(checker, TARGET_PARTITION_BYTES));
         count = divide_up(MAX(files, now + 1), slots) * slots;
     }
     struct fix *fix =
@@ -95,7 +95,7 @@ static int64_t fix_repartition(struct draft *draft, const struct stage *stage, c
     fix_with_repartition(checker, fix, count, node_facts(shuffle)->keys);
     if (more_files)
         fix->caution = SAY("The same rows are written as %s files of about %s, in place of %s.", NUMBER(count),
-                           BYTES(stage->totals.sum[TASK_OUTPUT_BYTES] / count), NUMBER(now));
+                           BYTES(stage_sum(stage, TASK_OUTPUT_BYTES) / count), NUMBER(now));
     return count;
 }
 
@@ -112,7 +112,7 @@ static int64_t fix_merged_size(struct draft *draft, const struct stage *stage, s
 {
     struct checker *checker = draft->checker;
     int64_t set = stage_setting_set(checker->analysis, stage);
-    int64_t bytes = power_of_two_below(or_zero(stage->totals.sum[TASK_SHUFFLE_READ_BYTES]) / count);
+    int64_t bytes = power_of_two_below(or_zero(stage_sum(stage, TASK_SHUFFLE_READ_BYTES)) / count);
     if (checker->usage.largest_shuffle_bytes / bytes > 8 * MAX(advised_shuffle_count(checker), count) ||
         (bytes < MIB && node_facts(shuffle.node)->keys.plain.n)) {
         fix_with_repartition(
@@ -218,7 +218,7 @@ static void fix_unsplittable(struct draft *draft, const struct stage *stage, con
 static int64_t fix_scan_count(struct draft *draft, const struct stage *stage, const struct node *scan, int64_t count)
 {
     struct checker *checker = draft->checker;
-    int64_t bytes = MAX(node_bytes(checker->run, scan), or_zero(stage->totals.sum[TASK_INPUT_BYTES]));
+    int64_t bytes = MAX(node_bytes(checker->run, scan), or_zero(stage_sum(stage, TASK_INPUT_BYTES)));
     int64_t split = MAX(power_of_two_below(bytes / count), MIB);
     int64_t now = setting_number(checker->run, stage_setting_set(checker->analysis, stage), SPLIT_SIZE);
     int64_t tasks = width_of(stage);
@@ -250,7 +250,7 @@ static int64_t fix_coalesce(struct draft *draft, const struct stage *stage, int6
     /* Only the work before the write can be spread without changing the files. */
     if (2 * writing_output_ms(checker, stage) < run_ms_of(stage) &&
         run_ms_of(stage) - writing_output_ms(checker, stage) >
-            cost_ms(stage->totals.sum[TASK_OUTPUT_RECORDS], 4 * WRITTEN_ROW_NS))
+            cost_ms(stage_sum(stage, TASK_OUTPUT_RECORDS), 4 * WRITTEN_ROW_NS))
         fix_with_repartition(checker,
                              draft_fix(draft, "coalesce", FIX_OPERATOR,
                                        SAY("Replace coalesce(%s) with repartition(%s)", ID(now), ID(now)),

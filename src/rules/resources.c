@@ -6,7 +6,7 @@
 
 double gc_share(const struct stage *stage)
 {
-    return !stage->totals.succeeded ? 0 : gc_share_of(&stage->totals);
+    return !stage_successes(stage) ? 0 : stage_gc_share(stage);
 }
 
 void show_heap(struct draft *draft)
@@ -43,7 +43,7 @@ void check_gc(struct checker *checker)
     draft->it.cost_ms = total_ms;
     EACH_STAGE (stage, checker->analysis)
         if (gc_share(stage) > checker->limit[GC_SHARE])
-            draft_spare(draft, stage, scale(stage->totals.sum[TASK_DURATION_MS], gc_share(stage) - USUAL_GC_SHARE));
+            draft_spare(draft, stage, scale(stage_sum(stage, TASK_DURATION_MS), gc_share(stage) - USUAL_GC_SHARE));
     draft_basis(draft, roomy ? IF_IT_APPLIES : FROM_THE_LOG,
                 "The estimate replays the run with GC at its usual 4% of task time.");
     if (draft->stage_ids.n > 1)
@@ -73,7 +73,7 @@ static const struct node *main_spiller(const struct checker *checker, const stru
 {
     EACH (index, facts_of(checker->analysis, stage)->nodes)
         if (ratio(node_spill(checker->run, &checker->run->nodes.at[*index]),
-                  stage->totals.sum[TASK_MEMORY_SPILL_BYTES]) >= 0.5)
+                  stage_sum(stage, TASK_MEMORY_SPILL_BYTES)) >= 0.5)
             return &checker->run->nodes.at[*index];
     return NULL;
 }
@@ -81,23 +81,23 @@ static const struct node *main_spiller(const struct checker *checker, const stru
 static void report_spill(struct checker *checker, const struct stage *stage, int64_t spillers, int64_t spiller_ms)
 {
     const struct spread *spread = spread_of(checker, stage);
-    const int64_t *sum = stage->totals.sum;
     struct draft *draft = draft_new(checker, stage, NULL);
     draft->if_cheap = INFO_IF_IT_SCALES;
     draft->most = SEVERITY_WARNING;
-    draft->it.cost_ms = scale(draft->it.cost_ms, MIN(ratio(spiller_ms, sum[TASK_DURATION_MS]), 1));
+    draft->it.cost_ms = scale(draft->it.cost_ms, MIN(ratio(spiller_ms, stage_sum(stage, TASK_DURATION_MS)), 1));
     draft->it.node = main_spiller(checker, stage);
-    draft->it.figure = SAY("%s to disk", BYTES(sum[TASK_DISK_SPILL_BYTES]));
-    draft->it.summary =
-        SAY("Stage %s spilled %s to disk, from %s of %s task%s.", ID(stage->id), BYTES(sum[TASK_DISK_SPILL_BYTES]),
-            NUMBER(spillers), NUMBER(stage->tasks.n), plural((int64_t)stage->tasks.n));
+    draft->it.figure = SAY("%s to disk", BYTES(stage_sum(stage, TASK_DISK_SPILL_BYTES)));
+    draft->it.summary = SAY("Stage %s spilled %s to disk, from %s of %s task%s.", ID(stage->id),
+                            BYTES(stage_sum(stage, TASK_DISK_SPILL_BYTES)), NUMBER(spillers), NUMBER(stage->tasks.n),
+                            plural((int64_t)stage->tasks.n));
     draft->it.unknown = "Spark does not time spilling.";
-    int64_t spilling_ms = MIN(cost_ms(sum[TASK_DISK_SPILL_BYTES], SPILLED_BYTE_NS), spiller_ms / 2);
+    int64_t spilling_ms = MIN(cost_ms(stage_sum(stage, TASK_DISK_SPILL_BYTES), SPILLED_BYTE_NS), spiller_ms / 2);
     draft_spare(draft, stage, spilling_ms);
     draft_basis(draft, FROM_EXPERIMENTS,
                 "The estimate replays the run without the writing and rereading of the spilled bytes.");
-    draft_evidence(draft, "Spill", "%s in memory, %s on disk, from %s read", BYTES(sum[TASK_MEMORY_SPILL_BYTES]),
-                   BYTES(sum[TASK_DISK_SPILL_BYTES]), BYTES(spread->total.bytes));
+    draft_evidence(draft, "Spill", "%s in memory, %s on disk, from %s read",
+                   BYTES(stage_sum(stage, TASK_MEMORY_SPILL_BYTES)), BYTES(stage_sum(stage, TASK_DISK_SPILL_BYTES)),
+                   BYTES(spread->total.bytes));
     show_heap(draft);
     if (spilling_ms < SECOND_MS / 2) {
         draft_fix(draft, "leave", FIX_DATA, "Ignore this spill unless it grows",
@@ -112,7 +112,7 @@ static void report_spill(struct checker *checker, const struct stage *stage, int
         return;
     }
     int64_t count = partitions_for(checker, stage);
-    if (sum[TASK_SHUFFLE_READ_BYTES] > 0 && count > spread->tasks)
+    if (stage_sum(stage, TASK_SHUFFLE_READ_BYTES) > 0 && count > spread->tasks)
         fix_partition_count(draft, stage, count);
     fix_memory(draft);
     draft_fix(draft, "narrower", FIX_LOW_LEVEL, "Select fewer columns before that step",
@@ -122,8 +122,8 @@ static void report_spill(struct checker *checker, const struct stage *stage, int
 void check_spill(struct checker *checker)
 {
     EACH_STAGE (stage, checker->analysis) {
-        int64_t bytes = stage->totals.sum[TASK_DISK_SPILL_BYTES];
-        if (bytes < MIB || bytes < spread_of(checker, stage)->total.bytes / 20 || !stage->totals.succeeded)
+        int64_t bytes = stage_sum(stage, TASK_DISK_SPILL_BYTES);
+        if (bytes < MIB || bytes < spread_of(checker, stage)->total.bytes / 20 || !stage_successes(stage))
             continue;
         int64_t spillers = 0;
         int64_t spiller_ms = 0;
@@ -145,17 +145,19 @@ void check_java_serializer(struct checker *checker)
         !text_is(setting_text(analysis->run, 0, "spark.serializer"), JAVA_SERIALIZER))
         return;
     EACH_STAGE (stage, analysis) {
-        const int64_t *sum = stage->totals.sum;
         bool shuffled = stage_rdd(analysis, stage, RDD_SHUFFLED_OBJECTS) &&
-                        sum[TASK_SHUFFLE_READ_BYTES] >= SMALLEST_OBJECT_SHUFFLE &&
-                        ratio(sum[TASK_SHUFFLE_READ_BYTES], sum[TASK_SHUFFLE_READ_RECORDS]) >= SMALLEST_OBJECT_BYTES;
-        bool cached = sum[TASK_INPUT_BYTES] >= SMALLEST_OBJECT_SHUFFLE && stage_rdd(analysis, stage, RDD_SERIALIZED);
+                        stage_sum(stage, TASK_SHUFFLE_READ_BYTES) >= SMALLEST_OBJECT_SHUFFLE &&
+                        ratio(stage_sum(stage, TASK_SHUFFLE_READ_BYTES), stage_sum(stage, TASK_SHUFFLE_READ_RECORDS)) >=
+                            SMALLEST_OBJECT_BYTES;
+        bool cached =
+            stage_sum(stage, TASK_INPUT_BYTES) >= SMALLEST_OBJECT_SHUFFLE && stage_rdd(analysis, stage, RDD_SERIALIZED);
         if ((!shuffled && !cached) || facts_of(analysis, stage)->nodes.n || facts_of(analysis, stage)->outside_jvm)
             continue;
         struct draft *draft = draft_new(checker, stage, "");
-        int64_t bytes = shuffled ? sum[TASK_SHUFFLE_READ_BYTES] : sum[TASK_INPUT_BYTES];
+        int64_t bytes = shuffled ? stage_sum(stage, TASK_SHUFFLE_READ_BYTES) : stage_sum(stage, TASK_INPUT_BYTES);
         /* Only the records' own serializing can be saved, however long the stages took. */
-        int64_t side_ms = cost_ms(sum[shuffled ? TASK_SHUFFLE_READ_RECORDS : TASK_INPUT_RECORDS], KRYO_SAVES_NS);
+        int64_t side_ms =
+            cost_ms(stage_sum(stage, shuffled ? TASK_SHUFFLE_READ_RECORDS : TASK_INPUT_RECORDS), KRYO_SAVES_NS);
         draft_spare(draft, stage, MIN(side_ms, run_ms_of(stage) / 2));
         EACH (parent, facts_of(analysis, stage)->parents) {
             const struct stage *writer = &checker->run->stages.at[*parent];
@@ -171,7 +173,8 @@ void check_java_serializer(struct checker *checker)
                                 BYTES(bytes), shuffled ? "shuffled" : "cached");
         draft->it.unknown =
             "The log does not give the records' class. Shuffles of numbers and strings use Kryo already.";
-        draft_evidence(draft, "Records", "%s", NUMBER(sum[shuffled ? TASK_SHUFFLE_READ_RECORDS : TASK_INPUT_RECORDS]));
+        draft_evidence(draft, "Records", "%s",
+                       NUMBER(stage_sum(stage, shuffled ? TASK_SHUFFLE_READ_RECORDS : TASK_INPUT_RECORDS)));
         draft_fix(draft, "kryo", FIX_LOW_LEVEL, "Use Kryo",
                   "Use Kryo. It must be set at launch, not with spark.conf.set.");
         draft_set(draft, "spark.serializer", KRYO_SERIALIZER);

@@ -163,8 +163,8 @@ static void check_optimisations(struct checker *checker)
             draft = draft ? draft : draft_new(checker, stage, "optimisations");
             draft_add_stage(draft, stage);
             vec_push(&own.changes,
-                     (struct stage_change){
-                         stage, 1 - it->saves * ratio(run_ms_of(stage), stage->totals.sum[TASK_DURATION_MS])});
+                     (struct stage_change){stage, 1 - it->saves *
+                                                          ratio(run_ms_of(stage), stage_sum(stage, TASK_DURATION_MS))});
         }
         if (draft && own.changes.n) {
             remedy_add(checker->run, &draft->remedy, &own, SEPARATE_FIXES);
@@ -199,7 +199,7 @@ static void check_codec(struct checker *checker)
 {
     EACH_STAGE (stage, checker->analysis) {
         const char *codec = setting_text(checker->run, stage_setting_set(checker->analysis, stage), PARQUET_CODEC);
-        int64_t bytes = stage->totals.sum[TASK_OUTPUT_BYTES];
+        int64_t bytes = stage_sum(stage, TASK_OUTPUT_BYTES);
         if (bytes <= 0 || !is_any(or_else(codec, ""), "gzip|GZIP") ||
             !has_format(node_table(stage_node(checker->analysis, stage, NODE_WRITE)), "parquet"))
             continue;

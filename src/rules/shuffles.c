@@ -58,8 +58,8 @@ static struct draft *draft_shuffle(struct checker *checker, const struct node *s
     draft->it.where = SAY("%s, stage %s", what, ID(writer->id));
     draft->it.figure = SAY("shuffles %s", BYTES(node_metric(checker->run, shuffle, METRIC_SHUFFLE_BYTES)));
     draft_evidence(draft, "Shuffle", "%s rows, %s, from %s tasks to %s", NUMBER(node_rows(checker->run, shuffle)),
-                   BYTES(node_metric(checker->run, shuffle, METRIC_SHUFFLE_BYTES)), NUMBER(writer->totals.succeeded),
-                   NUMBER(reader->totals.succeeded));
+                   BYTES(node_metric(checker->run, shuffle, METRIC_SHUFFLE_BYTES)), NUMBER(stage_successes(writer)),
+                   NUMBER(stage_successes(reader)));
     draft_evidence(draft, "Task time", "about %s to write it and %s to read it",
                    MS(shuffle_writing_ms(checker, shuffle)), MS(read_ms));
     return draft;

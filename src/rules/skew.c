@@ -15,7 +15,7 @@ bool stage_is_skewed(const struct checker *checker, const struct stage *stage)
 {
     const struct spread *spread = spread_of(checker, stage);
     /* Splitting files leaves a small remainder, which would pass for the median of very few tasks. */
-    return spread->non_empty >= (stage->totals.sum[TASK_SHUFFLE_READ_BYTES] > 0 ? 3 : 5) &&
+    return spread->non_empty >= (stage_sum(stage, TASK_SHUFFLE_READ_BYTES) > 0 ? 3 : 5) &&
            (is_hot(checker, spread, spread->of_largest) || is_hot(checker, spread, spread->of_slowest));
 }
 
@@ -40,7 +40,7 @@ static bool fix_own_repartition(struct draft *draft, const struct stage *stage, 
         node_shuffle(shuffle)->origin == ORIGIN_REBALANCE || (key->user && key->user->kind == NODE_WINDOW))
         return false;
     const char *call = repartition_as_written(checker, shuffle);
-    bool writes = !key->user && stage->totals.sum[TASK_OUTPUT_BYTES] > 0;
+    bool writes = !key->user && stage_sum(stage, TASK_OUTPUT_BYTES) > 0;
     draft_fix(
         draft, "no-repartition", FIX_OPERATOR, SAY(writes ? "Replace %s with a REBALANCE hint" : "Remove the %s", call),
         "The call to repartition sends all of a key's rows to one task, and AQE is not allowed to split the partitions "
@@ -149,7 +149,7 @@ void check_skew(struct checker *checker)
             it->evidence.at[it->evidence.n - 1].is_code = true;
         }
         spread_hot_tasks(draft, stage);
-        if (stage->totals.sum[TASK_SHUFFLE_READ_BYTES] > 0) {
+        if (stage_sum(stage, TASK_SHUFFLE_READ_BYTES) > 0) {
             it->unknown =
                 "The log holds no key values, so it cannot tell one hot key from several keys that share a partition.";
             fix_shuffle_skew(draft, stage, &key);

@@ -28,7 +28,7 @@ static bool did_ordinary_work(const struct checker *checker, const struct stage 
     static const enum task_field products[] = {TASK_SHUFFLE_WRITE_RECORDS, TASK_OUTPUT_RECORDS, TASK_DISK_SPILL_BYTES};
     const struct spread *spread = spread_of(checker, stage);
     EACH_OF (field, products)
-        if (ratio(task_get(&stage->tasks, row, *field), stage->totals.sum[*field]) * (double)spread->non_empty > 3)
+        if (ratio(task_get(&stage->tasks, row, *field), stage_sum(stage, *field)) * (double)spread->non_empty > 3)
             return false;
     return spread_data_factor(spread, task_size_of(&stage->tasks, row)) < ORDINARY_DATA;
 }
@@ -156,7 +156,7 @@ void check_straggler(struct checker *checker)
         const struct spread *spread = spread_of(checker, stage);
         bool has_slow = ratio(spread->of_slowest.ms, spread->typical.ms) > checker->limit[STRAGGLER_FACTOR] &&
                         spread->of_slowest.ms - spread->typical.ms >= SECOND_MS;
-        if (spread->non_empty < 4 || (!has_slow && !stage->totals.killed))
+        if (spread->non_empty < 4 || (!has_slow && !stage_kills(stage)))
             continue;
         if (!run_ends.n)
             EACH (each, checker->run->stages)

@@ -22,8 +22,8 @@ static struct draft *draft_function(struct checker *checker, const struct stage 
     draft_basis(
         draft, FROM_EXPERIMENTS,
         SAY("The estimate replays the run without %s of the stage's time beyond reading and writing.", SHARE(share)));
-    draft_evidence(draft, "Run time", "%s, of which %s was JVM CPU time", MS(stage->totals.sum[TASK_RUN_MS]),
-                   format_value(UNIT_NS, stage->totals.sum[TASK_CPU_NS]).text);
+    draft_evidence(draft, "Run time", "%s, of which %s was JVM CPU time", MS(stage_sum(stage, TASK_RUN_MS)),
+                   format_value(UNIT_NS, stage_sum(stage, TASK_CPU_NS)).text);
     return draft;
 }
 
@@ -115,7 +115,7 @@ static void report_rdd_detour(struct checker *checker, const struct stage *stage
     struct draft *draft = draft_function(
         checker, stage, NULL, SAY("the RDD functions%s", at_site(checker, stage_call_site(checker->analysis, stage))),
         PYTHON_SHARE);
-    const char *rows = rows_text(checker, stage->totals.sum[TASK_INPUT_RECORDS]);
+    const char *rows = rows_text(checker, stage_sum(stage, TASK_INPUT_RECORDS));
     draft->if_cheap = DROP_IT;
     draft->it.figure = SAY("%s through an RDD", rows);
     draft->it.summary =
@@ -124,12 +124,12 @@ static void report_rdd_detour(struct checker *checker, const struct stage *stage
     draft_fix(draft, "dataframe", FIX_OPERATOR, "Replace the .rdd step with DataFrame functions",
               "After .rdd or foreach, every column of every row is pickled for Python. Express the step with select, "
               "groupBy and built-in functions, or at least select only the columns that it needs first.");
-    fix_slow_function(draft, "that function", stage->totals.sum[TASK_INPUT_RECORDS], false);
+    fix_slow_function(draft, "that function", stage_sum(stage, TASK_INPUT_RECORDS), false);
 }
 
 static void check_rdd_function(struct checker *checker, const struct stage *stage)
 {
-    int64_t rows = stage->totals.sum[TASK_INPUT_RECORDS];
+    int64_t rows = stage_sum(stage, TASK_INPUT_RECORDS);
     if (rows < FEWEST_ROWS / 10 || computing_ms(checker, stage) * 1000 / rows < SET_UP_US ||
         !stage_rdd(checker->analysis, stage, RDD_READS_FILES) || stage_reads_cache(checker->analysis, stage))
         return;
@@ -145,14 +145,14 @@ static void check_rdd_function(struct checker *checker, const struct stage *stag
 static bool reads_a_table_into_python(const struct checker *checker, const struct stage *stage)
 {
     return stage_format(checker->run, stage) && stage_rdd(checker->analysis, stage, RDD_PYTHON) &&
-           stage->totals.sum[TASK_INPUT_RECORDS] > 0;
+           stage_sum(stage, TASK_INPUT_RECORDS) > 0;
 }
 
 void check_python_udf(struct checker *checker)
 {
     EACH_STAGE (stage, checker->analysis) {
         const struct node *node = NULL;
-        if (!stage->totals.succeeded || !facts_of(checker->analysis, stage)->outside_jvm)
+        if (!stage_successes(stage) || !facts_of(checker->analysis, stage)->outside_jvm)
             continue;
         EACH (index, facts_of(checker->analysis, stage)->nodes)
             if (checker->run->nodes.at[*index].kind == NODE_PYTHON && !(node && node_is(node, OP_ROW_AT_A_TIME)))
@@ -199,7 +199,7 @@ void check_jvm_udf(struct checker *checker)
 {
     EACH_STAGE (stage, checker->analysis) {
         if (facts_of(checker->analysis, stage)->outside_jvm || stage_is_of_library(checker->run, stage) ||
-            !stage->totals.succeeded)
+            !stage_successes(stage))
             continue;
         EACH (index, facts_of(checker->analysis, stage)->nodes) {
             const struct node *node = &checker->run->nodes.at[*index];

@@ -17,11 +17,12 @@ static int64_t median_of(const struct stage *stage, enum task_field field)
 void check_scheduler_delay(struct checker *checker)
 {
     EACH_STAGE (stage, checker->analysis) {
-        const int64_t *sum = stage->totals.sum;
-        double share = ratio(add_known(sum[TASK_SCHEDULER_DELAY_MS], sum[TASK_DESERIALIZE_MS]), sum[TASK_DURATION_MS]);
+        double share =
+            ratio(add_known(stage_sum(stage, TASK_SCHEDULER_DELAY_MS), stage_sum(stage, TASK_DESERIALIZE_MS)),
+                  stage_sum(stage, TASK_DURATION_MS));
         /* With more than two waves the median task is past the warm-up. */
         if (share < checker->limit[SCHEDULER_DELAY_SHARE] ||
-            stage->totals.succeeded <= 2 * facts_of(checker->analysis, stage)->slots)
+            stage_successes(stage) <= 2 * facts_of(checker->analysis, stage)->slots)
             continue;
         int64_t delay_ms = median_of(stage, TASK_SCHEDULER_DELAY_MS);
         int64_t unpack_ms = median_of(stage, TASK_DESERIALIZE_MS);
@@ -30,9 +31,9 @@ void check_scheduler_delay(struct checker *checker)
             ratio(delay_ms + unpack_ms, task_ms) < checker->limit[SCHEDULER_DELAY_SHARE])
             continue;
         struct draft *draft = draft_new(checker, stage, NULL);
-        share = MIN(share, ratio((delay_ms + unpack_ms) * stage->totals.succeeded, sum[TASK_DURATION_MS]));
+        share = MIN(share, ratio((delay_ms + unpack_ms) * stage_successes(stage), stage_sum(stage, TASK_DURATION_MS)));
         draft->it.cost_ms = scale(draft->it.cost_ms, MIN(share, 1));
-        draft_spare(draft, stage, scale(sum[TASK_DURATION_MS], 0.8 * MIN(share, 1)));
+        draft_spare(draft, stage, scale(stage_sum(stage, TASK_DURATION_MS), 0.8 * MIN(share, 1)));
         draft_basis(draft, FROM_THE_LOG,
                     "The estimate replays the run without most of the scheduler delay and task deserialization.");
         draft->it.figure = SAY("%s of task time", SHARE(share));
@@ -59,8 +60,8 @@ static void report_fetch_wait(struct checker *checker, const struct stage *stage
     draft->it.figure = SAY("%s fetch wait", SHARE(share));
     draft->it.summary = SAY("Stage %s waited for shuffle data for %s of its run time.", ID(stage->id), SHARE(share));
     draft_evidence(draft, "Fetch wait", "%s, to read %s, of which %s was remote",
-                   MS(stage->totals.sum[TASK_FETCH_WAIT_MS]), BYTES(stage->totals.sum[TASK_SHUFFLE_READ_BYTES]),
-                   BYTES(stage->totals.sum[TASK_SHUFFLE_REMOTE_BYTES]));
+                   MS(stage_sum(stage, TASK_FETCH_WAIT_MS)), BYTES(stage_sum(stage, TASK_SHUFFLE_READ_BYTES)),
+                   BYTES(stage_sum(stage, TASK_SHUFFLE_REMOTE_BYTES)));
     draft_fix(draft, "shuffle-less", FIX_OPERATOR, "Shuffle less data",
               "Filter, select and aggregate before the shuffle.");
     draft_fix(draft, "in-flight", FIX_LOW_LEVEL, "Fetch more shuffle data at once",
@@ -97,7 +98,7 @@ static void fix_waiting(struct draft *draft, const struct stage *stage, int64_t 
                   "Tasks that use no CPU are sleeping, or waiting for a service or a database. Connect once per "
                   "partition with mapPartitions, and send rows in batches.")
             ->undoes_cause = true;
-    if (stage->totals.sum[TASK_INPUT_BYTES] > 0 || stage->totals.sum[TASK_OUTPUT_BYTES] > 0)
+    if (stage_sum(stage, TASK_INPUT_BYTES) > 0 || stage_sum(stage, TASK_OUTPUT_BYTES) > 0)
         draft_fix(
             draft, "storage", FIX_DATA, SAY("Check the storage of %s", or_else(source->name, "its files")),
             "If the tasks are waiting for storage, use fewer and larger files, in the region where the job runs.");
@@ -118,11 +119,11 @@ static void fix_waiting(struct draft *draft, const struct stage *stage, int64_t 
 void check_io_wait(struct checker *checker)
 {
     EACH_STAGE (stage, checker->analysis) {
-        const int64_t *sum = stage->totals.sum;
-        int64_t working_ms = or_zero(sum[TASK_RUN_MS]) - or_zero(sum[TASK_GC_MS]);
-        double fetching = ratio(sum[TASK_FETCH_WAIT_MS], sum[TASK_RUN_MS]);
-        double cpu = ratio(or_zero(sum[TASK_CPU_NS]) / NS_PER_MS, working_ms - or_zero(sum[TASK_FETCH_WAIT_MS]));
-        if (stage->status != STAGE_COMPLETE || stage->totals.failed)
+        int64_t working_ms = or_zero(stage_sum(stage, TASK_RUN_MS)) - or_zero(stage_sum(stage, TASK_GC_MS));
+        double fetching = ratio(stage_sum(stage, TASK_FETCH_WAIT_MS), stage_sum(stage, TASK_RUN_MS));
+        double cpu = ratio(or_zero(stage_sum(stage, TASK_CPU_NS)) / NS_PER_MS,
+                           working_ms - or_zero(stage_sum(stage, TASK_FETCH_WAIT_MS)));
+        if (stage->status != STAGE_COMPLETE || stage_failures(stage))
             continue;
         if (fetching >= checker->limit[FETCH_WAIT_SHARE]) {
             report_fetch_wait(checker, stage, MIN(fetching, 1));
@@ -130,11 +131,11 @@ void check_io_wait(struct checker *checker)
         }
         /* A JVM's first seconds go to loading classes, on other threads. */
         if (facts_of(checker->analysis, stage)->outside_jvm || cpu <= 0 || cpu >= checker->limit[IO_CPU_SHARE] ||
-            working_ms < 5 * SECOND_MS * MIN(stage->totals.succeeded, facts_of(checker->analysis, stage)->slots) ||
+            working_ms < 5 * SECOND_MS * MIN(stage_successes(stage), facts_of(checker->analysis, stage)->slots) ||
             median_of(stage, TASK_RUN_MS) < SHORTEST_TASK_MS)
             continue;
         struct draft *draft = draft_new(checker, stage, NULL);
-        draft->it.cost_ms = scale(draft->it.cost_ms, ratio(working_ms, sum[TASK_DURATION_MS]) * (1 - cpu));
+        draft->it.cost_ms = scale(draft->it.cost_ms, ratio(working_ms, stage_sum(stage, TASK_DURATION_MS)) * (1 - cpu));
         draft->most = SEVERITY_WARNING;
         draft->it.figure = SAY("on the CPU %s of the time", SHARE(cpu));
         draft->it.summary =
@@ -142,10 +143,11 @@ void check_io_wait(struct checker *checker)
                 ID(stage->id), SHARE(cpu));
         draft->it.unknown =
             "The log cannot tell whether the tasks waited for storage, a remote service, a lock or a free core.";
-        draft_evidence(draft, "Run time", "%s, of which %s was CPU time and %s was GC", MS(sum[TASK_RUN_MS]),
-                       format_value(UNIT_NS, sum[TASK_CPU_NS]).text, MS(sum[TASK_GC_MS]));
-        draft_evidence(draft, "Input and output", "%s read, %s written", BYTES(sum[TASK_INPUT_BYTES]),
-                       BYTES(sum[TASK_OUTPUT_BYTES]));
+        draft_evidence(draft, "Run time", "%s, of which %s was CPU time and %s was GC",
+                       MS(stage_sum(stage, TASK_RUN_MS)), format_value(UNIT_NS, stage_sum(stage, TASK_CPU_NS)).text,
+                       MS(stage_sum(stage, TASK_GC_MS)));
+        draft_evidence(draft, "Input and output", "%s read, %s written", BYTES(stage_sum(stage, TASK_INPUT_BYTES)),
+                       BYTES(stage_sum(stage, TASK_OUTPUT_BYTES)));
         fix_waiting(draft, stage, scale(working_ms, 1 - cpu));
     }
 }
@@ -153,16 +155,16 @@ void check_io_wait(struct checker *checker)
 void check_heavy_shuffle(struct checker *checker)
 {
     EACH_STAGE (stage, checker->analysis) {
-        const int64_t *sum = stage->totals.sum;
-        int64_t bytes = sum[TASK_SHUFFLE_WRITE_BYTES];
+        int64_t bytes = stage_sum(stage, TASK_SHUFFLE_WRITE_BYTES);
         if (bytes < SMALLEST_SHUFFLE || stage->status != STAGE_COMPLETE)
             continue;
         /* Spark 4.1 undercounts Parquet's bytes, and a columnar file is denser than a shuffle: rows must grow too. */
-        int64_t bytes_in = MAX(add_known(sum[TASK_INPUT_BYTES], sum[TASK_SHUFFLE_READ_BYTES]),
+        int64_t bytes_in = MAX(add_known(stage_sum(stage, TASK_INPUT_BYTES), stage_sum(stage, TASK_SHUFFLE_READ_BYTES)),
                                node_bytes(checker->run, stage_node(checker->analysis, stage, NODE_SCAN)));
-        int64_t rows_in = add_known(sum[TASK_INPUT_RECORDS], sum[TASK_SHUFFLE_READ_RECORDS]);
-        double growth = MIN(ratio(bytes, bytes_in), ratio(sum[TASK_SHUFFLE_WRITE_RECORDS], rows_in));
-        double share = ratio(or_zero(sum[TASK_SHUFFLE_WRITE_NS]) / NS_PER_MS, sum[TASK_RUN_MS]);
+        int64_t rows_in = add_known(stage_sum(stage, TASK_INPUT_RECORDS), stage_sum(stage, TASK_SHUFFLE_READ_RECORDS));
+        double growth = MIN(ratio(bytes, bytes_in), ratio(stage_sum(stage, TASK_SHUFFLE_WRITE_RECORDS), rows_in));
+        double share =
+            ratio(or_zero(stage_sum(stage, TASK_SHUFFLE_WRITE_NS)) / NS_PER_MS, stage_sum(stage, TASK_RUN_MS));
         bool grows = growth >= checker->limit[SHUFFLE_GROWTH] && !stage_reads_cache(checker->analysis, stage);
         if (!grows && share < checker->limit[SHUFFLE_TIME_SHARE])
             continue;
@@ -177,7 +179,8 @@ void check_heavy_shuffle(struct checker *checker)
                                 : SAY("Stage %s spent %s of its time writing %s of shuffle data.", ID(stage->id),
                                       SHARE(share), BYTES(bytes));
         draft_evidence(draft, "Input", "%s rows, %s", NUMBER(rows_in), BYTES(bytes_in));
-        draft_evidence(draft, "Shuffle write", "%s rows, %s", NUMBER(sum[TASK_SHUFFLE_WRITE_RECORDS]), BYTES(bytes));
+        draft_evidence(draft, "Shuffle write", "%s rows, %s", NUMBER(stage_sum(stage, TASK_SHUFFLE_WRITE_RECORDS)),
+                       BYTES(bytes));
         draft_evidence(draft, "Write time", "%s of run time", SHARE(share));
         draft_fix(draft, "narrow", FIX_OPERATOR,
                   grows ? "Shuffle before the rows multiply" : "Filter and select before the shuffle",
@@ -191,7 +194,7 @@ void check_heavy_shuffle(struct checker *checker)
 void check_poor_locality(struct checker *checker)
 {
     EACH_STAGE (stage, checker->analysis) {
-        if (stage->totals.sum[TASK_INPUT_BYTES] <= 0 || stage->totals.succeeded < 2 * FEWEST_TASKS_A_SIDE)
+        if (stage_sum(stage, TASK_INPUT_BYTES) <= 0 || stage_successes(stage) < 2 * FEWEST_TASKS_A_SIDE)
             continue;
         /* On an object store no task is ever near its data, so there is nothing to compare with. */
         int_vec near = {0};
@@ -208,13 +211,13 @@ void check_poor_locality(struct checker *checker)
         int64_t far_ms = comparable ? median(&far) : 0;
         vec_free(&near);
         vec_free(&far);
-        if (ratio(far_count, stage->totals.succeeded) < checker->limit[LOCALITY_SHARE] ||
+        if (ratio(far_count, stage_successes(stage)) < checker->limit[LOCALITY_SHARE] ||
             ratio(far_ms, near_ms) < checker->limit[LOCALITY_SLOWDOWN])
             continue;
         struct draft *draft = draft_new(checker, stage, NULL);
         int64_t wait_ms = setting_number(checker->run, 0, "spark.locality.wait");
         draft->it.cost_ms = scale(
-            draft->it.cost_ms, ratio(scale(far_ms - near_ms, (double)far_count), stage->totals.sum[TASK_DURATION_MS]));
+            draft->it.cost_ms, ratio(scale(far_ms - near_ms, (double)far_count), stage_sum(stage, TASK_DURATION_MS)));
         draft_spare(draft, stage, scale(far_ms - near_ms, 0.7 * (double)far_count));
         draft_basis(draft, IF_IT_APPLIES,
                     "The estimate replays the run with most non-local tasks as quick as the local ones.");
@@ -222,7 +225,7 @@ void check_poor_locality(struct checker *checker)
         draft->it.summary =
             SAY("%s tasks of stage %s were not local to their data. They typically took %s, while local tasks took %s.",
                 NUMBER(far_count), ID(stage->id), MS(far_ms), MS(near_ms));
-        draft_evidence(draft, "Non-local tasks", "%s of %s", NUMBER(far_count), NUMBER(stage->totals.succeeded));
+        draft_evidence(draft, "Non-local tasks", "%s of %s", NUMBER(far_count), NUMBER(stage_successes(stage)));
         draft_evidence(draft, "Locality wait", "%s", MS(wait_ms));
         draft_fix(draft, "spread", FIX_DATA, "Spread the data, or wait longer for a local slot",
                   "Spread the files or the cache over the hosts that run executors.");

@@ -43,15 +43,20 @@ static unsigned roles_named(const char *full_name)
     return 0;
 }
 
+/* A kind's roles are kept with these. */
+enum { IS_READ = 1 << 30, IN_NS = 1 << 29 };
+
+static unsigned read_kind(const struct run *run, const struct metric *metric)
+{
+    struct metric_kind *kind = metric_kind(run, metric);
+    if (!kind->roles)
+        kind->roles = roles_named(kind->name) | IS_READ | (metric_unit(kind) == UNIT_NS ? IN_NS : 0);
+    return kind->roles;
+}
+
 unsigned metric_roles(const struct run *run, const struct metric *metric)
 {
-    uint64_t key = reading_key(READ_METRIC, metric->name, NULL);
-    const unsigned *kept = reading_recall(run->readings, key);
-    if (kept)
-        return *kept;
-    unsigned roles = roles_named(metric->name);
-    reading_keep(run->readings, key, &roles, sizeof roles);
-    return roles;
+    return read_kind(run, metric) & ~(unsigned)(IS_READ | IN_NS);
 }
 
 int64_t node_metric(const struct run *run, const struct node *node, unsigned roles)
@@ -59,25 +64,25 @@ int64_t node_metric(const struct run *run, const struct node *node, unsigned rol
     int64_t total = NONE;
     for (int64_t i = 0; node && i < node->metric_count; i++) {
         const struct metric *metric = &run->metrics.at[node->metric + i];
-        if (known(metric->total) && metric_roles(run, metric) & roles)
-            total = add_known(total, metric_unit(metric) == UNIT_NS ? metric->total / NS_PER_MS : metric->total);
+        if (known(metric->total) && read_kind(run, metric) & roles)
+            total = add_known(total, read_kind(run, metric) & IN_NS ? metric->total / NS_PER_MS : metric->total);
     }
     return total;
 }
 
-enum unit metric_unit(const struct metric *metric)
+enum unit metric_unit(const struct metric_kind *kind)
 {
     static const struct {
         const char *type;
         enum unit unit;
     } units[] = {{"sum", UNIT_COUNT}, {"size", UNIT_BYTES}, {"timing", UNIT_MS}, {"nsTiming", UNIT_NS}};
     EACH_OF (row, units)
-        if (text_is(metric->type, row->type))
+        if (text_is(kind->type, row->type))
             return row->unit;
     return UNIT_TEXT;
 }
 
-bool metric_is_average(const struct metric *metric)
+bool metric_is_average(const struct metric_kind *kind)
 {
-    return text_is(metric->type, "average");
+    return text_is(kind->type, "average");
 }

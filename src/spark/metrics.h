@@ -34,6 +34,6 @@ unsigned metric_roles(const struct run *run, const struct metric *metric);
  * `node` may be NULL. */
 int64_t node_metric(const struct run *run, const struct node *node, unsigned roles);
 /* How to show a metric's total: UNIT_TEXT where a total means nothing, as for averages and plug-ins' own types. */
-enum unit metric_unit(const struct metric *metric);
+enum unit metric_unit(const struct metric_kind *kind);
 
-bool metric_is_average(const struct metric *metric);
+bool metric_is_average(const struct metric_kind *kind);

@@ -88,7 +88,7 @@ void fix_row_finish(struct arena *arena, struct fix_row *row)
 bool rows_put(const struct rows *rows, int64_t position, const void *item, struct error *err)
 {
     struct buffer sql = {0};
-    buffer_printf(&sql, "REPLACE INTO %s (%s, position, ", rows->table, rows->owner_column);
+    buffer_printf(&sql, "REPLACE INTO %s (%s, position", rows->table, rows->owner_column);
     add_column_names(&sql, &rows->fields);
     buffer_put(&sql, ") VALUES (?, ?");
     buffer_repeat(&sql, ", ?", (int)rows->fields.n);
@@ -105,7 +105,7 @@ bool rows_put(const struct rows *rows, int64_t position, const void *item, struc
 sqlite3_stmt *rows_select(const struct rows *rows, int64_t position, struct error *err)
 {
     struct buffer sql = {0};
-    buffer_put(&sql, "SELECT ");
+    buffer_put(&sql, "SELECT position");
     add_column_names(&sql, &rows->fields);
     buffer_printf(&sql, " FROM %s WHERE %s = ?1 AND (?2 IS NULL OR position = ?2) ORDER BY position, rowid",
                   rows->table, rows->owner_column);
@@ -116,5 +116,5 @@ sqlite3_stmt *rows_select(const struct rows *rows, int64_t position, struct erro
 
 bool rows_read(const struct rows *rows, sqlite3_stmt *row, void *item, struct arena *arena)
 {
-    return read_fields(row, 0, &rows->fields, item, NULL, arena, &(struct shared_texts){0});
+    return read_fields(row, 1, &rows->fields, item, NULL, arena, &(struct shared_texts){0});
 }

@@ -5,12 +5,10 @@
 
 enum { ROWS_PER_STATEMENT = 16 };
 
-/* Set the members before `statements`, and zero the rest. */
 struct inserter {
     struct store *store;
-    const char *table;
-    field_vec fields; /* taken over */
-    size_t item_size;
+    struct record record;
+    field_vec total_fields;
     struct shared_texts *shared;
     bool has_places; /* an item starts with the number to add to the key, in place of its position */
     struct prepared_insert {
@@ -18,6 +16,9 @@ struct inserter {
         int64_t *numbers; /* what each parameter is bound to: most need no binding from one use to the next */
     } statements[2];      /* for one row, and for many */
 };
+
+/* `shared` may be NULL for a record with no shared text. */
+struct inserter inserter_of(struct store *store, const struct record *record, struct shared_texts *shared);
 
 /* The rows get keys from `key` up. Call it inside a transaction. */
 bool insert_items(struct inserter *inserter, int64_t key, const void *items, size_t count, struct error *err);

@@ -31,9 +31,11 @@ bool load_items(struct store *store, const struct record *record, int64_t import
                 struct item_home home, struct error *err)
 {
     field_vec fields = record_fields(record);
+    field_vec total_fields = record_total_fields(record);
     struct buffer sql = {0};
-    buffer_put(&sql, "SELECT ");
+    buffer_put(&sql, "SELECT key");
     add_column_names(&sql, &fields);
+    add_column_names(&sql, &total_fields);
     buffer_printf(&sql, " FROM %s WHERE key >= ? AND key < ? ORDER BY key", record->table);
     sqlite3_stmt *row = db_prepare(store, err, sql.at, "ii", import, import + KEYS_PER_IMPORT);
     struct run *owner = home.arena == &home.run->arena ? home.run : NULL;
@@ -41,10 +43,14 @@ bool load_items(struct store *store, const struct record *record, int64_t import
     while (db_next(store, row, &ok, err)) {
         items->at = grow_array(items->at, &items->room, items->n + 1, record->item_size);
         void *item = memset(items->at + items->n++ * record->item_size, 0, record->item_size);
-        ok = read_fields(row, 0, &fields, item, owner, home.arena, home.shared) || fail_damaged(store, home.run, err);
+        ok = read_fields(row, 1, &fields, item, owner, home.arena, home.shared) || fail_damaged(store, home.run, err);
+        if (total_fields.n)
+            read_fields(row, 1 + (int)fields.n, &total_fields,
+                        *record_kept_totals(record, item) = totals_copy(totals_blank()), NULL, NULL, NULL);
     }
     vec_free(&sql);
     vec_free(&fields);
+    vec_free(&total_fields);
     return ok;
 }
 
@@ -53,11 +59,13 @@ static bool load_rows(struct store *store, int64_t import, struct run *run, cons
 {
     struct shared_texts shared = {0};
     bool ok = load_texts(store, import, run, &shared, err) && load_settings(store, import, run, err);
-    for (size_t i = 0; ok && i < fact_record_count; i++) {
+    EACH_RECORD (record) {
         struct any_vec items = {0};
-        ok = loads_on(progress, i, fact_record_count, err) &&
-             load_items(store, &fact_records[i], import, &items, (struct item_home){run, &run->arena, &shared}, err);
-        record_set_items(&fact_records[i], run, items);
+        if (!ok || !record->has_own_rows)
+            continue;
+        ok = loads_on(progress, (size_t)(record - fact_records), fact_record_count, err) &&
+             load_items(store, record, import, &items, (struct item_home){run, &run->arena, &shared}, err);
+        record_set_items(record, run, items);
     }
     ok = ok && load_plans(store, import, run, &shared, err);
     shared_texts_free(&shared);
@@ -71,7 +79,7 @@ struct stage_tasks {
 
 typedef VEC(struct stage_tasks) stage_tasks_vec;
 
-static bool load_tasks(struct store *store, int64_t import, const struct run *run, stage_tasks_vec *loaded,
+static bool load_tasks(struct store *store, int64_t import, struct run *run, stage_tasks_vec *loaded,
                        const struct progress *progress, struct error *err)
 {
     sqlite3_stmt *row = db_prepare(store, err, "SELECT key, tasks FROM packed_tasks WHERE key >= ? AND key < ?", "ii",
@@ -80,13 +88,15 @@ static bool load_tasks(struct store *store, int64_t import, const struct run *ru
     for (size_t done = 0; db_next(store, row, &ok, err);) {
         size_t place = (size_t)(db_column_number(row, 0) - import);
         bool is_bundle = place >= FIRST_BUNDLE;
-        struct unpacker bytes = {db_column_bytes(row, 1)};
+        struct slice column = db_column_bytes(row, 1);
+        unsigned char *kept = arena_copy(&run->arena, column.at, column.n, 1);
+        struct unpacker bytes = {column};
         ok = loads_on(progress, done, (size_t)run->info.task_count, err);
         for (; ok && bytes.rest.n; done += vec_last(loaded)->tasks.n) {
             vec_push(loaded, (struct stage_tasks){is_bundle ? unpack_varint(&bytes) : place});
             size_t length = is_bundle ? unpack_count(&bytes, bytes.rest.n) : bytes.rest.n;
             ok = (length && length <= bytes.rest.n &&
-                  tasks_unpack(&vec_last(loaded)->tasks, (struct slice){bytes.rest.at, length})) ||
+                  tasks_unpack(&vec_last(loaded)->tasks, kept + column.n - bytes.rest.n, length)) ||
                  fail_damaged(store, run, err);
             bytes.rest = slice_from(bytes.rest, ok ? length : 0);
         }
@@ -126,10 +136,15 @@ static bool is_consistent(const struct run *run)
               within(node->metric, node->metric_count, run->metrics.n) &&
               (!known(node->parent) || within(node->parent, 1, (size_t)index));
     }
+    EACH (kind, run->metric_kinds)
+        ok &= kind->name != NULL;
     EACH (metric, run->metrics)
-        ok &= metric->name != NULL;
+        ok &=
+            within(metric->kind, 1, run->metric_kinds.n) &&
+            (!metric->stages || (within((int64_t)metric->stages - 1, 1, run->stage_lists.n) &&
+                                 within(metric->stages, run->stage_lists.at[metric->stages - 1], run->stage_lists.n)));
     EACH (executor, run->executors)
-        ok &= executor->id && executor->task_cpus > 0;
+        ok &= executor->id && executor->totals && executor->task_cpus > 0;
     EACH (setting, run->settings)
         ok &= setting->key && setting->value;
     return ok;
@@ -141,12 +156,13 @@ bool load_body(struct store *store, int64_t import, struct run *run, const struc
     assert(db_in_transaction(store) && !run->stages.n);
     if (!loads_on(progress, 0, run_weight(&run->info), err))
         return false;
-
     stage_tasks_vec tasks = {0};
     struct image_recall *recall = image_begin_recall(store, run);
     bool ok = load_tasks(store, import, run, &tasks, progress, err);
     *has_image = image_end_recall(recall);
     ok = ok && (*has_image || load_rows(store, import, run, progress, err));
     bool sound = attach_tasks(run, &tasks) && is_consistent(run);
+    for (size_t i = 0; !*has_image && i < run->stages.n; i++)
+        stage_shed_totals(&run->stages.at[i]);
     return ok && (sound || fail_damaged(store, run, err));
 }

@@ -57,7 +57,7 @@ static int64_t share_rows(struct plan_rows *rows, size_t table, const void *item
     return (int64_t)map_get(&rows->first_at, key);
 }
 
-static void add_figures(struct buffer *json, const struct metric *metric)
+static void add_figures(struct buffer *json, const struct run *run, const struct metric *metric)
 {
     buffer_put(json, json->n > 1 ? "," : "");
     buffer_put(json, known(metric->total) ? "[" : "null");
@@ -67,7 +67,7 @@ static void add_figures(struct buffer *json, const struct metric *metric)
     buffer_put(json, ",");
     buffer_add_number(json, metric->largest);
     buffer_put(json, ",");
-    buffer_add_ids(json, metric->stage_ids);
+    buffer_add_ids(json, metric_stages(run, metric));
     buffer_put(json, "]");
 }
 
@@ -82,9 +82,9 @@ static void add_plan(struct plan_rows *rows, const struct run *run, const struct
         vec_push(&rows->nodes, (struct node_row){node > root ? node->parent - plan.first_node : NONE, node->size,
                                                  node->name, node->text, node->metadata});
         for (int64_t i = node->metric; i < node->metric + node->metric_count; i++) {
-            vec_push(&rows->metrics,
-                     (struct metric_row){node - root, run->metrics.at[i].name, run->metrics.at[i].type});
-            add_figures(&rows->figures, &run->metrics.at[i]);
+            const struct metric_kind *kind = metric_kind(run, &run->metrics.at[i]);
+            vec_push(&rows->metrics, (struct metric_row){node - root, kind->name, kind->type});
+            add_figures(&rows->figures, run, &run->metrics.at[i]);
         }
     }
     buffer_put(&rows->figures, "]");
@@ -117,8 +117,8 @@ bool save_plans(struct store *store, int64_t import, const struct run *run, stru
         const void *items[TABLES] = {rows.plans.at, rows.nodes.at, rows.metrics.at};
         size_t *counts[TABLES] = {&rows.plans.n, &rows.nodes.n, &rows.metrics.n};
         for (size_t i = 0; ok && i < TABLES; i++) {
-            struct inserter inserter = {store,  tables[i].table, record_fields(&tables[i]), tables[i].item_size,
-                                        shared, i == PLANS};
+            struct inserter inserter = inserter_of(store, &tables[i], shared);
+            inserter.has_places = i == PLANS;
             ok = insert_all(inserter, import + (i == PLANS ? 0 : rows.saved[i]), items[i], *counts[i], progress, err);
             rows.saved[i] += (int64_t)*counts[i];
             *counts[i] = 0;
@@ -140,8 +140,12 @@ static struct metric read_metric(struct run *run, const struct metric_row *row, 
     const cJSON *ids = cJSON_GetArrayItem(figures, 2);
     EACH_JSON (id, ids)
         vec_push(&stages, figure(id));
-    struct metric metric = {row->name, row->type, figure(cJSON_GetArrayItem(figures, 0)),
-                            figure(cJSON_GetArrayItem(figures, 1)), run_keep_ids(run, &stages)};
+    struct ids wanted = {stages.at, stages.n};
+    const struct metric *before = run->metrics.n ? vec_last(&run->metrics) : NULL;
+    struct metric metric = {figure(cJSON_GetArrayItem(figures, 0)), figure(cJSON_GetArrayItem(figures, 1)),
+                            run_keep_metric_kind(run, row->name, row->type),
+                            before && ids_equal(metric_stages(run, before), wanted) ? before->stages
+                                                                                    : run_keep_stage_list(run, wanted)};
     vec_free(&stages);
     return metric;
 }
@@ -160,10 +164,9 @@ static bool read_plan(struct run *run, const struct plan_row *plan, struct any_v
         const struct node_row *row = (const struct node_row *)(const void *)nodes.at + plan->nodes + i;
         struct node node = {plan->query_id,
                             known(row->parent) ? add_known(MIN(row->parent, plan->size), plan->first_node) : NONE,
-                            row->size,
-                            (int64_t)run->metrics.n,
-                            0,
-                            row->name,
+                            (int32_t)CLAMP(row->size, 0, INT32_MAX),
+                            (int32_t)run->metrics.n,
+                            .name = row->name,
                             row->text,
                             row->metadata};
         for (; figures && metric < metrics.n && metric_rows[metric].node == i;

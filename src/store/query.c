@@ -19,9 +19,9 @@ struct execution {
 
 static const char *inner_table_named(const char *name)
 {
-    for (size_t i = 0; i < all_record_count; i++)
-        if (text_is(fact_records[i].table, name))
-            return fact_records[i].table;
+    EACH_RECORD (record)
+        if (text_is(record->table, name))
+            return record->table;
     static const char *const others[] = {"task", "finding"};
     EACH_OF (other, others)
         if (text_is(*other, name))

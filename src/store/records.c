@@ -1,8 +1,8 @@
 #include "store/records.h"
 
 /* clang-format off */
-#define RECORD(table, fields, type, member, totals) \
-    {table, fields, COUNT(fields), sizeof(struct type), offsetof(struct run, member), totals}
+#define RECORD(table, fields, type, member, ...) \
+    {table, fields, COUNT(fields), sizeof(struct type), offsetof(struct run, member), __VA_ARGS__}
 /* clang-format on */
 
 static const struct field info_fields[] = {TEXT(run_info, source),        TEXT(run_info, app_id),
@@ -52,12 +52,14 @@ static const struct field query_fields[] = {
     NUM(query, plan),         NUM(query, plan_size),  SHARED(query, description),
     SHARED(query, details),   TEXT(query, failure),   IDS(query, job_ids)};
 
-static const struct field node_fields[] = {NUM(node, query_id), NUM(node, parent),       NUM(node, size),
-                                           NUM(node, metric),   NUM(node, metric_count), SHARED(node, name),
+static const struct field node_fields[] = {NUM(node, query_id), NUM(node, parent),         SMALL(node, size),
+                                           SMALL(node, metric), SMALL(node, metric_count), SHARED(node, name),
                                            SHARED(node, text),  SHARED(node, metadata)};
 
-static const struct field metric_fields[] = {SHARED(metric, name), SHARED(metric, type), NUM(metric, total),
-                                             NUM(metric, largest), IDS(metric, stage_ids)};
+static const struct field metric_fields[] = {NUM(metric, total), NUM(metric, largest), SMALL(metric, kind),
+                                             SMALL(metric, stages)};
+static const struct field metric_kind_fields[] = {SHARED(metric_kind, name), SHARED(metric_kind, type)};
+static const struct field stage_list_fields[] = {{"number", FIELD_NUMBER}};
 
 static const struct field rdd_fields[] = {NUM(rdd, id),
                                           NUM(rdd, partitions),
@@ -98,22 +100,22 @@ static const struct field setting_fields[] = {NUM(setting, set), TEXT(setting, s
 const struct record info_record = RECORD("import", info_fields, run_info, info, 0);
 
 const struct record fact_records[] = {
-    RECORD("job", job_fields, job, jobs, 0),
-    RECORD("stage", stage_fields, stage, stages, offsetof(struct stage, totals)),
-    RECORD("executor", executor_fields, executor, executors, offsetof(struct executor, totals)),
-    RECORD("query", query_fields, query, queries, 0),
-
-    RECORD("rdd", rdd_fields, rdd, rdds, 0),
-    RECORD("block_update", block_fields, block_update, block_updates, 0),
-    RECORD("failure", failure_fields, failure, failures, 0),
-    RECORD("stream", stream_fields, stream_query, streams, 0),
-    RECORD("batch", batch_fields, batch, batches, 0),
+    RECORD("job", job_fields, job, jobs, 0, true),
+    RECORD("stage", stage_fields, stage, stages, offsetof(struct stage, kept_totals), true),
+    RECORD("executor", executor_fields, executor, executors, offsetof(struct executor, totals), true),
+    RECORD("query", query_fields, query, queries, 0, true),
+    RECORD("rdd", rdd_fields, rdd, rdds, 0, true),
+    RECORD("block_update", block_fields, block_update, block_updates, 0, true),
+    RECORD("failure", failure_fields, failure, failures, 0, true),
+    RECORD("stream", stream_fields, stream_query, streams, 0, true),
+    RECORD("batch", batch_fields, batch, batches, 0, true),
     RECORD("node", node_fields, node, nodes, 0),
     RECORD("metric", metric_fields, metric, metrics, 0),
+    RECORD("metric_kind", metric_kind_fields, metric_kind, metric_kinds, 0),
+    {"stage_list", stage_list_fields, COUNT(stage_list_fields), sizeof(int64_t), offsetof(struct run, stage_lists)},
     RECORD("setting", setting_fields, setting, settings, 0),
 };
-const size_t all_record_count = COUNT(fact_records);
-const size_t fact_record_count = COUNT(fact_records) - 3;
+const size_t fact_record_count = COUNT(fact_records);
 
 static void add_number(field_vec *fields, const char *column, size_t offset)
 {
@@ -125,23 +127,39 @@ field_vec record_fields(const struct record *record)
     field_vec fields = {0};
     for (size_t i = 0; i < record->field_count; i++)
         vec_push(&fields, record->fields[i]);
-    size_t totals = record->totals_offset;
-    if (!totals)
-        return fields;
-    add_number(&fields, "tasks_succeeded", totals + offsetof(struct totals, succeeded));
-    add_number(&fields, "tasks_failed", totals + offsetof(struct totals, failed));
-    add_number(&fields, "tasks_killed", totals + offsetof(struct totals, killed));
-    for (size_t i = FIRST_METRIC; i < TASK_FIELD_COUNT; i++)
-        add_number(&fields, task_fields[i].key, totals + offsetof(struct totals, sum) + i * sizeof(int64_t));
-    for (size_t i = 0; i < PEAK_COUNT; i++)
-        add_number(&fields, peak_keys[i], totals + offsetof(struct totals, peak) + i * sizeof(int64_t));
     return fields;
+}
+
+field_vec record_total_fields(const struct record *record)
+{
+    field_vec fields = {0};
+    if (!record->totals_offset)
+        return fields;
+    add_number(&fields, "tasks_succeeded", offsetof(struct totals, succeeded));
+    add_number(&fields, "tasks_failed", offsetof(struct totals, failed));
+    add_number(&fields, "tasks_killed", offsetof(struct totals, killed));
+    for (size_t i = FIRST_METRIC; i < TASK_FIELD_COUNT; i++)
+        add_number(&fields, task_fields[i].key, offsetof(struct totals, sum) + i * sizeof(int64_t));
+    for (size_t i = 0; i < PEAK_COUNT; i++)
+        add_number(&fields, peak_keys[i], offsetof(struct totals, peak) + i * sizeof(int64_t));
+    return fields;
+}
+
+struct totals record_totals(const struct record *record, const void *item)
+{
+    const struct totals *kept = *(struct totals *const *)(const void *)((const char *)item + record->totals_offset);
+    return kept ? *kept : stage_totals(item);
+}
+
+struct totals **record_kept_totals(const struct record *record, void *item)
+{
+    return (struct totals **)(void *)((char *)item + record->totals_offset);
 }
 
 void add_column_names(struct buffer *sql, const field_vec *fields)
 {
     EACH (field, *fields)
-        buffer_printf(sql, "%s%s", field == fields->at ? "" : ", ", field->column);
+        buffer_printf(sql, ", %s", field->column);
 }
 
 struct any_vec record_items(const struct record *record, const struct run *run)
@@ -154,6 +172,15 @@ struct any_vec record_items(const struct record *record, const struct run *run)
 void record_set_items(const struct record *record, struct run *run, struct any_vec items)
 {
     memcpy((char *)run + record->vec_offset, &items, sizeof items);
+}
+
+void record_drop_items(const struct record *record, struct run *run)
+{
+    struct any_vec items = record_items(record, run);
+    for (size_t i = 0; record->totals_offset && i < items.n; i++)
+        free(*record_kept_totals(record, items.at + i * record->item_size));
+    free(items.at);
+    record_set_items(record, run, (struct any_vec){0});
 }
 
 int64_t share_text(struct shared_texts *shared, const char *text)
@@ -260,9 +287,7 @@ bool read_fields(sqlite3_stmt *statement, int first, const field_vec *fields, vo
         void *member = (char *)item + field->offset;
         int column = first + (int)(field - fields->at);
         switch (field->kind) {
-        case FIELD_NUMBER:
-            *(int64_t *)member = db_column_number(statement, column);
-            break;
+
         case FIELD_TEXT:
             *(const char **)member = owner ? run_keep_text(owner, db_column_text(statement, column))
                                            : db_keep_text(statement, column, arena);
@@ -276,6 +301,8 @@ bool read_fields(sqlite3_stmt *statement, int first, const field_vec *fields, vo
         case FIELD_IDS:
             *(struct ids *)member = read_ids(db_column_text(statement, column), arena);
             break;
+        default:
+            *(int64_t *)member = db_column_number(statement, column);
         }
     }
     return ok;

@@ -8,6 +8,7 @@
 
 enum field_kind {
     FIELD_NUMBER,
+    FIELD_SMALL, /* an int32_t, which only images have */
     FIELD_TEXT,
     FIELD_SHARED_TEXT, /* one that many items repeat: the column holds its place among the import's texts */
     FIELD_IDS,
@@ -26,6 +27,7 @@ struct field {
 #define NUMBER_AS(type, member, column) {column, FIELD_NUMBER, offsetof(struct type, member), NULL, 0}
 #define TEXT_AS(type, member, column) {column, FIELD_TEXT, offsetof(struct type, member), NULL, 0}
 #define NUM(type, member) NUMBER_AS(type, member, #member)
+#define SMALL(type, member) {#member, FIELD_SMALL, offsetof(struct type, member), NULL, 0}
 #define TEXT(type, member) TEXT_AS(type, member, #member)
 #define SHARED(type, member) {#member, FIELD_SHARED_TEXT, offsetof(struct type, member), NULL, 0}
 #define IDS(type, member) {#member, FIELD_IDS, offsetof(struct type, member), NULL, 0}
@@ -39,19 +41,27 @@ struct record {
     size_t field_count;
     size_t item_size;
     size_t vec_offset;    /* of its array within struct run */
-    size_t totals_offset; /* of a struct totals, whose columns follow the fields; 0 if it has none */
+    size_t totals_offset; /* of a pointer to totals, whose columns follow the fields; 0 if it has none */
+    bool has_own_rows;    /* one for each item. The tables hold the others in forms that repeats share */
 };
 
 extern const struct record info_record;
-/* The first `fact_record_count` are a row for each item. The tables hold the rest in forms that repeats share. */
 extern const struct record fact_records[];
-extern const size_t fact_record_count, all_record_count;
+extern const size_t fact_record_count;
+
+#define EACH_RECORD(record)                                                                                            \
+    for (const struct record *(record) = fact_records; (record) < fact_records + fact_record_count; (record)++)
 
 typedef VEC(struct field) field_vec;
 
-/* The record's fields, those of its totals included. The caller frees them. */
+/* The caller frees these. The second are members of a struct totals, and are none for a record that has none. */
 field_vec record_fields(const struct record *record);
-/* Adds "a, b, c". */
+field_vec record_total_fields(const struct record *record);
+/* Of an item of a record that has totals. Only a stage may keep none, and this then adds them up. */
+struct totals record_totals(const struct record *record, const void *item);
+/* Where it keeps them. */
+struct totals **record_kept_totals(const struct record *record, void *item);
+/* Adds ", a, b, c". */
 void add_column_names(struct buffer *sql, const field_vec *fields);
 
 /* The rows of the table `text`, in order. Empty when zeroed. */
@@ -97,6 +107,8 @@ struct any_vec {
 
 struct any_vec record_items(const struct record *record, const struct run *run);
 void record_set_items(const struct record *record, struct run *run, struct any_vec items);
+/* Frees them, with their totals. They must have no tasks yet. */
+void record_drop_items(const struct record *record, struct run *run);
 
 /* In load.c. */
 bool fail_damaged(struct store *store, const struct run *run, struct error *err);

@@ -8,7 +8,7 @@ static sqlite3_stmt *select_infos(struct store *store, const field_vec *fields, 
                                   struct error *err)
 {
     struct buffer sql = {0};
-    buffer_put(&sql, "SELECT run.id, label, note, import.id, ");
+    buffer_put(&sql, "SELECT run.id, label, note, import.id");
     add_column_names(&sql, fields);
     buffer_printf(&sql, " FROM run JOIN import ON import.id = run.import WHERE %s ORDER BY start_ms DESC, run.id DESC",
                   filter);
@@ -72,7 +72,7 @@ struct run *store_load(struct store *store, int64_t id, const struct progress *p
         run_free(run);
         return NULL;
     }
-    if (!has_image)
+    if (!has_image && image_is_worth_keeping(run))
         image_keep(store, run);
     run_index(run);
     classify_nodes(run);

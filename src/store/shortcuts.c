@@ -24,6 +24,7 @@ struct unpacker shortcut_recall(struct store *store, struct shortcut shortcut, s
 {
     sqlite3_stmt *row = prepare(store, "SELECT rowid FROM shortcut WHERE run = ? AND kind = ? AND key = ?", shortcut);
     sqlite3_blob *blob = NULL;
+    kept->n = 0;
     /* As a blob, since a column would be copied twice. */
     if (row && sqlite3_step(row) == SQLITE_ROW &&
         sqlite3_blob_open(store->db, "main", "shortcut", "bytes", db_column_number(row, 0), 0, &blob) == SQLITE_OK) {
@@ -36,24 +37,15 @@ struct unpacker shortcut_recall(struct store *store, struct shortcut shortcut, s
     return unpack_sealed((struct slice){kept->at, kept->n});
 }
 
-void shortcut_keep(struct store *store, struct shortcut shortcut, struct buffer *bytes)
+bool shortcut_keep(struct store *store, struct shortcut shortcut, struct buffer *bytes)
 {
-    struct error ignored;
     pack_seal(bytes);
     sqlite3_stmt *statement = prepare(store, "REPLACE INTO shortcut VALUES (?, ?, ?, ?)", shortcut);
-    sqlite3_blob *blob = NULL;
     sqlite3_busy_timeout(store->db, 0);
-    /* Through a blob, since a bound value would be copied. One that is left as zeros fails its checksum. */
-    if (statement && bytes->n <= INT32_MAX && db_script(store, "SAVEPOINT shortcut", &ignored)) {
-        if (sqlite3_bind_zeroblob64(statement, 4, bytes->n) == SQLITE_OK && db_execute(store, statement, &ignored) &&
-            sqlite3_blob_open(store->db, "main", "shortcut", "bytes", sqlite3_last_insert_rowid(store->db), 1, &blob) ==
-                SQLITE_OK)
-            sqlite3_blob_write(blob, bytes->at, (int)bytes->n, 0);
-        sqlite3_blob_close(blob);
-        if (!db_script(store, "RELEASE shortcut", &ignored))
-            db_script(store, "ROLLBACK", &ignored);
-    }
+    bool kept = statement && sqlite3_bind_blob64(statement, 4, bytes->at, bytes->n, SQLITE_STATIC) == SQLITE_OK &&
+                db_execute(store, statement, &(struct error){0});
     sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
     sqlite3_finalize(statement);
     vec_free(bytes);
+    return kept;
 }

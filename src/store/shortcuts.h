@@ -5,10 +5,11 @@
 #include "base/packing.h"
 #include "store/store.h"
 
-enum shortcut_kind { SHORTCUT_IMAGE, SHORTCUT_ACCOUNT };
+/* An image has many pieces, whose kinds count up. */
+enum { SHORTCUT_IMAGE, SHORTCUT_ACCOUNT, SHORTCUT_FIRST_PIECE };
 
 struct shortcut {
-    enum shortcut_kind kind; /* a run has one of each at most */
+    size_t kind; /* a run has one of each at most */
     const struct run_info *run;
 };
 
@@ -17,5 +18,5 @@ int64_t shortcut_version(const struct run_info *run, uint64_t variant);
 
 /* Reads from `kept`, which the caller frees. It starts out damaged if there is no such shortcut. */
 struct unpacker shortcut_recall(struct store *store, struct shortcut shortcut, struct buffer *kept);
-/* Frees the bytes. Keeps nothing if the store is busy, full or read-only. */
-void shortcut_keep(struct store *store, struct shortcut shortcut, struct buffer *bytes);
+/* Frees the bytes. False, with nothing kept, if the store is busy, full or read-only. */
+bool shortcut_keep(struct store *store, struct shortcut shortcut, struct buffer *bytes);

@@ -26,8 +26,8 @@ static bool delete_facts(struct store *store, int64_t import, struct error *err)
     bool ok = delete_settings(store, import, err);
     EACH_OF (table, tables)
         ok = ok && delete_keys(store, *table, import, err);
-    for (size_t i = 0; ok && i < fact_record_count; i++)
-        ok = delete_keys(store, fact_records[i].table, import, err);
+    EACH_RECORD (record)
+        ok = ok && (!record->has_own_rows || delete_keys(store, record->table, import, err));
     return ok;
 }
 

@@ -31,6 +31,7 @@ struct task_writer {
     VEC(struct task_row) rows;
     struct buffer bundle;
     int64_t bundles;
+    struct field fields[1 + TASK_FIELD_COUNT];
     struct inserter inserter;
     bool failed;
     struct error error;
@@ -41,12 +42,12 @@ struct task_writer *task_writer_new(struct store *store, int64_t import)
     struct task_writer *writer = xcalloc(1, sizeof *writer);
     writer->store = store;
     writer->import = import;
-    writer->inserter = (struct inserter){.store = store, .table = "task", .item_size = sizeof(struct task_row)};
-    vec_push(&writer->inserter.fields, (struct field){.column = "stage"});
+    writer->fields[0] = (struct field)NUM(task_row, stage);
     for (size_t i = 0; i < TASK_FIELD_COUNT; i++)
-        vec_push(&writer->inserter.fields,
-                 (struct field){.column = task_fields[i].key,
-                                .offset = offsetof(struct task_row, task) + i * sizeof(int64_t)});
+        writer->fields[1 + i] =
+            (struct field){task_fields[i].key, FIELD_NUMBER, offsetof(struct task_row, task) + i * sizeof(int64_t)};
+    writer->inserter = inserter_of(
+        store, &(struct record){"task", writer->fields, COUNT(writer->fields), sizeof(struct task_row)}, NULL);
     return writer;
 }
 
@@ -123,7 +124,6 @@ static void *save_taken(void *context)
     bool ok = db_begin(writer->store, err) &&
               insert_items(&writer->inserter, key, writer->rows.at, writer->rows.n, err) && insert_bundle(writer, err);
     writer->failed = !db_end(writer->store, ok, err);
-
     atomic_store(&writer->done, true);
     return NULL;
 }

@@ -3,7 +3,6 @@
 #include "base/aside.h"
 #include "store/image.h"
 #include "store/inserter.h"
-
 #include "store/task_writer.h"
 
 #include <unistd.h>
@@ -107,17 +106,17 @@ static bool write_facts(struct writer *writer, const struct run *run, const stru
 {
     struct shared_texts shared = {0};
     bool ok = true;
-    for (const struct record *record = fact_records; ok && record < fact_records + fact_record_count; record++) {
-        struct inserter inserter = {writer->store, record->table, record_fields(record), record->item_size, &shared};
+    EACH_RECORD (record) {
         struct any_vec items = record_items(record, run);
-        ok = insert_all(inserter, writer->import, items.at, items.n, progress, err);
+        if (ok && record->has_own_rows)
+            ok = insert_all(inserter_of(writer->store, record, &shared), writer->import, items.at, items.n, progress,
+                            err);
     }
     ok = ok && save_plans(writer->store, writer->import, run, &shared, progress, err);
-    if (ok) {
-        struct inserter inserter = {.store = writer->store, .table = "text", .item_size = sizeof *shared.all.at};
-        vec_push(&inserter.fields, (struct field){.column = "text", .kind = FIELD_TEXT});
-        ok = insert_all(inserter, writer->import, (const void *)shared.all.at, shared.all.n, progress, err);
-    }
+    static const struct field text_field = {"text", FIELD_TEXT};
+    static const struct record text_record = {"text", &text_field, 1, sizeof(const char *)};
+    ok = ok && insert_all(inserter_of(writer->store, &text_record, NULL), writer->import, (const void *)shared.all.at,
+                          shared.all.n, progress, err);
     shared_texts_free(&shared);
     return ok;
 }
@@ -207,7 +206,7 @@ static void save(void *context, const struct progress *progress)
                     db_begin(store, it->err) && save_settings(store, writer->import, it->run, it->err) &&
                         attach(writer, &it->run->info, it->is_new, it->err),
                     it->err);
-    if (it->ok && *it->is_new)
+    if (it->ok && *it->is_new && image_is_worth_keeping(it->run))
         image_keep(store, it->run);
 }
 

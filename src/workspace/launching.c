@@ -202,7 +202,7 @@ const char *launch_progress(const struct launched *launched, struct arena *arena
     EACH (stage, run->stages)
         active = stage->status == STAGE_ACTIVE && !active ? stage : active;
     const char *now = active ? arena_printf(arena, "; stage %s has finished %s of %s tasks", ID(active->id),
-                                            NUMBER(active->totals.succeeded), NUMBER(active->planned_tasks))
+                                            NUMBER(stage_successes(active)), NUMBER(active->planned_tasks))
                              : "";
     return arena_printf(arena, "%s: %s job%s done%s", time, NUMBER(done), plural(done), now);
 }

@@ -190,8 +190,8 @@ START_TEST(packed_tasks_read_back_exactly)
     }
     tasks_pack(&tasks, &packed);
     tasks_free(&tasks);
-    ck_assert(!tasks_unpack(&tasks, (struct slice){packed.at, packed.n - 1}));
-    ck_assert(tasks_unpack(&unpacked, (struct slice){packed.at, packed.n}) && unpacked.n == 300);
+    ck_assert(!tasks_unpack(&tasks, (unsigned char *)packed.at, packed.n - 1));
+    ck_assert(tasks_unpack(&unpacked, (unsigned char *)packed.at, packed.n) && unpacked.n == 300);
     seed = 7;
     for (size_t row = 0; row < unpacked.n; row++)
         ck_assert(memcmp(task_at(&unpacked, row).field, random_task(&seed).field, sizeof(struct task)) == 0);

@@ -173,9 +173,9 @@ START_TEST(a_cancelled_analysis_leaves_no_shortcut_and_a_cancelled_forget_the_wh
     struct error err = {0};
     ck_assert(workspace_context(console->workspace, id, &err));
     press_and_cancel(console, text_of(":open_%s Enter", ID(id)), 5);
-    ck_assert_int_eq(sql_directly("store", "SELECT count(*) FROM shortcut"), 0);
+    ck_assert_int_eq(sql_directly("store", "SELECT count(*) FROM shortcut WHERE kind < 2"), 0);
     user_presses("Enter");
-    ck_assert_int_eq(sql_directly("store", "SELECT count(*) FROM shortcut"), 1);
+    ck_assert_int_eq(sql_directly("store", "SELECT count(*) FROM shortcut WHERE kind < 2"), 1);
 
     int steps = 3;
     struct progress progress = cancel_after(&steps);

@@ -81,7 +81,7 @@ START_TEST(missing_events_are_counted_and_said)
     script_stage_end(&script, NULL);
     struct run *run = script_run(&script);
     ck_assert_int_eq(run->info.ends_without_start, 1);
-    ck_assert_int_eq(run->stages.at->totals.sum[TASK_RUN_MS], 30);
+    ck_assert_int_eq(stage_sum(run->stages.at, TASK_RUN_MS), 30);
     assert_warns(run, _i ? "2 tasks" : "1 task, stage or job end without a start");
 }
 END_TEST
@@ -150,7 +150,7 @@ START_TEST(absurd_numbers_give_no_nonsense)
     const struct stage *stage = run->stages.at;
     ck_assert_int_eq(task_get(&stage->tasks, 0, TASK_DURATION_MS), NONE);
     ck_assert_int_eq(task_get(&stage->tasks, 0, TASK_GC_MS), NONE);
-    ck_assert_int_eq(stage->totals.sum[TASK_INPUT_BYTES], LARGEST_SUM);
+    ck_assert_int_eq(stage_sum(stage, TASK_INPUT_BYTES), LARGEST_SUM);
     struct analysis *analysis = analysis_new(run, NULL, NULL);
     EACH_OF (ms, analysis->account.ms)
         ck_assert(*ms >= 0 && *ms <= analysis->account.duration_ms);

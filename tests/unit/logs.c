@@ -112,14 +112,16 @@ static bool same_tasks(const struct tasks *a, const struct tasks *b)
 
 static bool same_member(enum field_kind kind, const void *a, const void *b)
 {
-    const struct ids *ids[] = {a, b};
+
     const char *const *texts[] = {a, b};
     switch (kind) {
     case FIELD_TEXT:
     case FIELD_SHARED_TEXT:
         return *texts[0] == *texts[1] || text_is(*texts[0], *texts[1]);
     case FIELD_IDS:
-        return ids[0]->n == ids[1]->n && (!ids[0]->n || !memcmp(ids[0]->at, ids[1]->at, ids[0]->n * sizeof(int64_t)));
+        return ids_equal(*(const struct ids *)a, *(const struct ids *)b);
+    case FIELD_SMALL:
+        return *(const int32_t *)a == *(const int32_t *)b;
     default:
         return *(const int64_t *)a == *(const int64_t *)b;
     }
@@ -135,19 +137,40 @@ static void assert_same_items(const struct record *record, const char *a, const 
             if (!is_path && !same_member(field->kind, a + at, b + at))
                 ck_abort_msg("%s %zu differs in %s", record->table, i, field->column);
         }
+        size_t at = i * record->item_size;
+        if (record->totals_offset &&
+            memcmp(record_totals(record, a + at).sum, record_totals(record, b + at).sum, sizeof(struct totals)) != 0)
+            ck_abort_msg("%s %zu differs in its totals", record->table, i);
     }
     vec_free(&fields);
 }
 
+/* Two runs may number their kinds and lists differently. */
+static void assert_same_metrics(const struct run *run, const struct run *expected)
+{
+    ck_assert_uint_eq(run->metrics.n, expected->metrics.n);
+    EACH (metric, run->metrics) {
+        const struct metric *other = &expected->metrics.at[metric - run->metrics.at];
+        const struct metric_kind *kinds[] = {metric_kind(run, metric), metric_kind(expected, other)};
+        if (metric->total != other->total || metric->largest != other->largest ||
+            !same_member(FIELD_TEXT, &kinds[0]->name, &kinds[1]->name) ||
+            !same_member(FIELD_TEXT, &kinds[0]->type, &kinds[1]->type) ||
+            !ids_equal(metric_stages(run, metric), metric_stages(expected, other)))
+            ck_abort_msg("metric %td differs", metric - run->metrics.at);
+    }
+}
+
 void assert_same_facts(const struct run *run, const struct run *expected)
 {
-
-    for (const struct record *record = fact_records; record < fact_records + all_record_count; record++) {
+    EACH_RECORD (record) {
         struct any_vec items = record_items(record, run);
+        if (is_any(record->table, "metric|metric_kind|stage_list"))
+            continue;
         if (items.n != record_items(record, expected).n)
             ck_abort_msg("%zu of %s, not %zu", items.n, record->table, record_items(record, expected).n);
         assert_same_items(record, items.at, record_items(record, expected).at, items.n);
     }
+    assert_same_metrics(run, expected);
 }
 
 void assert_same_run(const struct run *run, const struct run *expected)

@@ -70,18 +70,18 @@ static void expect_stage(const struct run *run, const cJSON *theirs)
     const struct stage *stage = run_stage(run, json_integer(theirs, "stageId"), json_integer(theirs, "attemptId"));
     ck_assert_msg(stage, "%s lacks a stage", log_name);
     expect_status(stage_status_names[stage->status], theirs);
-    expect_member(stage->totals.succeeded, theirs, "numCompleteTasks");
-    expect_member(stage->totals.failed, theirs, "numFailedTasks");
-    expect_member(stage->totals.killed, theirs, "numKilledTasks");
+    expect_member(stage_successes(stage), theirs, "numCompleteTasks");
+    expect_member(stage_failures(stage), theirs, "numFailedTasks");
+    expect_member(stage_kills(stage), theirs, "numKilledTasks");
     const cJSON *summary = json_at(theirs, "taskSummary");
     summary = cJSON_IsObject(summary) ? summary : NULL;
     EACH_OF (metric, metrics) {
-        expect_member(stage->totals.sum[metric->field], theirs, metric->total);
+        expect_member(stage_sum(stage, metric->field), theirs, metric->total);
         if (summary)
             expect_quantiles(stage, metric->field, metric->group ? json_at(summary, metric->group) : summary,
                              metric->quantiles);
     }
-    if (summary && (size_t)stage->totals.succeeded == stage->tasks.n) {
+    if (summary && (size_t)stage_successes(stage) == stage->tasks.n) {
         expect_quantiles(stage, TASK_DURATION_MS, summary, "duration");
         expect_quantiles(stage, TASK_SCHEDULER_DELAY_MS, summary, "schedulerDelay");
     }
@@ -94,8 +94,8 @@ static void expect_executor(const struct run *run, const cJSON *theirs)
     const struct executor *executor = run_executor(run, slice_of(json_text(theirs, "id")));
     ck_assert_msg(executor, "%s lacks an executor", log_name);
     expect_member(executor->cores, theirs, "totalCores");
-    expect_member(executor->totals.succeeded, theirs, "completedTasks");
-    expect_member(executor->totals.failed, theirs, "failedTasks");
+    expect_member(executor->totals->succeeded, theirs, "completedTasks");
+    expect_member(executor->totals->failed, theirs, "failedTasks");
 }
 
 static bool has_operator(const struct run *run, int64_t query_id, const char *name, const char *rows)
@@ -179,7 +179,7 @@ START_TEST(where_the_server_is_wrong_the_true_value_shows)
     int_vec durations = {0};
     tasks_sorted(&run_stage(run, 0, 0)->tasks, TASK_DURATION_MS, &durations);
     ck_assert_int_eq(quantiles_of(&durations).at[Q_MIN], 500);
-    ck_assert_int_eq(run_executor(run, slice_of("1"))->totals.failed, 1);
+    ck_assert_int_eq(run_executor(run, slice_of("1"))->totals->failed, 1);
     ck_assert_int_eq(node_rows(run, run->nodes.at), 120);
     ck_assert_int_eq(run_duration_ms(&run->info), 800);
     vec_free(&durations);
@@ -201,10 +201,10 @@ START_TEST(a_stages_peak_is_that_of_its_executors_and_not_the_drivers)
                 "'Executor Metrics Updated':[{%s:900}}]}",
                 sample);
     struct run *run = script_run(&script);
-    ck_assert_int_eq(run_executor(run, slice_of("1"))->totals.peak[PEAK_HEAP], 700);
-    ck_assert_int_eq(run_executor(run, slice_of("driver"))->totals.peak[PEAK_HEAP], 900);
-    ck_assert_int_eq(run->stages.at[0].totals.peak[PEAK_HEAP], 700);
-    ck_assert_int_eq(run->stages.at[0].totals.peak[PEAK_DIRECT], NONE);
+    ck_assert_int_eq(run_executor(run, slice_of("1"))->totals->peak[PEAK_HEAP], 700);
+    ck_assert_int_eq(run_executor(run, slice_of("driver"))->totals->peak[PEAK_HEAP], 900);
+    ck_assert_int_eq(stage_totals(run->stages.at).peak[PEAK_HEAP], 700);
+    ck_assert_int_eq(stage_totals(run->stages.at).peak[PEAK_DIRECT], NONE);
     run_free(run);
 }
 END_TEST

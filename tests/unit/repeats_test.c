@@ -91,7 +91,7 @@ START_TEST(a_job_after_its_querys_end_adds_to_its_metrics)
     script_task(&script, .at_ms = 500, .ms = 10, .updates = {{4, 100}});
     struct run *run = script_run(&script);
     ck_assert_int_eq(run->metrics.at->total, 106);
-    ck_assert_uint_eq(run->metrics.at->stage_ids.n, 2);
+    ck_assert_uint_eq(metric_stages(run, run->metrics.at).n, 2);
     run_free(run);
 }
 END_TEST

@@ -192,7 +192,7 @@ START_TEST(a_nearly_empty_heap_is_not_made_larger)
     struct script script = one_stage(1, 4);
     script_task(&script, .count = 4, .ms = MINUTE_MS, .metric[TASK_GC_MS] = 15 * SECOND_MS);
     struct judged judged = judge_script(&script);
-    judged.run->executors.at[0].totals.peak[PEAK_HEAP] = _i ? 15 * GIB : GIB;
+    judged.run->executors.at[0].totals->peak[PEAK_HEAP] = _i ? 15 * GIB : GIB;
     judged.diagnosis = diagnose(judged.analysis, NULL);
     expect_finding(&judged, "gc");
     ck_assert_uint_eq(judged.diagnosis->settings.n, (size_t)_i);

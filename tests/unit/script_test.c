@@ -24,9 +24,9 @@ START_TEST(a_scripted_log_reads_as_written)
     ck_assert_int_eq(run_duration_ms(&run->info), 4000);
     ck_assert_int_eq(run_stage(run, 0, 0)->status, STAGE_SKIPPED);
     ck_assert_int_eq(stage->end_ms - stage->submit_ms, 2000);
-    ck_assert_int_eq(stage->totals.succeeded, 4);
-    ck_assert_int_eq(stage->totals.sum[TASK_RUN_MS], 2150);
-    ck_assert_int_eq(stage->totals.sum[TASK_INPUT_BYTES], 30);
+    ck_assert_int_eq(stage_successes(stage), 4);
+    ck_assert_int_eq(stage_sum(stage, TASK_RUN_MS), 2150);
+    ck_assert_int_eq(stage_sum(stage, TASK_INPUT_BYTES), 30);
     ck_assert_int_eq(task_get(&stage->tasks, 3, TASK_GC_MS), 700);
     ck_assert_int_eq(run->nodes.at[0].size, 3);
     ck_assert_int_eq(run->nodes.at[2].parent, 0);

@@ -6,6 +6,7 @@
 #include "store/account_shortcut.h"
 #include "store/findings.h"
 #include "store/image.h"
+#include "store/import.h"
 
 static const char *report_of(struct context *context, enum format format)
 {
@@ -44,19 +45,20 @@ END_TEST
 
 START_TEST(every_real_run_comes_back_from_its_image)
 {
+    struct store *store = open_store("store");
     struct paths logs = real_logs();
     EACH (path, logs) {
-        struct run *run = run_of_path(*path);
-        struct run *copy = run_new();
-        struct buffer bytes = {0};
-        image_pack(run, &bytes);
-        ck_assert(!image_unpack(copy, (struct unpacker){{bytes.at, bytes.n - 1}}) && !copy->stages.n);
-        ck_assert(image_unpack(copy, (struct unpacker){{bytes.at, bytes.n}}));
-        assert_same_facts(copy, run);
-        run_free(copy);
-        run_free(run);
-        vec_free(&bytes);
+        struct error err;
+        struct imported imported;
+        assert_ok(store_import(store, *path, NULL, &imported, &err), err);
+        struct run *run = store_load(store, imported.newest_id, NULL, &err);
+        assert_ok(run, err);
+        image_keep(store, run);
+        sql_directly("store", "UPDATE stage SET end_ms = 1");
+        assert_same_and_free(store_load(store, imported.newest_id, NULL, &err), run);
+        imported_free(&imported);
     }
+    store_close(store);
 }
 END_TEST
 
@@ -89,9 +91,13 @@ START_TEST(a_large_run_opens_by_its_shortcuts_and_damaged_ones_are_replaced)
 {
     write_many_jobs(2600);
     const char *first = stored_report();
-    ck_assert_int_eq(sql_directly("store", "SELECT count(*) FROM shortcut"), 2);
-    sql_directly("store", "UPDATE shortcut SET bytes = substr(bytes, 1, 500) || substr(bytes, 502)");
-    ck_assert(text_is(stored_report(), first));
+    ck_assert_int_eq(sql_directly("store", "SELECT count(*) FROM shortcut WHERE kind < 2"), 2);
+    for (int64_t kind = sql_directly("store", "SELECT max(kind) FROM shortcut"); kind >= 0; kind--) {
+        sql_directly("store", text_of(kind % 2 ? "UPDATE shortcut SET bytes = substr(bytes, 2) WHERE kind = %s"
+                                               : "DELETE FROM shortcut WHERE kind = %s",
+                                      ID(kind)));
+        ck_assert(text_is(stored_report(), first));
+    }
     /* Only a run that is read from the image can still have its stages. */
     sql_directly("store", "DELETE FROM stage");
     ck_assert(text_is(stored_report(), first));
