@@ -44,6 +44,8 @@ sources = \
 	src/model/task_fields.c \
 	src/model/tasks.c \
 	src/model/tasks.h \
+	src/model/texts.c \
+	src/model/texts.h \
 	src/model/totals.c \
 	src/model/totals.h \
 	src/spark/anonymous.c \

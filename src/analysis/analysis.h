@@ -19,6 +19,7 @@ struct stage_facts {
     bool outside_jvm;    /* Python, Photon or a GPU does the work, so the JVM's CPU time says nothing */
     bool has_unknown;    /* one of its operators is of no known kind */
     bool inspects_files; /* a reader's own job, which lists files or reads their schema */
+    uint32_t namesake;   /* the first stage that was given its name */
     struct span span;    /* while it ran; to the end of the log if it never ended; empty if it never ran */
     int64_t wall_ms;     /* its share of the wall clock: a moment is divided among the stages that had tasks in it */
     int64_t slots;       /* the most task slots that the run had meanwhile */
@@ -26,8 +27,8 @@ struct stage_facts {
     struct ids nodes;    /* indices into run.nodes of the final plan's operators that ran in it, sources first */
     struct ids parents;  /* indices into run.stages of the stages that really wrote the shuffles it read */
     const char *name;    /* ask stage_name */
-    size_t namesake;     /* the first stage that was given that name */
-    uint64_t likeness;   /* ask stage_likeness */
+
+    uint64_t likeness; /* ask stage_likeness */
 };
 
 /* A way in which the log is incomplete. */

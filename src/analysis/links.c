@@ -7,8 +7,11 @@ struct linker {
     struct analysis *analysis;
     const struct run *run;
     struct map main_attempt; /* by stage id: the attempt that finished the most tasks */
-    int_vec *stage_nodes;    /* parallel to run.stages */
     int_vec found;
+    struct ids last_kept;
+    /* Pairs: the main attempt at a stage, and a node that ran in it. */
+    int_vec placed_stages;
+    VEC(uint32_t) placed_nodes;
 };
 
 static void add_once(int_vec *indices, size_t index)
@@ -17,12 +20,16 @@ static void add_once(int_vec *indices, size_t index)
         vec_push(indices, (int64_t)index);
 }
 
+/* Neighbours in a plan mostly ran in the same stages, and then share the list. */
 static struct ids keep_found(struct linker *linker)
 {
-    struct ids ids = {arena_copy(linker->analysis->arena, linker->found.at, linker->found.n, sizeof(int64_t)),
-                      linker->found.n};
+    struct ids ids = {linker->found.at, linker->found.n};
     linker->found.n = 0;
-    return ids;
+    if (!ids.n)
+        return (struct ids){0};
+    if (!ids_equal(ids, linker->last_kept))
+        linker->last_kept = (struct ids){arena_copy(linker->analysis->arena, ids.at, ids.n, sizeof *ids.at), ids.n};
+    return linker->last_kept;
 }
 
 /* The stages that updated its metrics that have those roles, or with 0 any. */
@@ -113,8 +120,28 @@ static void list_nodes(struct linker *linker, const struct node *node)
     if (node->kind != NODE_REUSED)
         for (const struct node *child = node + 1; child < node + node->size; child += child->size)
             list_nodes(linker, child);
-    EACH (stage, linker->analysis->node_stages[index])
-        vec_push(&linker->stage_nodes[*stage], (int64_t)index);
+    EACH (stage, linker->analysis->node_stages[index]) {
+        vec_push(&linker->placed_stages, *stage);
+        vec_push(&linker->placed_nodes, (uint32_t)index);
+    }
+}
+
+/* Adds one plan's nodes to their stages. */
+static void place_nodes(struct linker *linker, const struct node *root)
+{
+    int_vec *stages = &linker->placed_stages;
+    stages->n = linker->placed_nodes.n = 0;
+    list_nodes(linker, root);
+    sort_values(stages->at, linker->placed_nodes.at, stages->n);
+    for (size_t i = 0; i < MIN(stages->n, linker->placed_nodes.n); i++) {
+        struct ids *nodes = &linker->analysis->stages[stages->at[i]].nodes;
+        if (!linker->found.n)
+            EACH (earlier, *nodes)
+                vec_push(&linker->found, *earlier);
+        vec_push(&linker->found, linker->placed_nodes.at[i]);
+        if (i + 1 == stages->n || stages->at[i + 1] != stages->at[i])
+            *nodes = keep_found(linker);
+    }
 }
 
 static bool has_run(const struct stage *stage)
@@ -160,13 +187,11 @@ static void describe_stage(struct linker *linker, size_t index)
     facts->query_id = job && run_query(linker->run, job->query_id) ? job->query_id : NONE;
     facts->in_scope =
         has_run(stage) && (job ? scope_has_job(linker->run, &analysis->scope, job) : analysis->scope.kind == SCOPE_RUN);
-    if (main != NOT_FOUND) {
-        const int_vec *nodes = &linker->stage_nodes[main];
-        facts->nodes = (struct ids){arena_copy(analysis->arena, nodes->at, nodes->n, sizeof *nodes->at), nodes->n};
-    }
-    const struct call_site *site = call_site(linker->run, stage->name);
-    facts->inspects_files =
-        site->traits & CALL_OPENS_FILES && !site->place && stage->writes_shuffle != 1 && !known(facts->query_id);
+    if (main != NOT_FOUND)
+        facts->nodes = analysis->stages[main].nodes;
+    const struct call_site *site =
+        stage->writes_shuffle != 1 && !known(facts->query_id) ? call_site(linker->run, stage->name) : NULL;
+    facts->inspects_files = site && site->traits & CALL_OPENS_FILES && !site->place;
     facts->outside_jvm = stage_rdd(analysis, stage, RDD_OUTSIDE_JVM);
     EACH (at, facts->nodes) {
         const struct node *node = &linker->run->nodes.at[*at];
@@ -178,7 +203,7 @@ static void describe_stage(struct linker *linker, size_t index)
 void stages_link(struct analysis *analysis)
 {
     const struct run *run = analysis->run;
-    struct linker linker = {analysis, run, .stage_nodes = xcalloc(run->stages.n + 1, sizeof(int_vec))};
+    struct linker linker = {analysis, run};
     analysis->stages = arena_alloc(analysis->arena, run->stages.n, sizeof *analysis->stages);
     analysis->node_stages = arena_alloc(analysis->arena, run->nodes.n, sizeof *analysis->node_stages);
     EACH (stage, run->stages) {
@@ -190,15 +215,14 @@ void stages_link(struct analysis *analysis)
         struct nodes plan = query_plan(run, query);
         if (plan.n && query->job_ids.n) {
             link_plan(&linker, query, plan);
-            list_nodes(&linker, plan.at);
+            place_nodes(&linker, plan.at);
         }
     }
     link_parents(&linker);
     for (size_t i = 0; i < run->stages.n; i++)
         describe_stage(&linker, i);
-    for (size_t i = 0; i < run->stages.n; i++)
-        vec_free(&linker.stage_nodes[i]);
-    free(linker.stage_nodes);
+    vec_free(&linker.placed_stages);
+    vec_free(&linker.placed_nodes);
     vec_free(&linker.found);
     map_free(&linker.main_attempt);
 }

@@ -211,10 +211,11 @@ const char *stage_name(const struct analysis *analysis, const struct stage *stag
     if (facts->name)
         return facts->name;
     uint64_t signature = signature_of(analysis, stage);
-    facts->namesake = map_get(analysis->named_at, signature);
-    if (facts->namesake != NOT_FOUND)
-        return facts->name = analysis->stages[facts->namesake].name;
-    map_put(analysis->named_at, signature, facts->namesake = stage_index(analysis, stage));
+    size_t first = map_get(analysis->named_at, signature);
+    facts->namesake = (uint32_t)(first == NOT_FOUND ? stage_index(analysis, stage) : first);
+    if (first != NOT_FOUND)
+        return facts->name = analysis->stages[first].name;
+    map_put(analysis->named_at, signature, facts->namesake);
     return facts->name = join_steps(analysis->arena, stage_steps(analysis, stage), true);
 }
 
@@ -262,9 +263,9 @@ const struct data_format *stage_format(const struct run *run, const struct stage
 bool stage_opens_files(const struct analysis *analysis, const struct stage *stage)
 {
     const struct job *job = run_job(analysis->run, stage->job_id);
-    return (job && description_of(analysis->run, job->description)->of_listing) ||
-           (call_is(analysis->run, stage->name, CALL_OPENS_FILES) && stage->writes_shuffle != 1 &&
-            !known(facts_of(analysis, stage)->query_id) && stage_sum(stage, TASK_OUTPUT_RECORDS) <= 0);
+    return job_lists_files(job) ||
+           (stage->writes_shuffle != 1 && !known(facts_of(analysis, stage)->query_id) &&
+            call_is(analysis->run, stage->name, CALL_OPENS_FILES) && stage_sum(stage, TASK_OUTPUT_RECORDS) <= 0);
 }
 
 const struct stage *job_last_stage(const struct run *run, const struct job *job)

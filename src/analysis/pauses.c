@@ -122,7 +122,6 @@ static bool starts_from_local_data(const struct analysis *analysis, const struct
             (!stage || stage_sum(stage, TASK_INPUT_BYTES) <= 0) && !(stage && facts_of(analysis, stage)->parents.n))
             return true;
     }
-
     return false;
 }
 
@@ -136,8 +135,7 @@ static enum activity preparing(const struct analysis *analysis, struct pause *pa
     if (starts_from_local_data(analysis, next))
         return ACTIVITY_LOCAL_DATA;
     if (plan_total(run, next, NODE_SCAN, METRIC_FILES_READ) >= MANY_FILES ||
-        plan_total(run, next, NODE_SCAN, METRIC_LISTING_TIME) > pause->excess_ms / 2 ||
-        description_of(run, pause->after->description)->of_listing ||
+        plan_total(run, next, NODE_SCAN, METRIC_LISTING_TIME) > pause->excess_ms / 2 || job_lists_files(pause->after) ||
         (first && pause->before && stage_opens_files(analysis, first) && job_last_stage(run, pause->before) &&
          stage_opens_files(analysis, job_last_stage(run, pause->before))))
         return ACTIVITY_LISTING;
@@ -209,18 +207,16 @@ static struct pauses find_pauses(const struct analysis *analysis, struct arena *
 {
     const struct run *run = analysis->run;
     struct usual usual = usual_of(analysis);
-    VEC(struct pause) found = {0};
+    struct pauses pauses = {arena_alloc(arena, analysis->account.gaps.n + 1, sizeof *pauses.at)};
     const struct job *first = NULL;
     EACH (job, run->jobs)
         if (known(job->submit_ms) && (!first || job->submit_ms < first->submit_ms))
             first = job;
     if (first && analysis->scope.kind == SCOPE_RUN && run->info.has_start && first->submit_ms > usual.ready_ms)
-        vec_push(&found, (struct pause){{usual.ready_ms, job_span(run, first).from}, NULL, first});
+        pauses.at[pauses.n++] = (struct pause){{usual.ready_ms, job_span(run, first).from}, NULL, first};
     EACH (gap, analysis->account.gaps)
         if (gap->after || run->info.has_end)
-            vec_push(&found, (struct pause){gap->span, gap->before, gap->after});
-    struct pauses pauses;
-    vec_finish(&found, arena, &pauses);
+            pauses.at[pauses.n++] = (struct pause){gap->span, gap->before, gap->after};
 
     size_t warming = pauses.n ? allow_for_warm_up(analysis, pauses, usual) : 0;
     EACH (pause, pauses) {

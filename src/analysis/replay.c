@@ -41,9 +41,17 @@ struct simulation {
     size_t jobs_begun, jobs_ended; /* the second counts in the order of by_end, without holes */
 };
 
+/* Indices count from the period's own first, so that ties fall the same way whichever period was built before it. */
+static size_t first_index(const struct simulation *sim, enum event event)
+{
+    if (event == SLOTS_CHANGE)
+        return 0;
+    return event == TASK_ENDS || event == WORK_READY ? sim->first_work : sim->period->first_job;
+}
+
 static void schedule(struct simulation *sim, int64_t after_ms, enum event event, size_t index)
 {
-    heap_push(&sim->events, sim->now_ms + after_ms, index * EVENT_KINDS + event);
+    heap_push(&sim->events, sim->now_ms + after_ms, (index - first_index(sim, event)) * EVENT_KINDS + event);
 }
 
 static struct job_state *job_state(const struct simulation *sim, size_t job)
@@ -128,7 +136,7 @@ static void schedule_slots(struct simulation *sim, const struct account *account
     struct span span = sim->period->span;
     int64_t current = 0;
     int64_t most = 1;
-    for (size_t i = sim->period->first_step; i < account->load.n; i++) {
+    for (size_t i = account_step_at(account, span.from); i < account->load.n; i++) {
         const struct load_step *step = &account->load.at[i];
         if (step->at_ms >= span.to)
             break;
@@ -144,8 +152,9 @@ static void schedule_slots(struct simulation *sim, const struct account *account
     schedule(sim, span_length(span), SLOTS_CHANGE, (size_t)(slots ? slots : most));
 }
 
-static int64_t simulate(const struct analysis *analysis, const struct period *period, const struct variation *variation)
+static int64_t simulate(const struct analysis *analysis, struct period *period, const struct variation *variation)
 {
+    replay_build(analysis, period);
     const rewrite_vec *rewrites = variation->rewrites;
     struct replay *model = analysis->replay;
     const struct replayed_job *jobs = &model->jobs.at[period->first_job];
@@ -171,7 +180,8 @@ static int64_t simulate(const struct analysis *analysis, const struct period *pe
     while (sim.events.n && keep_going_quickly(analysis->cancel, REPLAYING, ++model->event_count % weight, weight)) {
         struct heap_entry next = heap_pop(&sim.events);
         sim.now_ms = next.key;
-        handle(&sim, next.item % EVENT_KINDS, next.item / EVENT_KINDS);
+        enum event event = next.item % EVENT_KINDS;
+        handle(&sim, event, first_index(&sim, event) + next.item / EVENT_KINDS);
         launch_tasks(&sim);
         if (variation->leases && sim.jobs_ended < period->jobs)
             leases_note(variation->leases, variation->offset_ms + sim.now_ms, sim.slots - sim.free_slots);
@@ -346,9 +356,8 @@ struct whatif replay_rewritten(const struct analysis *analysis, int64_t slots, r
 
 static size_t period_of(const struct analysis *analysis, const struct stage *stage)
 {
-    const struct replay *model = analysis->replay;
-    size_t work = map_get(&model->work_at, stage_index(analysis, stage));
-    return work == NOT_FOUND ? NOT_FOUND : model->jobs.at[model->works.at[work].job].period;
+    const struct job *job = known(stage->submit_ms) ? run_job(analysis->run, stage->job_id) : NULL;
+    return job ? map_get(&analysis->replay->period_at, (uint64_t)(job - analysis->run->jobs.at)) : NOT_FOUND;
 }
 
 int64_t replay_saving(const struct analysis *analysis, struct rewriter rewriter)

@@ -17,15 +17,20 @@ void replay_free(struct replay *replay)
     vec_free(&replay->jobs);
     vec_free(&replay->by_end);
     vec_free(&replay->works);
+    vec_free(&replay->by_start);
+    vec_free(&replay->task_ms);
+    map_free(&replay->period_at);
+    map_free(&replay->task_ms_at);
     map_free(&replay->work_at);
     free(replay);
 }
 
 struct ids recorded_tasks(const struct analysis *analysis, const struct stage *stage)
 {
-    struct ids *kept = &replay_model(analysis)->task_ms[stage_index(analysis, stage)];
-    if (kept->at)
-        return *kept;
+    struct replay *replay = analysis->replay;
+    size_t kept = map_get(&replay->task_ms_at, stage_index(analysis, stage));
+    if (kept != NOT_FOUND)
+        return replay->task_ms.at[kept];
     int_vec launches = {0};
     VEC(uint32_t) lengths = {0};
     for (size_t row = 0; row < stage->tasks.n; row++) {
@@ -40,10 +45,11 @@ struct ids recorded_tasks(const struct analysis *analysis, const struct stage *s
     int64_t *task_ms = arena_alloc(analysis->arena, lengths.n + 1, sizeof *task_ms);
     for (size_t i = 0; i < lengths.n; i++)
         task_ms[i] = lengths.at[i];
-    *kept = (struct ids){task_ms, lengths.n};
+    map_put(&replay->task_ms_at, stage_index(analysis, stage), replay->task_ms.n);
+    vec_push(&replay->task_ms, (struct ids){task_ms, lengths.n});
     vec_free(&launches);
     vec_free(&lengths);
-    return *kept;
+    return *vec_last(&replay->task_ms);
 }
 
 static void add_work(const struct analysis *analysis, const struct stage *stage)
@@ -53,7 +59,6 @@ static void add_work(const struct analysis *analysis, const struct stage *stage)
     struct work work = {stage, facts_of(analysis, stage)->span, replay->jobs.n - 1};
     if (!known(stage->submit_ms) || map_get(&replay->work_at, stage_index(analysis, stage)) != NOT_FOUND)
         return;
-
     job->close_ms = MIN(job->close_ms, MAX(job->span.to - work.span.to, 0));
     job->works++;
     map_put(&replay->work_at, stage_index(analysis, stage), replay->works.n);
@@ -64,14 +69,7 @@ static void add_job(const struct analysis *analysis, const struct job *job)
 {
     struct replay *replay = analysis->replay;
     struct span span = job_span(analysis->run, job);
-    if (!replay->periods.n || span.from >= vec_last(&replay->periods)->span.to)
-        vec_push(&replay->periods, (struct period){span, replay->jobs.n, .as_run_ms = NONE,
-                                                   account_step_at(&analysis->account, span.from)});
-    struct period *period = vec_last(&replay->periods);
-    period->span.to = MAX(period->span.to, span.to);
-    period->jobs++;
-    vec_push(&replay->jobs, (struct replayed_job){span, .period = replay->periods.n - 1, .close_ms = span_length(span),
-                                                  .first_work = replay->works.n});
+    vec_push(&replay->jobs, (struct replayed_job){span, .close_ms = span_length(span), .first_work = replay->works.n});
     EACH (id, job->stage_ids) {
         const struct stage *stage = run_stage(analysis->run, *id, NONE);
         for (; stage; stage = stage->attempt > 0 ? run_stage(analysis->run, *id, stage->attempt - 1) : NULL)
@@ -115,58 +113,74 @@ static void add_follower(struct arena *arena, struct work *work, int64_t followe
 }
 
 /* Only a wait that really happened is kept, which also rules out cycles. */
-static void wait_for(const struct analysis *analysis, struct work *work, const struct stage *stage, int64_t *ready_ms)
+static void wait_for(const struct analysis *analysis, const struct period *period, struct work *work,
+                     const struct stage *stage, int64_t *ready_ms)
 {
     struct replay *replay = analysis->replay;
     size_t index = map_get(&replay->work_at, stage_index(analysis, stage));
     if (index == NOT_FOUND)
         return;
     struct work *earlier = &replay->works.at[index];
-    if (earlier->span.to > work->span.from || earlier->span.from >= work->span.from ||
-        replay->jobs.at[earlier->job].period != replay->jobs.at[work->job].period)
+    if (earlier->span.to > work->span.from || earlier->span.from >= work->span.from || earlier->job < period->first_job)
         return;
     add_follower(analysis->arena, earlier, work - replay->works.at);
     work->waits++;
     *ready_ms = MAX(*ready_ms, earlier->span.to);
 }
 
-static void order_work(const struct analysis *analysis, struct work *work)
+static void order_work(const struct analysis *analysis, const struct period *period, struct work *work)
 {
     const struct run *run = analysis->run;
     const struct replayed_job *job = &analysis->replay->jobs.at[work->job];
     int64_t ready_ms = job->span.from;
     EACH (parent, facts_of(analysis, work->stage)->parents)
-        wait_for(analysis, work, &run->stages.at[*parent], &ready_ms);
+        wait_for(analysis, period, work, &run->stages.at[*parent], &ready_ms);
     /* A retry follows whatever failed, which the log does not link to it. */
     for (size_t i = 0; work->stage->attempt > 0 && i < job->works; i++)
-        wait_for(analysis, work, analysis->replay->works.at[job->first_work + i].stage, &ready_ms);
+        wait_for(analysis, period, work, analysis->replay->works.at[job->first_work + i].stage, &ready_ms);
     work->lag_ms = MAX(work->span.from - ready_ms, 0);
+}
+
+void replay_build(const struct analysis *analysis, struct period *period)
+{
+    struct replay *replay = analysis->replay;
+    size_t first_work = replay->works.n;
+    if (period->first_job != NOT_FOUND)
+        return;
+    period->first_job = replay->jobs.n;
+    for (size_t i = 0; i < period->jobs; i++)
+        add_job(analysis, &analysis->run->jobs.at[replay->by_start.at[period->first_listed + i]]);
+    order_jobs(replay, period);
+    for (size_t i = first_work; i < replay->works.n; i++)
+        order_work(analysis, period, &replay->works.at[i]);
 }
 
 struct replay *replay_model(const struct analysis *analysis)
 {
+    const struct run *run = analysis->run;
     struct replay *replay = analysis->replay;
     if (replay->built)
         return replay;
     replay->built = true;
-    replay->task_ms = arena_alloc(analysis->arena, analysis->run->stages.n + 1, sizeof *replay->task_ms);
     int_vec starts = {0};
-    VEC(uint32_t) jobs = {0};
-    EACH (job, analysis->run->jobs) {
-        if (known(job->submit_ms) && scope_has_job(analysis->run, &analysis->scope, job)) {
-            vec_push(&starts, job_span(analysis->run, job).from);
-            vec_push(&jobs, (uint32_t)(job - analysis->run->jobs.at));
+    EACH (job, run->jobs) {
+        if (known(job->submit_ms) && scope_has_job(run, &analysis->scope, job)) {
+            vec_push(&starts, job_span(run, job).from);
+            vec_push(&replay->by_start, (uint32_t)(job - run->jobs.at));
         }
     }
-    sort_values(starts.at, jobs.at, jobs.n);
-    EACH (index, jobs)
-        add_job(analysis, &analysis->run->jobs.at[*index]);
-    EACH (period, replay->periods)
-        order_jobs(replay, period);
-    EACH (work, replay->works)
-        order_work(analysis, work);
+    sort_values(starts.at, replay->by_start.at, replay->by_start.n);
     vec_free(&starts);
-    vec_free(&jobs);
+    EACH (index, replay->by_start) {
+        struct span span = job_span(run, &run->jobs.at[*index]);
+        if (!replay->periods.n || span.from >= vec_last(&replay->periods)->span.to)
+            vec_push(&replay->periods,
+                     (struct period){span, (uint32_t)(index - replay->by_start.at), 0, NOT_FOUND, NONE});
+        struct period *period = vec_last(&replay->periods);
+        period->span.to = MAX(period->span.to, span.to);
+        period->jobs++;
+        map_put(&replay->period_at, *index, replay->periods.n - 1);
+    }
     return replay;
 }
 

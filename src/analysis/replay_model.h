@@ -20,7 +20,7 @@ struct work {
 /* A job begins `lag_ms` after the first `after` jobs of its period, in the order in which they really ended. */
 struct replayed_job {
     struct span span;
-    size_t after, period;
+    size_t after;
     int64_t lag_ms;
     int64_t close_ms; /* from the end of its last stage to its own */
     size_t first_work, works;
@@ -29,9 +29,9 @@ struct replayed_job {
 /* A stretch with a job running throughout. The time between periods is the driver's, and is kept as it was. */
 struct period {
     struct span span;
-    size_t first_job, jobs;
-    int64_t as_run_ms; /* NONE until it is replayed */
-    size_t first_step; /* of the account's load */
+    uint32_t first_listed, jobs; /* a range of `by_start` */
+    size_t first_job;            /* of the replay's jobs; NOT_FOUND until replay_build */
+    int64_t as_run_ms;           /* NONE until it is replayed */
 };
 
 struct work_state {
@@ -47,11 +47,15 @@ struct job_state {
 struct replay {
     bool built;
     VEC(struct period) periods;
-    VEC(struct replayed_job) jobs; /* by start */
+    VEC(uint32_t) by_start; /* indices into run.jobs */
+    struct map period_at;   /* by those */
+    /* Of the periods that have been built. */
+    VEC(struct replayed_job) jobs; /* by period and start */
     VEC(uint32_t) by_end;          /* their indices; those of a period stay together */
     VEC(struct work) works;        /* by job */
     struct map work_at;            /* by stage index */
-    struct ids *task_ms;           /* by stage index; filled on demand */
+    VEC(struct ids) task_ms;
+    struct map task_ms_at; /* by stage index */
     /* The simulator's, kept from one period to the next. */
     VEC(struct work_state) work_states;
     VEC(struct job_state) job_states;
@@ -62,8 +66,10 @@ struct replay {
     size_t event_count; /* simulated so far, for showing progress */
 };
 
-/* The analysis's, built if need be. */
+/* The analysis's, with its periods. */
 struct replay *replay_model(const struct analysis *analysis);
+/* Gives a period its jobs and works, unless it has them. A long run replays only a sample of its periods. */
+void replay_build(const struct analysis *analysis, struct period *period);
 /* How long each task held a slot, in launch order. */
 struct ids recorded_tasks(const struct analysis *analysis, const struct stage *stage);
 

@@ -9,6 +9,27 @@ struct task_size task_size_of(const struct tasks *tasks, size_t row)
                               or_zero(task_records_in(tasks, row))};
 }
 
+/* A task of a columnar scan that finds no row group still reads the footer. */
+static bool is_empty(struct task_size task, struct task_size total)
+{
+    return total.records ? !task.records : total.bytes && !task.bytes;
+}
+
+int64_t tasks_with_data(const struct stage *stage)
+{
+    struct task_size with = {0}; /* counts of tasks */
+    for (size_t row = 0; row < stage->tasks.n; row++) {
+        if (task_succeeded(&stage->tasks, row)) {
+            with.ms++;
+            with.bytes += task_bytes_in(&stage->tasks, row) > 0;
+            with.records += task_records_in(&stage->tasks, row) > 0;
+        }
+    }
+    if (with.records)
+        return with.records;
+    return with.bytes ? with.bytes : with.ms;
+}
+
 struct spread stage_spread(const struct stage *stage)
 {
     const struct tasks *tasks = &stage->tasks;
@@ -38,16 +59,14 @@ struct spread stage_spread(const struct stage *stage)
     int_vec bytes = {0};
     int_vec records = {0};
     for (size_t i = 0; i < sizes.n; i++) {
-        /* A task of a columnar scan that finds no row group still reads the footer. */
-        bool empty = spread.total.records ? !sizes.at[i].records : spread.total.bytes && !sizes.at[i].bytes;
-        spread.non_empty += !empty;
-        if (!empty && i != slowest) {
+        if (!is_empty(sizes.at[i], spread.total) && i != slowest) {
             vec_push(&ms, sizes.at[i].ms);
             vec_push(&bytes, sizes.at[i].bytes);
             vec_push(&records, sizes.at[i].records);
         }
     }
     spread.tasks = (int64_t)sizes.n;
+    spread.non_empty = tasks_with_data(stage);
     spread.typical = (struct task_size){median(&ms), median(&bytes), median(&records)};
     spread.largest_share =
         MAX(ratio(spread.of_largest.records, spread.total.records), ratio(spread.of_largest.bytes, spread.total.bytes));

@@ -18,6 +18,8 @@ struct spread {
 };
 
 struct spread stage_spread(const struct stage *stage);
+/* Its `non_empty` alone, which is quicker. */
+int64_t tasks_with_data(const struct stage *stage);
 /* How many times the typical task's data this one took in, by bytes or records, whichever is more. 0 if unknown. */
 double spread_data_factor(const struct spread *spread, struct task_size task);
 /* Whether it read a shuffle, of which one task got several times its share. */

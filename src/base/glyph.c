@@ -1,5 +1,7 @@
 #include "base/glyph.h"
 
+#include "base/packing.h"
+
 #include <assert.h>
 #include <langinfo.h>
 #include <limits.h>
@@ -119,6 +121,9 @@ void buffer_add_valid(struct buffer *buffer, struct slice text)
 {
     while (text.n) {
         size_t plain = 0;
+        while (plain + sizeof(uint64_t) <= text.n &&
+               !(load_word((const unsigned char *)text.at + plain) & UINT64_C(0x8080808080808080)))
+            plain += sizeof(uint64_t);
         while (plain < text.n && (unsigned char)text.at[plain] < 0x80)
             plain++;
         buffer_add(buffer, text.at, plain);

@@ -3,6 +3,9 @@
 #include <stdalign.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 enum { FIRST_CHUNK_BYTES = 1024, LARGEST_CHUNK_BYTES = 256 * 1024, MOST_KEPT_BYTES = 2048 * 1024 };
 
@@ -10,6 +13,15 @@ _Noreturn void out_of_memory(void)
 {
     fputs("sparktop: out of memory\n", stderr);
     exit(2);
+}
+
+/* Left to itself, glibc comes to keep arrays of megabytes in its heap, where each leaves a hole whenever it grows. */
+void memory_setup(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 3 * LARGEST_CHUNK_BYTES / 2);
+    mallopt(M_TRIM_THRESHOLD, MOST_KEPT_BYTES);
+#endif
 }
 
 static void *checked(void *memory)
@@ -27,23 +39,23 @@ static size_t bytes_for(size_t count, size_t size)
     return MAX(bytes, 1);
 }
 
-/* A large array that is made at its full size is filled at once, and its page faults then take longer than that. */
-static void *in_huge_pages(char *memory, size_t bytes)
-{
-#ifdef MADV_HUGEPAGE
-    const size_t page = 2048 * 1024;
-    size_t before = (page - (uintptr_t)memory % page) % page;
-    if (bytes >= before + page)
-        madvise(memory + before, (bytes - before) / page * page, MADV_HUGEPAGE);
-#else
-    (void)bytes;
-#endif
-    return memory;
-}
-
+/* A large array that is made at its full size is soon filled. A fault for each of its pages would take longer than
+ * that, and so would finding each page again, so it gets huge pages where it can, and the rest at once. */
 void *xcalloc(size_t count, size_t size)
 {
-    return in_huge_pages(checked(calloc(1, bytes_for(count, size))), count * size);
+    size_t bytes = bytes_for(count, size);
+#ifdef MADV_POPULATE_WRITE
+    enum { LEAST_BYTES = 64 * 1024, PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2048 * 1024 };
+    void *memory = NULL;
+    if (bytes >= LEAST_BYTES &&
+        posix_memalign(&memory, bytes >= HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : PAGE_BYTES, bytes) == 0) {
+        if (bytes >= HUGE_PAGE_BYTES)
+            madvise(memory, bytes, MADV_HUGEPAGE);
+        madvise(memory, bytes, MADV_POPULATE_WRITE);
+        return memset(memory, 0, bytes);
+    }
+#endif
+    return checked(calloc(1, bytes));
 }
 
 void *xresize(void *memory, size_t count, size_t size)

@@ -21,6 +21,8 @@ NEVER_NULL void *xresize(void *memory, size_t count, size_t size);
 NEVER_NULL char *xstrdup(const char *text);
 NEVER_NULL PRINTF(1, 2) char *xprintf(const char *format, ...);
 _Noreturn void out_of_memory(void);
+/* For main, before any large array is made. */
+void memory_setup(void);
 
 /* A growable array, empty when zeroed. Adding may move the items, so hold indices across an add. */
 #define VEC(type)                                                                                                      \

@@ -4,20 +4,6 @@
 #include <stdio.h>
 #include <strings.h>
 
-void buffer_add(struct buffer *buffer, const char *text, size_t length)
-{
-    vec_reserve(buffer, buffer->n + length + 1);
-    if (length)
-        memcpy(buffer->at + buffer->n, text, length);
-    buffer->n += length;
-    buffer->at[buffer->n] = '\0';
-}
-
-void buffer_put(struct buffer *buffer, const char *text)
-{
-    buffer_add(buffer, text, strlen(text));
-}
-
 void buffer_repeat(struct buffer *buffer, const char *text, int times)
 {
     for (int i = 0; i < times; i++)
@@ -61,11 +47,6 @@ char *buffer_finish(struct buffer *buffer, struct arena *arena)
     char *text = arena_text(arena, buffer_text(buffer), buffer->n);
     vec_free(buffer);
     return text;
-}
-
-struct slice slice_of(const char *text)
-{
-    return (struct slice){text, text ? strlen(text) : 0};
 }
 
 static bool is_space(char c)
@@ -114,16 +95,6 @@ struct slice first_line(const char *text)
     return slice_trim(line);
 }
 
-bool text_is(const char *text, const char *other)
-{
-    return text && other && strcmp(text, other) == 0;
-}
-
-bool starts_with(const char *text, const char *prefix)
-{
-    return text && strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 bool ends_with(const char *text, const char *suffix)
 {
     return text && strlen(text) >= strlen(suffix) && text_is(text + strlen(text) - strlen(suffix), suffix);
@@ -141,12 +112,6 @@ bool contains_caseless(const char *text, const char *part)
         if ((*text | ' ') == (*part | ' ') && strncasecmp(text, part, length) == 0)
             return true;
     return length == 0;
-}
-
-bool slice_ends_caseless(struct slice slice, const char *suffix)
-{
-    size_t length = strlen(suffix);
-    return slice.n >= length && strncasecmp(slice.at + slice.n - length, suffix, length) == 0;
 }
 
 /* Rules ask these of every operator of every stage, so they copy nothing. */

@@ -3,14 +3,28 @@
 
 #include "base/memory.h"
 
+#include <strings.h>
+
 /* A growing string, empty when zeroed. `at` ends in a NUL once anything was added. */
 struct buffer {
     char *at;
     size_t n, room;
 };
 
-void buffer_add(struct buffer *buffer, const char *text, size_t length);
-void buffer_put(struct buffer *buffer, const char *text);
+static inline void buffer_add(struct buffer *buffer, const char *text, size_t length)
+{
+    vec_reserve(buffer, buffer->n + length + 1);
+    if (length)
+        memcpy(buffer->at + buffer->n, text, length);
+    buffer->n += length;
+    buffer->at[buffer->n] = '\0';
+}
+
+static inline void buffer_put(struct buffer *buffer, const char *text)
+{
+    buffer_add(buffer, text, strlen(text));
+}
+
 void buffer_repeat(struct buffer *buffer, const char *text, int times);
 PRINTF(2, 3) void buffer_printf(struct buffer *buffer, const char *format, ...);
 /* Adds `separator` unless the buffer is empty. */
@@ -35,7 +49,11 @@ struct words {
 /* Adds a word as a shell would need it to be typed. */
 void buffer_add_quoted(struct buffer *buffer, const char *word);
 
-struct slice slice_of(const char *text);
+static inline struct slice slice_of(const char *text)
+{
+    return (struct slice){text, text ? strlen(text) : 0};
+}
+
 struct slice slice_trim(struct slice slice);
 /* What lies between the first `open` and the next `close`; `.at` is NULL if either is missing. */
 struct slice slice_between(const char *text, const char *open, const char *close);
@@ -43,14 +61,21 @@ struct slice slice_between(const char *text, const char *open, const char *close
 bool slice_next(struct slice *rest, char separator, struct slice *piece);
 struct slice first_line(const char *text);
 
-bool text_is(const char *text, const char *other);
-bool starts_with(const char *text, const char *prefix);
+static inline bool text_is(const char *text, const char *other)
+{
+    return text && other && *text == *other && strcmp(text, other) == 0;
+}
+
+static inline bool starts_with(const char *text, const char *prefix)
+{
+    return text && (!*prefix || (*text == *prefix && strncmp(text, prefix, strlen(prefix)) == 0));
+}
+
 bool ends_with(const char *text, const char *suffix);
 bool contains(const char *text, const char *part);
 bool contains_caseless(const char *text, const char *part);
 /* `choices` separates alternatives with '|'. */
 bool contains_any(const char *text, const char *choices);
-
 bool starts_with_any(const char *text, const char *choices);
 bool is_any(const char *text, const char *choices);
 /* Orders runs of digits by value, so that "9" comes before "10". */
@@ -79,7 +104,13 @@ static inline bool is_word_char(char c)
     return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
-bool slice_ends_caseless(struct slice slice, const char *suffix);
+static inline bool slice_ends_caseless(struct slice slice, const char *suffix)
+{
+    size_t length = strlen(suffix);
+    return !length || (slice.n >= length && (slice.at[slice.n - length] | ' ') == (*suffix | ' ') &&
+                       strncasecmp(slice.at + slice.n - length, suffix, length) == 0);
+}
+
 bool slice_is_any(struct slice slice, const char *choices);
 
 static inline bool slice_starts(struct slice slice, const char *prefix)

@@ -14,6 +14,7 @@ static void pass_over(int number)
 int main(int argc, char **argv)
 {
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = pass_over}, NULL);
+    memory_setup();
     struct error err = {0};
     struct cli cli = {.utf8_locale = glyph_setup()};
     bool parsed = arguments_parse(argc, argv, &cli.arguments, &err);

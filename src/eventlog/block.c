@@ -29,7 +29,7 @@ static const cJSON *parse_tree(struct block *block, struct event_line *line)
         deferral = DEFER_STAGE_DETAILS;
     else if (slice_starts(line->text, "{\"Event\":\"SparkListenerJob") || slice_starts(line->text, "{\"Event\":\"org."))
         deferral = DEFER_UNUSED;
-    return json_parse_padded(&block->trees, line->text, deferral, &line->cut);
+    return json_parse_padded(&block->trees, line->text, deferral, &block->recent, &line->cut);
 }
 
 static enum line_kind parse_line(struct block *block, struct event_line *line, struct stencils *stencils)
@@ -42,7 +42,7 @@ static enum line_kind parse_line(struct block *block, struct event_line *line, s
         line->tree = stencils ? parse_tree(block, line) : json_parse(&block->trees, line->text, &line->cut);
         line->tree_bytes = arena_bytes_from(&block->trees, line->tree);
         const char *event = json_text(line->tree, "Event");
-        if (!starts_with(event, "SparkListenerTask") || !is_any(event, "SparkListenerTaskStart|SparkListenerTaskEnd"))
+        if (!text_is(event, "SparkListenerTaskStart") && !text_is(event, "SparkListenerTaskEnd"))
             return event ? LINE_TREE : LINE_DAMAGED;
         task_event_from_tree(line->tree, task, &block->updates);
     }
@@ -94,6 +94,7 @@ void block_prefetch(const struct block *block, const struct event_line *line)
 void block_clear(struct block *block)
 {
     arena_clear(&block->trees);
+    block->recent = (struct recent_values){0};
     block->text.n = block->lines.n = block->tasks.n = block->updates.n = 0;
     if (block->text.room > (size_t)4 * BLOCK_BYTES)
         vec_free(&block->text);

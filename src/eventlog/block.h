@@ -28,6 +28,7 @@ struct block {
     VEC(struct task_event) tasks;
     update_vec updates;
     struct arena trees;
+    struct recent_values recent;
 };
 
 /* Splits and parses block->text, changing it in place. Without `stencils`, cJSON reads every line. */

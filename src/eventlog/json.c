@@ -9,16 +9,11 @@
 int64_t json_quantity(const cJSON *item)
 {
     int64_t value = NONE;
-    if (cJSON_IsNumber(item) && fabs(item->valuedouble) <= (double)LARGEST_INTEGER)
+    if (item && item->type & cJSON_Number && fabs(item->valuedouble) <= (double)LARGEST_INTEGER)
         value = (int64_t)item->valuedouble;
     else
-        parse_integer(cJSON_GetStringValue(item), &value);
+        parse_integer(json_string(item), &value);
     return value >= 0 && value <= LARGEST_INTEGER ? value : NONE;
-}
-
-int64_t json_integer(const cJSON *object, const char *key)
-{
-    return json_quantity(json_at(object, key));
 }
 
 int64_t plausible_time(int64_t epoch_ms)
@@ -26,11 +21,11 @@ int64_t plausible_time(int64_t epoch_ms)
     return epoch_ms > 0 && epoch_ms < YEAR_2200_MS ? epoch_ms : NONE;
 }
 
-int64_t json_time(const cJSON *object, const char *key)
+int64_t json_moment(const cJSON *item)
 {
-    const char *text = json_text(object, key);
+    const char *text = json_string(item);
     if (!text)
-        return plausible_time(json_integer(object, key));
+        return plausible_time(json_quantity(item));
     struct tm parts = {0};
     const char *fraction = strptime(text, "%Y-%m-%dT%H:%M:%S", &parts);
     if (!fraction)
@@ -132,9 +127,10 @@ const cJSON *json_parse(struct arena *arena, struct slice line, bool *cut)
     return tree;
 }
 
-const cJSON *json_parse_padded(struct arena *arena, struct slice line, enum deferral deferral, bool *cut)
+const cJSON *json_parse_padded(struct arena *arena, struct slice line, enum deferral deferral,
+                               struct recent_values *recent, bool *cut)
 {
-    const cJSON *tree = quick_json_parse(arena, line, deferral);
+    const cJSON *tree = quick_json_parse(arena, line, deferral, recent);
     *cut = false;
     return tree ? tree : json_parse(arena, line, cut);
 }

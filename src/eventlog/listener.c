@@ -32,8 +32,8 @@ void listener_free(struct listener *listener)
         EACH_OF (update, query->updates)
             vec_free(update);
     }
-    struct map *maps[] = {&listener->running_at, &listener->failure_at, &listener->setting_set_at,
-                          &listener->stream_at,  &listener->cleaned_at, &listener->computed};
+    struct map *maps[] = {&listener->running_at, &listener->failure_at, &listener->setting_set_at, &listener->stream_at,
+                          &listener->cleaned_at, &listener->computed,   &listener->metric_kind_at};
     EACH_OF (map, maps)
         map_free(*map);
     if (listener->has_user_secrets)
@@ -45,6 +45,8 @@ void listener_free(struct listener *listener)
     vec_free(&listener->running);
     vec_free(&listener->before_settle.replanned);
     vec_free(&listener->ids);
+    vec_free(&listener->rdd_ids);
+    vec_free(&listener->metadata);
     vec_free(&listener->accumulators);
     arena_free(&listener->trees);
     free(listener);
@@ -59,6 +61,8 @@ struct run *listener_release(struct listener *listener)
 {
     struct run *run = listener->run;
     listener->run = NULL;
+    if (run)
+        texts_unindex(&run->texts);
     return run;
 }
 
@@ -69,6 +73,7 @@ void listener_take_place_of(struct listener *listener, struct run *earlier)
     later.info.label = earlier->info.label;
     later.info.note = earlier->info.note;
     arena_absorb(&later.arena, &earlier->arena);
+    arena_absorb(&later.arena, &earlier->texts.arena);
     *listener->run = *earlier;
     run_free(listener->run);
     *earlier = later;
@@ -81,17 +86,17 @@ const char *listener_text(struct listener *listener, const char *text)
         return NULL;
     struct run *run = listener->run;
     uint64_t key = hash_string(text);
-    size_t index = map_get(&run->texts_at, key);
-    index = index == NOT_FOUND ? map_get(&listener->cleaned_at, key) : index;
-    if (index != NOT_FOUND)
-        return run->texts.at[index];
+    const char *kept = texts_find(&run->texts, key);
+    size_t index = kept ? NOT_FOUND : map_get(&listener->cleaned_at, key);
+    if (kept || index != NOT_FOUND)
+        return kept ? kept : run->texts.all.at[index];
     EACH_OF (scratch, listener->scratch)
         buffer_clear(scratch);
     buffer_add_redacted(&listener->scratch[0], text);
     buffer_add_valid(&listener->scratch[1], (struct slice){listener->scratch[0].at, listener->scratch[0].n});
     const char *clean = run_keep_text(run, (struct slice){listener->scratch[1].at, listener->scratch[1].n});
     if (!text_is(clean, text))
-        map_put(&listener->cleaned_at, key, map_get(&run->texts_at, hash_string(clean)));
+        map_put(&listener->cleaned_at, key, text_place(clean));
     return clean;
 }
 
@@ -100,9 +105,11 @@ const char *listener_word(struct listener *listener, struct slice word)
     return word.at ? listener_text(listener, arena_text(&listener->trees, word.at, word.n)) : NULL;
 }
 
-const char *listener_member(struct listener *listener, const cJSON *object, const char *key)
+const char *listener_string(struct listener *listener, const cJSON *item)
 {
-    return listener_text(listener, cJSON_GetStringValue(json_open(&listener->trees, json_at(object, key))));
+    return item
+               ? listener_text(listener, json_string(item->type & cJSON_Raw ? json_open(&listener->trees, item) : item))
+               : NULL;
 }
 
 int64_t listener_time(struct listener *listener, int64_t time_ms)

@@ -37,7 +37,7 @@ void listener_retire_if_done(struct listener *listener, size_t stage)
     if (state->retired || state->running > 0 || listener->run->stages.at[stage].status <= STAGE_ACTIVE)
         return;
     state->retired = true;
-    tasks_trim(&listener->run->stages.at[stage].tasks);
+    tasks_trim(&listener->run->stages.at[stage].tasks, &listener->run->arena);
     tallies_trim(&state->tallies);
 }
 
@@ -51,7 +51,7 @@ static const char *storage_level(struct listener *listener, const cJSON *level)
     if (!memory && !disk)
         return NULL;
     if (cJSON_IsTrue(json_at(level, "Use Off Heap")))
-        return "OFF_HEAP";
+        return listener_text(listener, "OFF_HEAP");
     struct buffer name = {0};
     if (memory && disk)
         buffer_put(&name, "MEMORY_AND_DISK");
@@ -71,7 +71,7 @@ static struct rdd *add_rdd(struct listener *listener, int64_t id, const cJSON *i
     bool cut = false;
     buffer_clear(listener->scratch);
     buffer_put(listener->scratch, or_else(json_text(info, "Scope"), ""));
-    const cJSON *scope = json_parse_padded(&listener->trees, json_pad(listener->scratch), DEFER_NOTHING, &cut);
+    const cJSON *scope = json_parse_padded(&listener->trees, json_pad(listener->scratch), DEFER_NOTHING, NULL, &cut);
     struct rdd rdd = {
         .id = id,
         .partitions = json_integer(info, "Number of Partitions"),
@@ -82,7 +82,6 @@ static struct rdd *add_rdd(struct listener *listener, int64_t id, const cJSON *i
         .call_site = listener_member(listener, info, "Callsite"),
         .parent_ids = listener_ids(listener, info, "Parent IDs"),
     };
-
     map_put(&listener->run->rdd_at, (uint64_t)id, listener->run->rdds.n);
     vec_push(&listener->run->rdds, rdd);
     return vec_last(&listener->run->rdds);
@@ -90,7 +89,7 @@ static struct rdd *add_rdd(struct listener *listener, int64_t id, const cJSON *i
 
 static struct ids add_rdds(struct listener *listener, const cJSON *infos, int64_t stage_id)
 {
-    int_vec ids = {0};
+    listener->rdd_ids.n = 0;
     EACH_JSON (info, infos) {
         int64_t id = json_integer(info, "RDD ID");
         if (!known(id))
@@ -100,11 +99,9 @@ static struct ids add_rdds(struct listener *listener, const cJSON *infos, int64_
         rdd->name = listener_member(listener, info, "Name");
         if (!rdd->storage_level && (rdd->storage_level = storage_level(listener, json_at(info, "Storage Level"))))
             rdd->cached_from_stage = stage_id;
-        vec_push(&ids, id);
+        vec_push(&listener->rdd_ids, id);
     }
-    struct ids kept = run_keep_ids(listener->run, &ids);
-    vec_free(&ids);
-    return kept;
+    return run_keep_ids(listener->run, &listener->rdd_ids);
 }
 
 /* The stage that a Stage Info object describes; NULL if it names none. */

@@ -28,20 +28,37 @@ static size_t query_of(struct listener *listener, const cJSON *event)
 
 static const char *metadata_lines(struct listener *listener, const cJSON *metadata)
 {
-    struct buffer lines = {0};
-    EACH_JSON (entry, metadata)
-        if (entry->string && cJSON_IsString(entry))
-            buffer_printf(&lines, "%s: %s\n", entry->string,
-                          is_secret_name(slice_of(entry->string)) ? REDACTED : entry->valuestring);
-    const char *kept = listener_text(listener, lines.at);
-    vec_free(&lines);
-    return kept;
+    struct buffer *lines = &listener->metadata;
+    lines->n = 0;
+    EACH_JSON (entry, metadata) {
+        if (!entry->string || !json_string(entry))
+            continue;
+        buffer_put(lines, entry->string);
+        buffer_put(lines, ": ");
+        buffer_put(lines, is_secret_name(slice_of(entry->string)) ? REDACTED : entry->valuestring);
+        buffer_put(lines, "\n");
+    }
+    return lines->n ? listener_text(listener, lines->at) : NULL;
 }
 
 static const char *trimmed_name(struct listener *listener, const cJSON *info)
 {
-    return run_keep_text(listener->run,
-                         slice_trim(slice_of(or_else(listener_member(listener, info, "nodeName"), "?"))));
+    return listener_word(listener, slice_trim(slice_of(or_else(json_text(info, "nodeName"), "?"))));
+}
+
+/* There are few kinds of metric and very many metrics, so one look-up finds both texts. */
+static int32_t kind_of_metric(struct listener *listener, const cJSON *metric)
+{
+    const char *name = or_else(json_text(metric, "name"), "?");
+    const char *type = json_text(metric, "metricType");
+    uint64_t key = hash_string(name) + (type ? 3 * hash_string(type) : 0);
+    size_t kind = map_get(&listener->metric_kind_at, key);
+    if (kind == NOT_FOUND) {
+        kind =
+            (size_t)run_keep_metric_kind(listener->run, listener_text(listener, name), listener_text(listener, type));
+        map_put(&listener->metric_kind_at, key, kind);
+    }
+    return (int32_t)kind;
 }
 
 static void add_node(struct listener *listener, const cJSON *info, int64_t query_id, int64_t parent, bool measured)
@@ -53,14 +70,12 @@ static void add_node(struct listener *listener, const cJSON *info, int64_t query
         .parent = parent,
         .metric = (int32_t)run->metrics.n,
         .name = trimmed_name(listener, info),
-        .text = or_else(listener_member(listener, info, "simpleString"), ""),
+        .text = listener_text(listener, or_else(json_text(info, "simpleString"), "")),
         .metadata = metadata_lines(listener, json_at(info, "metadata")),
     };
     const cJSON *metrics = measured ? json_at(info, "metrics") : NULL;
     EACH_JSON (each, metrics) {
-        int32_t kind = run_keep_metric_kind(run, or_else(listener_member(listener, each, "name"), "?"),
-                                            listener_member(listener, each, "metricType"));
-        vec_push(&run->metrics, (struct metric){NONE, NONE, kind});
+        vec_push(&run->metrics, (struct metric){NONE, NONE, kind_of_metric(listener, each)});
         vec_push(&listener->accumulators, json_integer(each, "accumulatorId"));
         node.metric_count++;
     }
@@ -163,7 +178,7 @@ static void adopt_last_update(struct listener *listener, size_t index)
     EACH_OF (update, listener->queries.at[index].updates) {
         if (!event && update->n) {
             bool cut = false;
-            event = json_parse_padded(&listener->trees, json_pad(update), DEFER_UNUSED, &cut);
+            event = json_parse_padded(&listener->trees, json_pad(update), DEFER_UNUSED, NULL, &cut);
             listener->run->info.damaged_lines += !event;
             listener->run->info.cut_plans += cut && query->plan_updates;
         }

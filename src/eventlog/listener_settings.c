@@ -11,15 +11,16 @@
 static const char *setting_value(struct listener *listener, const char *key, const char *value)
 {
     bool is_users_secret = listener->has_user_secrets && regexec(&listener->user_secrets, key, 0, NULL, 0) == 0;
-    return is_users_secret && !is_any(value, "true|false") ? REDACTED
-                                                           : listener_text(listener, redacted_setting(key, value));
+    return listener_text(listener,
+                         is_users_secret && !is_any(value, "true|false") ? REDACTED : redacted_setting(key, value));
 }
 
 static void add_setting(struct listener *listener, int64_t set, const char *section, const cJSON *member)
 {
     struct run *run = listener->run;
     const char *value = setting_value(listener, member->string, member->valuestring);
-    vec_push(&run->settings, (struct setting){set, section, listener_text(listener, member->string), value});
+    vec_push(&run->settings,
+             (struct setting){set, listener_text(listener, section), listener_text(listener, member->string), value});
     run_index_setting(run, run->settings.n - 1);
 }
 

@@ -61,24 +61,25 @@ struct listener {
     VEC(struct query_state) queries;
     VEC(struct running_task) running;
     struct map computed; /* a bit for each later partition, by stage and word */
-    struct map running_at, failure_at, setting_set_at, stream_at, cleaned_at;
+    struct map running_at, failure_at, setting_set_at, stream_at, cleaned_at, metric_kind_at;
     int64_t first_ms, last_ms, ended_ms, setting_sets, task_cpus[64];
     bool settled;
     struct before_settle before_settle;
     regex_t user_secrets; /* spark.redaction.regex */
     bool has_user_secrets;
-    struct buffer scratch[2];
+    struct buffer scratch[2], metadata;
     struct arena trees;   /* for the event in hand */
     struct slice line;    /* its text */
     int_vec accumulators; /* beside each of run.metrics */
-    int_vec ids;
+    int_vec ids, rdd_ids;
     struct merged merged;
 };
 
 /* listener.c */
 const char *listener_text(struct listener *listener, const char *text); /* valid, redacted and owned by the run */
 const char *listener_word(struct listener *listener, struct slice word);
-const char *listener_member(struct listener *listener, const cJSON *object, const char *key);
+const char *listener_string(struct listener *listener, const cJSON *item);
+#define listener_member(listener, object, key) listener_string(listener, json_at(object, key))
 int64_t listener_time(struct listener *listener, int64_t time_ms); /* notes that the run lasted until then */
 struct ids listener_ids(struct listener *listener, const cJSON *object, const char *key);
 

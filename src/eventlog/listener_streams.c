@@ -2,10 +2,10 @@
 #include "eventlog/listener_state.h"
 
 /* A restarted query keeps its id, and is one stream here. */
-static struct stream_query *stream_of(struct listener *listener, const cJSON *object)
+static struct stream_query *stream_of(struct listener *listener, const cJSON *object, int64_t at_ms)
 {
     struct run *run = listener->run;
-    const char *id = or_else(listener_member(listener, object, "id"), "?");
+    const char *id = listener_text(listener, or_else(json_text(object, "id"), "?"));
     size_t index = map_get(&listener->stream_at, hash_string(id));
     if (index == NOT_FOUND) {
         index = run->streams.n;
@@ -14,18 +14,18 @@ static struct stream_query *stream_of(struct listener *listener, const cJSON *ob
     }
     struct stream_query *stream = &run->streams.at[index];
     stream->name = or_else(listener_member(listener, object, "name"), stream->name);
-    stream->start_ms = min_known(stream->start_ms, json_time(object, "timestamp"));
+    stream->start_ms = min_known(stream->start_ms, at_ms);
     return stream;
 }
 
 void on_stream_started(struct listener *listener, const cJSON *event)
 {
-    stream_of(listener, event)->end_ms = NONE;
+    stream_of(listener, event, json_time(event, "timestamp"))->end_ms = NONE;
 }
 
 void on_stream_terminated(struct listener *listener, const cJSON *event)
 {
-    struct stream_query *stream = stream_of(listener, event);
+    struct stream_query *stream = stream_of(listener, event, json_time(event, "timestamp"));
     stream->end_ms = listener->last_ms;
     stream->failure = listener_member(listener, event, "exception");
 }
@@ -55,13 +55,14 @@ void on_stream_progress(struct listener *listener, const cJSON *event)
     const cJSON *state = json_at(progress, "stateOperators");
     if (!progress)
         return;
+    int64_t start_ms = json_time(progress, "timestamp");
     struct batch batch = {
-        .stream_id = stream_of(listener, progress)->id,
+        .stream_id = stream_of(listener, progress, start_ms)->id,
         .source = listener_member(listener, cJSON_GetArrayItem(sources, 0), "description"),
         .sink = listener_member(listener, json_at(progress, "sink"), "description"),
         .watermark = listener_member(listener, json_at(progress, "eventTime"), "watermark"),
         .id = json_integer(progress, "batchId"),
-        .start_ms = json_time(progress, "timestamp"),
+        .start_ms = start_ms,
         .duration_ms = json_integer(parts, "triggerExecution"),
         .offsets_ms = add_known(json_integer(parts, "latestOffset"), json_integer(parts, "getOffset")),
         .get_batch_ms = json_integer(parts, "getBatch"),

@@ -8,6 +8,8 @@ enum { DEEPEST = 400, LONGEST_TEXT = 4 * 1024 * 1024, LONGEST_NUMBER = 40 };
 struct parser {
     struct arena *arena;
     enum deferral deferral;
+    struct recent_values *recent;
+    const char *end;
 };
 
 static const char unescaped[256] = {
@@ -55,7 +57,7 @@ static inline const char *read_number(const char *at, cJSON *item)
             return NULL;
     }
     if (item) {
-        item->type = cJSON_Number;
+        item->type |= cJSON_Number;
         item->valuedouble = value;
     }
     return at + digits;
@@ -64,16 +66,26 @@ static inline const char *read_number(const char *at, cJSON *item)
 static inline const char *read_word(const char *at, const char *word, int type, cJSON *item)
 {
     if (item)
-        item->type = type;
+        item->type |= type;
     return memcmp(at, word, strlen(word)) == 0 ? at + strlen(word) : NULL;
 }
 
-static inline bool is_deferred(enum deferral deferral, struct slice key)
+/* In the order of recent_values. Those from RDD_INFO on are deferred only in a stage's events. */
+enum long_member { ACCUMULABLES, STORAGE_LEVEL, PLAN_AS_PROSE, RDD_INFO, DETAILS, PROPERTIES, NOT_LONG };
+
+static inline enum long_member long_member_of(struct slice key)
 {
-    return (deferral >= DEFER_UNUSED && (slice_is(key, "Accumulables") || slice_is(key, "Storage Level") ||
-                                         slice_is(key, "physicalPlanDescription"))) ||
-           (deferral == DEFER_STAGE_DETAILS &&
-            (slice_is(key, "RDD Info") || slice_is(key, "Details") || slice_is(key, "Properties")));
+    if (slice_is(key, "Accumulables"))
+        return ACCUMULABLES;
+    if (slice_is(key, "Storage Level"))
+        return STORAGE_LEVEL;
+    if (slice_is(key, "physicalPlanDescription"))
+        return PLAN_AS_PROSE;
+    if (slice_is(key, "RDD Info"))
+        return RDD_INFO;
+    if (slice_is(key, "Details"))
+        return DETAILS;
+    return slice_is(key, "Properties") ? PROPERTIES : NOT_LONG;
 }
 
 static const char *read_members(const struct parser *parser, const char *at, cJSON *parent, int depth);
@@ -84,7 +96,7 @@ static inline const char *read_value(const struct parser *parser, const char *at
     switch (*at) {
     case '"':
         if (item)
-            item->type = cJSON_String;
+            item->type |= cJSON_String;
         return read_string(parser, at, item ? &item->valuestring : NULL);
     case '{':
     case '[':
@@ -115,19 +127,34 @@ static const char *check_members(const char *at, int depth)
     return at && *at == close ? at + 1 : NULL;
 }
 
-static const char *defer(const char *value, cJSON *item, int depth)
+static const char *read_long_member(const struct parser *parser, const char *at, cJSON *item, int depth,
+                                    enum long_member member)
 {
-    item->type = cJSON_Raw;
-    /* cJSON has no const text, but nothing writes to this. */
-    memcpy((void *)&item->valuestring, (const void *)&value, sizeof value);
-    return read_value(NULL, value, NULL, depth);
+    struct slice *recent = parser->recent ? parser->recent->at[member] : NULL;
+    const size_t count = recent ? COUNT(parser->recent->at[member]) : 0;
+    if (parser->deferral >= (member < RDD_INFO ? DEFER_UNUSED : DEFER_STAGE_DETAILS)) {
+        item->type |= cJSON_Raw;
+        /* cJSON has no const text, but nothing writes to this. */
+        memcpy((void *)&item->valuestring, (const void *)&at, sizeof at);
+        item = NULL;
+    }
+    for (size_t i = 0; !item && i < count; i++)
+        if (recent[i].n && recent[i].n < (size_t)(parser->end - at) && memcmp(at, recent[i].at, recent[i].n) == 0)
+            return at + recent[i].n;
+    const char *end = read_value(parser, at, item, depth);
+    /* A number does not show where it ends. */
+    if (end && count && strchr("{[\"", *at)) {
+        memmove(recent + 1, recent, (count - 1) * sizeof *recent);
+        recent[0] = (struct slice){at, (size_t)(end - at)};
+    }
+    return end;
 }
 
 static const char *read_members(const struct parser *parser, const char *at, cJSON *parent, int depth)
 {
     char close = *at == '{' ? '}' : ']';
     cJSON *last = NULL;
-    parent->type = close == '}' ? cJSON_Object : cJSON_Array;
+    parent->type |= close == '}' ? cJSON_Object : cJSON_Array;
     if (at[1] == close)
         return at + 2;
     do {
@@ -140,24 +167,32 @@ static const char *read_members(const struct parser *parser, const char *at, cJS
         last = item;
         if (close == '}' && (*++at != '"' || !(at = read_string(parser, at, &item->string)) || *at != ':'))
             return NULL;
-        const char *value = at + 1;
-        bool deferred = close == '}' && is_deferred(parser->deferral, (struct slice){key, (size_t)(at - 1 - key)});
-        at = deferred ? defer(value, item, depth) : read_value(parser, value, item, depth);
+        size_t length = close == '}' ? (size_t)(at - 1 - key) : 0;
+        enum long_member member = long_member_of((struct slice){key, length});
+        /* A key with an escape is shorter than it is spelt. */
+        item->type =
+            length && length <= LONGEST_MARKED_KEY && item->string[length - 1] ? (int)length << KEY_LENGTH_SHIFT : 0;
+        at = member == NOT_LONG ? read_value(parser, at + 1, item, depth)
+                                : read_long_member(parser, at + 1, item, depth, member);
     } while (at && *at == ',');
     return at && *at == close ? at + 1 : NULL;
 }
 
-const cJSON *quick_json_parse(struct arena *arena, struct slice text, enum deferral deferral)
+const cJSON *quick_json_parse(struct arena *arena, struct slice text, enum deferral deferral,
+                              struct recent_values *recent)
 {
     if (!text.n || text.n > LONGEST_TEXT || *text.at != '{')
         return NULL;
     cJSON *tree = arena_alloc(arena, 1, sizeof *tree);
-    return read_members(&(struct parser){arena, deferral}, text.at, tree, 0) == text.at + text.n ? tree : NULL;
+    return read_members(&(struct parser){arena, deferral, recent, text.at + text.n}, text.at, tree, 0) ==
+                   text.at + text.n
+               ? tree
+               : NULL;
 }
 
 const cJSON *json_open(struct arena *arena, const cJSON *item)
 {
-    if (!item || item->type != cJSON_Raw)
+    if (!item || !cJSON_IsRaw(item))
         return item;
     cJSON *tree = arena_alloc(arena, 1, sizeof *tree);
     read_value(&(struct parser){arena, DEFER_NOTHING}, item->valuestring, tree, 0);

@@ -1,24 +1,48 @@
 #include "eventlog/redact.h"
 
+#include <pthread.h>
+
 /* Looking no further than these keeps the time linear. */
 enum { LONGEST_NAME = 160, LONGEST_LOGIN = 512, LONGEST_GAP = 80, LONG_WORD = 12 };
 
+static const char *const secret_words[] = {
+    "secret",           "password",   "passwd",        "passphrase",   "token",         "accesskey",  "apikey",
+    "accountkey",       "privatekey", "encryptionkey", "sharedkey",    "authkey",       "credential", "authorization",
+    "connectionstring", "azuresas",   "userinfo",      "amzsignature", "googsignature",
+};
+
+/* A bit for each letter that a word has. Few names have all of any word's, which spares searching them. */
+static uint32_t letters_of_words[COUNT(secret_words)];
+
+static uint32_t letter_bit(char letter)
+{
+    return UINT32_C(1) << (letter & 31);
+}
+
+static void note_letters(void)
+{
+    for (size_t i = 0; i < COUNT(secret_words); i++)
+        for (const char *letter = secret_words[i]; *letter; letter++)
+            letters_of_words[i] |= letter_bit(*letter);
+}
+
 bool is_secret_name(struct slice name)
 {
-    static const char *const words[] = {
-        "secret",    "password", "passwd",       "passphrase",    "token",
-        "accesskey", "apikey",   "accountkey",   "privatekey",    "encryptionkey",
-        "sharedkey", "authkey",  "credential",   "authorization", "connectionstring",
-        "azuresas",  "userinfo", "amzsignature", "googsignature",
-    };
+    static pthread_once_t noted = PTHREAD_ONCE_INIT;
+    pthread_once(&noted, note_letters);
     /* Letters alone are compared, so that access.key, ACCESS_KEY and accessKey are one word. */
-    char letters[LONGEST_NAME + 1] = "";
+    char letters[LONGEST_NAME + 1];
+    uint32_t present = 0;
     size_t count = 0;
-    for (size_t i = 0; i < name.n && count < LONGEST_NAME; i++)
-        if (is_word_char(name.at[i]) && name.at[i] != '_')
+    for (size_t i = 0; i < name.n && count < LONGEST_NAME; i++) {
+        if (is_word_char(name.at[i]) && name.at[i] != '_') {
             letters[count++] = (char)(name.at[i] | ' ');
-    EACH_OF (word, words)
-        if (count >= strlen(*word) && strstr(letters, *word))
+            present |= letter_bit(name.at[i]);
+        }
+    }
+    letters[count] = '\0';
+    for (size_t i = 0; i < COUNT(secret_words); i++)
+        if (!(letters_of_words[i] & ~present) && strstr(letters, secret_words[i]))
             return true;
     return text_is(letters, "sig") || text_is(letters, "auth") || slice_ends_caseless(name, ".auth") ||
            slice_ends_caseless(name, "_auth") || text_is(letters, "pass") || slice_ends_caseless(name, "pwd") ||

@@ -118,7 +118,7 @@ struct summary summarise(const struct analysis *analysis, const struct diagnosis
 {
     const struct run_info *info = &analysis->run->info;
     const char *table = NULL;
-    struct summary summary = {info->id,
+    struct summary summary = {NONE,
                               info->app_id,
                               info->name,
                               job_pattern(or_else(info->name, "unnamed"), analysis->arena),

@@ -14,11 +14,6 @@ const void *reading_keep(struct readings *readings, uint64_t key, const void *fa
     return copy;
 }
 
-void reading_alias(struct readings *readings, uint64_t key, uint64_t kept_key)
-{
-    map_put(&readings->at, key, map_get(&readings->at, kept_key));
-}
-
 void readings_free(struct readings *readings)
 {
     map_free(&readings->at);

@@ -9,6 +9,11 @@ struct readings {
     VEC(const void *) items;
     struct arena arena;
     struct buffer scratch;
+    /* Of operators, by the addresses of their texts. Repeats are close together, so the latest are enough. */
+    struct recent_reading {
+        uint64_t key;
+        const void *facts;
+    } recent[1024];
 };
 
 enum reading_kind {
@@ -36,6 +41,5 @@ static inline uint64_t reading_key(enum reading_kind kind, const char *text, con
 const void *reading_recall(const struct readings *readings, uint64_t key);
 /* Returns its own copy. */
 NEVER_NULL const void *reading_keep(struct readings *readings, uint64_t key, const void *facts, size_t size);
-/* Makes `key` find what `kept_key` does. */
-void reading_alias(struct readings *readings, uint64_t key, uint64_t kept_key);
+
 void readings_free(struct readings *readings);

@@ -18,16 +18,16 @@ void run_free(struct run *run)
         stage_free(stage);
     EACH (executor, run->executors)
         free(executor->totals);
-    void *arrays[] = {run->jobs.at,          run->stages.at,      run->executors.at,    run->queries.at,
-                      run->nodes.at,         run->metrics.at,     run->rdds.at,         run->settings.at,
-                      run->block_updates.at, run->failures.at,    run->streams.at,      run->batches.at,
-                      run->metric_kinds.at,  run->stage_lists.at, (void *)run->texts.at};
+    void *arrays[] = {run->jobs.at,    run->stages.at,  run->executors.at,    run->queries.at,       run->nodes.at,
+                      run->metrics.at, run->rdds.at,    run->settings.at,     run->block_updates.at, run->failures.at,
+                      run->streams.at, run->batches.at, run->metric_kinds.at, run->stage_lists.at};
     EACH_OF (array, arrays)
         free(*array);
-    struct map *maps[] = {&run->job_at, &run->stage_at,   &run->last_attempt_at, &run->executor_at, &run->query_at,
-                          &run->rdd_at, &run->setting_at, &run->metric_kind_at,  &run->texts_at};
+    struct map *maps[] = {&run->job_at,   &run->stage_at, &run->last_attempt_at, &run->executor_at,
+                          &run->query_at, &run->rdd_at,   &run->setting_at,      &run->metric_kind_at};
     EACH_OF (map, maps)
         map_free(*map);
+    texts_free(&run->texts);
     arena_free(&run->arena);
     readings_free(run->readings);
     free(run);
@@ -35,18 +35,7 @@ void run_free(struct run *run)
 
 const char *run_keep_text(struct run *run, struct slice text)
 {
-    if (!text.at)
-        return NULL;
-    for (; run->indexed_texts < run->texts.n; run->indexed_texts++)
-        map_put(&run->texts_at, hash_string(run->texts.at[run->indexed_texts]), run->indexed_texts);
-    uint64_t key = hash_text(text);
-    size_t index = map_get(&run->texts_at, key);
-    if (index == NOT_FOUND) {
-        index = run->indexed_texts++;
-        map_put(&run->texts_at, key, index);
-        vec_push(&run->texts, arena_text(&run->arena, text.at, text.n));
-    }
-    return run->texts.at[index];
+    return text.at ? texts_keep(&run->texts, text) : NULL;
 }
 
 struct ids run_keep_ids(struct run *run, const int_vec *ids)

@@ -8,6 +8,7 @@
 #include "model/node_kind.h"
 #include "model/readings.h"
 #include "model/stage.h"
+#include "model/texts.h"
 
 enum job_status { JOB_RUNNING, JOB_SUCCEEDED, JOB_FAILED, JOB_STATUS_COUNT };
 
@@ -46,6 +47,7 @@ struct node {
     int32_t metric, metric_count; /* a range of run.metrics */
     enum node_kind kind;          /* this and `type` follow from its name, by spark/operators.h */
     const struct node_type *type;
+    const struct node_facts *facts; /* ask node_facts */
     const char *name, *text;
     const char *metadata; /* "key: value" lines */
 };
@@ -135,9 +137,8 @@ struct run {
     VEC(struct stream_query) streams;
     VEC(struct batch) batches;
 
-    struct map job_at, stage_at, last_attempt_at, executor_at, query_at, rdd_at, setting_at, metric_kind_at, texts_at;
-    VEC(const char *) texts;
-    size_t indexed_texts; /* those of an image join `texts_at` only when it is next needed */
+    struct map job_at, stage_at, last_attempt_at, executor_at, query_at, rdd_at, setting_at, metric_kind_at;
+    struct texts texts;
     struct arena arena;
     struct readings *readings;
     bool is_anonymous;      /* its texts have stand-ins, so nothing made from it may be stored */
@@ -148,6 +149,7 @@ NEVER_NULL struct run *run_new(void);
 void run_free(struct run *run);
 /* Copies that last as long as the run. Equal texts share one copy; text with no address gives NULL. */
 const char *run_keep_text(struct run *run, struct slice text);
+
 struct ids run_keep_ids(struct run *run, const int_vec *ids);
 /* These give the members of a struct metric. The texts are the run's own. */
 int32_t run_keep_metric_kind(struct run *run, const char *name, const char *type);

@@ -2,7 +2,6 @@
 
 #include "stats/order.h"
 
-#include <assert.h>
 #include <pthread.h>
 
 /* Fields are read and written as whole words, so rows are followed by this much padding. */
@@ -47,23 +46,42 @@ static size_t row_length(const struct tasks *tasks)
     return tasks->layout->offset[TASK_FIELD_COUNT];
 }
 
-/* A layout takes as much room as six rows in this one, which small stages therefore share. Stores depend on it. */
+/* A layout takes as much room as ten rows, so small stages share one of these. Each has only some groups of fields,
+ * and reads the others as 0, or as NONE for a failure. Stores depend on all of this. */
 enum { MOST_COMMON_ROWS = 6 };
-static struct task_layout common;
+enum { ODD = 1, IN = 2, OUT = 4, READ = 8, WRITE = 16, COMMON_LAYOUTS = 32 };
+
+static const struct {
+    unsigned char width, group;
+} common_fields[TASK_FIELD_COUNT] = {
+    {4},       {1},        {1, ODD},   {2},      {6},      {2},      {1},      {1, ODD},  {1, ODD},
+    {1, ODD},  {1, ODD},   {3},        {3},      {5},      {2},      {2},      {2},       {1},
+    {2, ODD},  {2, READ},  {4, WRITE}, {4, IN},  {4, IN},  {4, OUT}, {4, OUT}, {4, READ}, {4, READ},
+    {4, READ}, {4, WRITE}, {4, WRITE}, {1, ODD}, {1, ODD}, {4},      {3},
+};
+
+static struct task_layout common[COMMON_LAYOUTS];
 
 static void make_common(void)
 {
-    static const unsigned char widths[TASK_FIELD_COUNT] = {4, 1, 1, 2, 6, 2, 1, 1, 1, 1, 1, 3, 3, 5, 2, 2, 2,
-                                                           1, 2, 2, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 1, 1, 4, 3};
-    for (size_t field = 0; field < TASK_FIELD_COUNT; field++)
-        set_width(&common, field, widths[field]);
+    for (unsigned groups = 0; groups < COMMON_LAYOUTS; groups++) {
+        common[groups].base[TASK_FAILURE] = near_zero(NONE);
+        for (size_t field = 0; field < TASK_FIELD_COUNT; field++)
+            set_width(&common[groups], field, common_fields[field].group & ~groups ? 0 : common_fields[field].width);
+    }
 }
 
-static struct task_layout *common_layout(void)
+static struct task_layout *common_layout(size_t groups)
 {
     static pthread_once_t made = PTHREAD_ONCE_INIT;
     pthread_once(&made, make_common);
-    return &common;
+    return &common[groups];
+}
+
+/* Its groups; COMMON_LAYOUTS or more for one that is a stage's own. */
+static size_t groups_of(const struct task_layout *layout)
+{
+    return ((uintptr_t)layout - (uintptr_t)common) / sizeof *layout;
 }
 
 struct task task_blank(void)
@@ -104,54 +122,82 @@ static void widen(struct tasks *tasks, const uint64_t *codes)
     *tasks->layout = wider;
 }
 
-static void take_own_layout(struct tasks *tasks, const struct task *next)
+static void take_layout(struct tasks *tasks, struct task_layout *layout)
 {
-    struct task first = tasks->n ? task_at(tasks, 0) : *next;
-    struct tasks own = {xcalloc(1, sizeof *own.layout)};
-    for (size_t field = 0; field < TASK_FIELD_COUNT; field++)
-        own.layout->base[field] = near_zero(first.field[field]);
+    struct tasks moved = {layout};
     for (size_t row = 0; row < tasks->n; row++) {
         struct task task = task_at(tasks, row);
-        tasks_add(&own, &task);
+        tasks_add(&moved, &task);
     }
-    tasks_add(&own, next);
     tasks_free(tasks);
-    *tasks = own;
+    *tasks = moved;
+}
+
+/* Gives a stage that has a common layout, or none, one that suits the next task too. */
+static void choose_layout(struct tasks *tasks, const struct task *next)
+{
+    const struct task_layout *widest = common_layout(COMMON_LAYOUTS - 1);
+    size_t groups = tasks->layout ? groups_of(tasks->layout) : 0;
+    bool fits = tasks->n < MOST_COMMON_ROWS;
+    for (size_t field = 0; field < TASK_FIELD_COUNT; field++) {
+        uint64_t code = encode(next->field[field], widest->base[field]);
+        fits &= code <= widest->mask[field];
+        groups |= code ? common_fields[field].group : 0;
+    }
+    struct task_layout *layout = fits ? common_layout(groups) : xcalloc(1, sizeof *layout);
+    struct task first = !fits && tasks->n ? task_at(tasks, 0) : *next;
+    for (size_t field = 0; !fits && field < TASK_FIELD_COUNT; field++)
+        layout->base[field] = near_zero(first.field[field]);
+    take_layout(tasks, layout);
 }
 
 void tasks_add(struct tasks *tasks, const struct task *task)
 {
-    assert(tasks->room || !tasks->rows);
-    tasks->layout = tasks->layout ? tasks->layout : common_layout();
-    uint64_t codes[TASK_FIELD_COUNT];
-    bool fits = true;
-    for (size_t field = 0; field < TASK_FIELD_COUNT; field++) {
-        codes[field] = encode(task->field[field], tasks->layout->base[field]);
-        fits &= codes[field] <= tasks->layout->mask[field];
+    if (!tasks->layout)
+        choose_layout(tasks, task);
+    if (tasks->rows && !tasks->room) {
+        tasks->room = tasks->n * row_length(tasks) + WORD;
+        tasks->rows = memcpy(xresize(NULL, tasks->room, 1), tasks->rows, tasks->room);
     }
-    if (tasks->layout == &common && (!fits || tasks->n >= MOST_COMMON_ROWS)) {
-        take_own_layout(tasks, task);
+    uint64_t codes[TASK_FIELD_COUNT];
+    const struct task_layout *layout = tasks->layout;
+    uint64_t excess = 0;
+    for (size_t field = 0; field < TASK_FIELD_COUNT; field++) {
+        codes[field] = encode(task->field[field], layout->base[field]);
+        excess |= codes[field] & ~layout->mask[field];
+    }
+    if (groups_of(layout) < COMMON_LAYOUTS && (excess || tasks->n >= MOST_COMMON_ROWS)) {
+        choose_layout(tasks, task);
+        tasks_add(tasks, task);
         return;
     }
-    if (!fits)
+    if (excess)
         widen(tasks, codes);
-    tasks->rows = grow_array(tasks->rows, &tasks->room, (tasks->n + 1) * row_length(tasks) + WORD, 1);
+    size_t rows = groups_of(layout) < COMMON_LAYOUTS ? MOST_COMMON_ROWS : tasks->n + 1;
+    tasks->rows = grow_array(tasks->rows, &tasks->room, rows * row_length(tasks) + WORD, 1);
     unsigned char *row = tasks->rows + tasks->n++ * row_length(tasks);
     for (size_t field = 0; field < TASK_FIELD_COUNT; field++)
-        store_word(row + tasks->layout->offset[field], codes[field]);
+        store_word(row + layout->offset[field], codes[field]);
 }
 
-void tasks_trim(struct tasks *tasks)
+void tasks_trim(struct tasks *tasks, struct arena *arena)
 {
-    if (!tasks->layout)
+    if (!tasks->room)
         return;
     tasks->room = tasks->n * row_length(tasks) + WORD;
-    tasks->rows = xresize(tasks->rows, tasks->room, 1);
+    if (groups_of(tasks->layout) >= COMMON_LAYOUTS) {
+        tasks->rows = xresize(tasks->rows, tasks->room, 1);
+        return;
+    }
+    unsigned char *kept = arena_copy(arena, tasks->rows, tasks->room, 1);
+    free(tasks->rows);
+    tasks->rows = kept;
+    tasks->room = 0;
 }
 
 void tasks_free(struct tasks *tasks)
 {
-    if (tasks->layout != &common)
+    if (groups_of(tasks->layout) >= COMMON_LAYOUTS)
         free(tasks->layout);
     if (tasks->room)
         free(tasks->rows);
@@ -184,8 +230,10 @@ void tasks_pack(const struct tasks *tasks, struct buffer *packed)
     if (!tasks->n)
         return;
     pack_number(packed, tasks->n);
-    size_t fields = tasks->layout == &common ? 0 : TASK_FIELD_COUNT;
+    size_t fields = groups_of(tasks->layout) < COMMON_LAYOUTS ? 0 : TASK_FIELD_COUNT;
     pack_number(packed, fields);
+    if (!fields)
+        pack_number(packed, groups_of(tasks->layout));
     for (size_t field = 0; field < fields; field++) {
         pack_number(packed, (uint64_t)(tasks->layout->base[field] + 1));
         pack_number(packed, width_of(tasks->layout, field));
@@ -199,12 +247,14 @@ bool tasks_unpack(struct tasks *tasks, unsigned char *bytes, size_t size)
     *tasks = (struct tasks){0};
     uint64_t count = 0;
     uint64_t fields = 0;
+    uint64_t groups = 0;
     if (!size)
         return true;
     struct slice packed = unpack_sealed((struct slice){(const char *)bytes, size}).rest;
-    if (!unpack_number(&packed, &count) || !unpack_number(&packed, &fields) || fields > TASK_FIELD_COUNT)
+    if (!unpack_number(&packed, &count) || !unpack_number(&packed, &fields) || fields > TASK_FIELD_COUNT ||
+        (!fields && (!unpack_number(&packed, &groups) || groups >= COMMON_LAYOUTS)))
         return false;
-    struct task_layout *layout = fields ? xcalloc(1, sizeof *layout) : common_layout();
+    struct task_layout *layout = fields ? xcalloc(1, sizeof *layout) : common_layout(groups);
     bool ok = count <= UINT32_MAX;
     for (size_t field = 0; fields && field < TASK_FIELD_COUNT; field++) {
         /* Fields added since the store was written read as NONE. */

@@ -80,14 +80,14 @@ struct tasks {
     struct task_layout *layout;
     unsigned char *rows;
     size_t n;
-    size_t room; /* 0 for rows that are borrowed, to which no more can be added */
+    size_t room; /* 0 for rows that are borrowed, which are copied if another is added */
 };
 
 struct task task_blank(void);
 void tasks_add(struct tasks *tasks, const struct task *task);
 struct task task_at(const struct tasks *tasks, size_t row);
-/* Gives back spare room, once no more tasks are expected. */
-void tasks_trim(struct tasks *tasks);
+/* Gives back spare room, once no more tasks are expected. A few rows move to the arena. */
+void tasks_trim(struct tasks *tasks, struct arena *arena);
 void tasks_free(struct tasks *tasks);
 
 /* The form that stores keep. `packed` starts empty. Unpacking borrows the rows, and fails if they are malformed. */

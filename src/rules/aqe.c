@@ -178,10 +178,15 @@ void check_aqe_off(struct checker *checker)
     const struct analysis *analysis = checker->analysis;
     if (analysis->platform.version < 300 || analysis->kind == KIND_STREAMING || !run_has_settings(analysis->run))
         return;
+    int64_t set = NONE;
+    bool is_on = false;
     EACH_STAGE (stage, analysis) {
-        int64_t set = stage_setting_set(analysis, stage);
+        if (set != stage_setting_set(analysis, stage)) {
+            set = stage_setting_set(analysis, stage);
+            is_on = setting_on(analysis->run, set, AQE_ENABLED);
+        }
         int64_t cost_ms = 0;
-        const char *chance = setting_on(analysis->run, set, AQE_ENABLED) ? NULL : chance_in(checker, stage, &cost_ms);
+        const char *chance = is_on ? NULL : chance_in(checker, stage, &cost_ms);
         if (!chance || is_adaptive(checker, stage))
             continue;
         struct draft *draft = draft_new(checker, stage, "");

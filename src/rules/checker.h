@@ -25,10 +25,10 @@ struct checker {
     struct usage usage;
     struct failures failures;
     struct pauses pauses;
-    struct map looped_jobs; /* by id */
-    int64_t shuffle_count;  /* see advised_shuffle_count; 0 until then */
-    int64_t least_split;    /* of files, that suits every scan; 0 until it is needed */
-    struct spread *spreads; /* parallel to run.stages */
+    struct map looped_jobs;        /* by id */
+    int64_t shuffle_count;         /* see advised_shuffle_count; 0 until then */
+    int64_t least_split;           /* of files, that suits every scan; 0 until it is needed */
+    const struct spread **spreads; /* parallel to run.stages; ask spread_of */
     VEC(struct draft *) drafts;
     VEC(struct blind_spot) blind_spots;
 };
@@ -88,7 +88,10 @@ static inline int64_t limit_of(const struct checker *checker, enum threshold thr
 
 static inline const struct spread *spread_of(const struct checker *checker, const struct stage *stage)
 {
-    return &checker->spreads[stage_index(checker->analysis, stage)];
+    const struct spread **kept = &checker->spreads[stage_index(checker->analysis, stage)];
+    if (!*kept)
+        *kept = arena_copy(checker->arena, (struct spread[]){stage_spread(stage)}, 1, sizeof **kept);
+    return *kept;
 }
 
 /* draft.c */

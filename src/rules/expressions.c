@@ -82,7 +82,8 @@ void check_slow_expression(struct checker *checker)
         if (facts->outside_jvm || !stage_successes(stage) || 2 * cpu_ms_of(stage) < run_ms_of(stage))
             continue;
         int64_t rows = rows_through(checker, stage);
-        if (rows < FEWEST_ROWS || computing_ms(checker, stage) < cost_ms(rows, 1000 * limit_of(checker, SLOW_ROW_US)))
+        int64_t slow_ms = cost_ms(rows, 1000 * limit_of(checker, SLOW_ROW_US));
+        if (rows < FEWEST_ROWS || run_ms_of(stage) < slow_ms || computing_ms(checker, stage) < slow_ms)
             continue;
         EACH (index, facts->nodes) {
             const struct node *node = &checker->run->nodes.at[*index];

@@ -21,9 +21,10 @@ struct action {
 
 typedef VEC(struct action) action_vec;
 
-static void shape_query(const struct run *run, struct action *action, const struct query *query)
+static void shape_query(const struct run *run, struct buffer *shape, struct action *action, const struct query *query)
 {
-    struct buffer shape = {0};
+
+    buffer_clear(shape);
     struct nodes plan = query_first_plan(run, query);
     EACH (node, plan) {
         enum node_kind kind = node->kind;
@@ -31,25 +32,25 @@ static void shape_query(const struct run *run, struct action *action, const stru
             kind == NODE_CACHE_SCAN)
             action->outline = hash_pair(action->outline, kind);
         if (kind == NODE_SCAN) {
-            plan_add_shape(&shape, slice_of(node_table(node)->name));
+            plan_add_shape(shape, slice_of(node_table(node)->name));
             action->source = hash_pair(action->source, hash_string(or_else(node_table(node)->path, node_label(node))));
         }
         action->writes |= kind == NODE_WRITE;
     }
-    const struct call_site *site = call_site(run, query->description);
-    if (site->is_site)
-        buffer_printf(&shape, "%s %s", site->call, or_else(site->place, ""));
-    action->shape = hash_pair(action->outline, hash_string(buffer_text(&shape)));
-    vec_free(&shape);
+    if (is_call_site(run, query->description))
+        buffer_printf(shape, "%s %s", call_site(run, query->description)->call,
+                      or_else(call_site(run, query->description)->place, ""));
+    action->shape = hash_pair(action->outline, hash_string(buffer_text(shape)));
 }
 
-static struct action action_of(const struct checker *checker, const struct stage *stage, const struct job *job)
+static struct action action_of(const struct checker *checker, const struct stage *stage, const struct job *job,
+                               struct buffer *scratch)
 {
     const struct run *run = checker->run;
     const struct query *query = run_query(run, job->query_id);
     struct action action = {.span = query ? query_span(run, query) : job_span(run, job), job, query};
     if (query) {
-        shape_query(run, &action, query);
+        shape_query(run, scratch, &action, query);
         return action;
     }
     const struct stage *last = job_last_stage(run, job);
@@ -64,6 +65,7 @@ static action_vec list_actions(const struct checker *checker)
 {
     action_vec actions = {0};
     struct map by_id = {0};
+    struct buffer scratch = {0};
     EACH_STAGE (stage, checker->analysis) {
         const struct job *job = run_job(checker->run, stage->job_id);
         if (!job || job->stream_id || stage_is_of_library(checker->run, stage) ||
@@ -72,12 +74,13 @@ static action_vec list_actions(const struct checker *checker)
         size_t index = map_get(&by_id, (uint64_t)stage_action(checker->analysis, stage));
         if (index >= actions.n) {
             map_put(&by_id, (uint64_t)stage_action(checker->analysis, stage), index = actions.n);
-            vec_push(&actions, action_of(checker, stage, job));
+            vec_push(&actions, action_of(checker, stage, job, &scratch));
         }
         vec_push(&actions.at[index].stages, (int64_t)stage_index(checker->analysis, stage));
         actions.at[index].task_ms += or_zero(stage_sum(stage, TASK_DURATION_MS));
     }
     map_free(&by_id);
+    vec_free(&scratch);
     return actions;
 }
 
@@ -163,7 +166,6 @@ static void report_loop(struct checker *checker, const action_vec *actions, cons
     /* Turns that fill the slots lose little by being apart. They may well need each other, and only repeat work. */
     if (busy >= BUSY) {
         draft->symptoms = 0;
-
         draft->certainty = IF_IT_APPLIES;
         draft->most = first->query ? SEVERITY_WARNING : SEVERITY_INFO;
     }

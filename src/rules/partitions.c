@@ -9,6 +9,9 @@ enum { SHORTEST_DIVISIBLE_MS = 250 };
 void check_large_partitions(struct checker *checker)
 {
     EACH_STAGE (stage, checker->analysis) {
+        if (or_zero(add_known(stage_sum(stage, TASK_INPUT_BYTES), stage_sum(stage, TASK_SHUFFLE_READ_BYTES))) <
+            limit_of(checker, LARGE_PARTITION_BYTES))
+            continue;
         const struct spread *spread = spread_of(checker, stage);
         int64_t bytes = spread->non_empty == 1 ? spread->of_largest.bytes : spread->typical.bytes;
         /* A cache reports its size in memory, which says little about the work. */
@@ -44,6 +47,8 @@ void check_large_partitions(struct checker *checker)
 
 static bool has_tiny_tasks(const struct checker *checker, const struct stage *stage)
 {
+    if ((int64_t)stage->tasks.n < limit_of(checker, TINY_TASK_COUNT))
+        return false;
     const struct spread *spread = spread_of(checker, stage);
     int64_t typical_ms = known(spread->typical.ms) ? spread->typical.ms : spread->of_slowest.ms;
     if (spread->tasks < limit_of(checker, TINY_TASK_COUNT) || spread->tasks < 3 * partitions_for(checker, stage) ||
@@ -132,22 +137,22 @@ void check_tiny_tasks(struct checker *checker)
 /* Reading a schema, listing files and taking a few rows use few tasks by design. */
 static bool could_be_divided(const struct checker *checker, const struct stage *stage)
 {
-    const struct spread *spread = spread_of(checker, stage);
+    int64_t records = rows_into(stage);
     const struct stage_facts *facts = facts_of(checker->analysis, stage);
-    if (stage_opens_files(checker->analysis, stage) && !spread->total.records)
+    if (stage_opens_files(checker->analysis, stage) && !records)
         return false;
     if (stage_node(checker->analysis, stage, NODE_LIMIT))
         return stage_sum(stage, TASK_SHUFFLE_READ_RECORDS) >= 1000 && stage->planned_tasks == 1 &&
                has_opaque_work(checker, stage);
     return !call_is(checker->run, stage->name, CALL_TAKES_FEW) &&
-           (!spread->total.records || spread->total.records >= facts->slots || facts->outside_jvm);
+           (!records || records >= facts->slots || facts->outside_jvm);
 }
 
 /* A task's mean run time if the stage left most slots idle and need not have; else 0. */
 static int64_t narrow_task_ms(const struct checker *checker, const struct stage *stage)
 {
     const struct stage_facts *facts = facts_of(checker->analysis, stage);
-    int64_t tasks = spread_of(checker, stage)->non_empty;
+    int64_t tasks = tasks_with_data(stage);
     if (stage->status != STAGE_COMPLETE || stage->attempt || stage_is_of_library(checker->run, stage) || !tasks ||
         ratio(tasks, facts->slots) > checker->limit[PARALLEL_SHARE])
         return 0;
@@ -175,7 +180,7 @@ static void price_more_tasks(struct draft *draft, const struct stage *stage, int
 {
     const struct checker *checker = draft->checker;
     int64_t slots = MIN(facts_of(checker->analysis, stage)->slots, MAX(count, 1));
-    int64_t tasks = MAX(spread_of(checker, stage)->non_empty, 1);
+    int64_t tasks = MAX(tasks_with_data(stage), 1);
     /* With repartition in place of coalesce, the write keeps its few tasks and a shuffle is added. */
     if (draft->it.fixes.n && text_is(draft->it.fixes.at[0].id, "coalesce")) {
         int64_t spread_ms =

@@ -11,7 +11,7 @@ enum { MOST_PIECES = 12, MOST_NAME_CELLS = 40, MANY_ROWS = 100000, SLOW_US = 20 
 struct gathering {
     struct time_piece piece;
     int64_t stages;
-    struct totals totals;
+    struct totals totals; /* only of the metrics that its words use */
 };
 
 static const char *brief(struct arena *arena, const char *text)
@@ -116,6 +116,8 @@ typedef VEC(struct gathering) gathering_vec;
 
 static void gather_stages(const struct analysis *analysis, gathering_vec *all)
 {
+    static const enum task_field told[] = {TASK_RUN_MS,       TASK_INPUT_BYTES,          TASK_INPUT_RECORDS,
+                                           TASK_OUTPUT_BYTES, TASK_SHUFFLE_READ_RECORDS, TASK_SHUFFLE_WRITE_BYTES};
     struct map at = {0};
     EACH_STAGE (stage, analysis) {
         if (!facts_of(analysis, stage)->wall_ms)
@@ -128,7 +130,8 @@ static void gather_stages(const struct analysis *analysis, gathering_vec *all)
         struct gathering *it = &all->at[index];
         it->stages++;
         it->piece.ms += stage_wall_ms(analysis, stage);
-        totals_add_stage(&it->totals, stage);
+        EACH_OF (metric, told)
+            it->totals.sum[*metric] = add_known(it->totals.sum[*metric], stage_sum(stage, *metric));
         if (stage_wall_ms(analysis, stage) > stage_wall_ms(analysis, it->piece.stage))
             it->piece.stage = stage;
     }

@@ -48,6 +48,7 @@ static const char *note_unknown_operators(struct checker *checker)
 
 struct diagnosis *diagnose(const struct analysis *analysis, const struct thresholds *thresholds)
 {
+    enum { MANY_TASKS = 100 };
     struct thresholds defaults = thresholds_default();
     struct checker checker = {
         .analysis = analysis,
@@ -60,12 +61,14 @@ struct diagnosis *diagnose(const struct analysis *analysis, const struct thresho
         .usage = measure_usage(analysis),
         .failures = find_failures(analysis),
         .pauses = pauses_of(analysis),
-        .spreads = xcalloc(analysis->run->stages.n + 1, sizeof(struct spread)),
+        .spreads = xcalloc(analysis->run->stages.n + 1, sizeof(struct spread *)),
     };
     nodes_that_ran(analysis, NODE_SCAN, &checker.scans);
+    /* Here, so that no one rule is long silent. */
     EACH_STAGE (stage, analysis)
-        if (keep_going(analysis->cancel, "Measuring stages", stage_index(analysis, stage), analysis->run->stages.n))
-            checker.spreads[stage_index(analysis, stage)] = stage_spread(stage);
+        if (stage->tasks.n >= MANY_TASKS &&
+            keep_going(analysis->cancel, "Measuring stages", stage_index(analysis, stage), analysis->run->stages.n))
+            spread_of(&checker, stage);
     for (size_t i = FIRST_RULE; i < RULE_COUNT && keep_going(analysis->cancel, "Looking for faults", i, RULE_COUNT);
          i++) {
         checker.rule = &rules[i];
@@ -75,14 +78,13 @@ struct diagnosis *diagnose(const struct analysis *analysis, const struct thresho
 
     struct diagnosis *diagnosis = arena_alloc(analysis->arena, 1, sizeof *diagnosis);
     diagnosis->failures = checker.failures;
-
     rank_findings(&checker, diagnosis);
     EACH (finding, diagnosis->findings)
         finding->call_site = finding_call_site(analysis, finding);
     vec_finish(&checker.blind_spots, analysis->arena, &diagnosis->blind_spots);
     write_headline(&checker, diagnosis, unknown);
     diagnosis->settings = safe_settings(analysis, diagnosis);
-    free(checker.spreads);
+    free((void *)checker.spreads);
     vec_free(&checker.scans);
     map_free(&checker.looped_jobs);
     return diagnosis;

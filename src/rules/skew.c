@@ -13,6 +13,8 @@ static bool is_hot(const struct checker *checker, const struct spread *spread, s
 
 bool stage_is_skewed(const struct checker *checker, const struct stage *stage)
 {
+    if (stage->tasks.n < 3)
+        return false;
     const struct spread *spread = spread_of(checker, stage);
     /* Splitting files leaves a small remainder, which would pass for the median of very few tasks. */
     return spread->non_empty >= (stage_sum(stage, TASK_SHUFFLE_READ_BYTES) > 0 ? 3 : 5) &&

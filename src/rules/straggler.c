@@ -151,12 +151,15 @@ static bool are_one_wave(const struct checker *checker, const struct stage *stag
 
 void check_straggler(struct checker *checker)
 {
+    enum { FEWEST_TASKS = 4 };
     struct map run_ends = {0};
     EACH_STAGE (stage, checker->analysis) {
+        if (stage->tasks.n < FEWEST_TASKS)
+            continue;
         const struct spread *spread = spread_of(checker, stage);
         bool has_slow = ratio(spread->of_slowest.ms, spread->typical.ms) > checker->limit[STRAGGLER_FACTOR] &&
                         spread->of_slowest.ms - spread->typical.ms >= SECOND_MS;
-        if (spread->non_empty < 4 || (!has_slow && !stage_kills(stage)))
+        if (spread->non_empty < FEWEST_TASKS || (!has_slow && !stage_kills(stage)))
             continue;
         if (!run_ends.n)
             EACH (each, checker->run->stages)

@@ -69,6 +69,18 @@ const struct call_site *call_site(const struct run *run, const char *text)
     return reading_keep(run->readings, key, &site, sizeof site);
 }
 
+bool is_call_site(const struct run *run, const char *text)
+{
+    return contains(text, " at ") && call_site(run, text)->is_site;
+}
+
+#define LISTING "Listing leaf files and directories for "
+
+bool job_lists_files(const struct job *job)
+{
+    return job && starts_with(job->description, LISTING);
+}
+
 static bool is_statement(struct slice text)
 {
     static const char *const starts[] = {"SELECT",           "WITH",         "INSERT INTO",
@@ -86,12 +98,12 @@ static struct description read_description(const struct run *run, const char *te
 {
     struct arena *arena = &run->readings->arena;
     /* Where the user gave no description, Spark fills in a call site, and Spark Connect the start of its request. */
-    if (!or_else(text, NULL) || call_site(run, text)->is_site || starts_with(text, "Spark Connect - "))
+    if (!or_else(text, NULL) || is_call_site(run, text) || starts_with(text, "Spark Connect - "))
         return (struct description){0};
     /* A micro-batch's is its stream's name, then two ids and "batch = N" on lines of their own. */
     const char *batch = contains(text, "runId = ") ? strstr(text, "\nbatch = ") : NULL;
     /* A listing's goes on with its paths, in HTML. */
-    if (starts_with(text, "Listing leaf files and directories for "))
+    if (starts_with(text, LISTING))
         return (struct description){arena_text(arena, text, MIN(strcspn(text, ":"), MOST_DESCRIPTION_CELLS)),
                                     .of_listing = true};
     if (!batch)
@@ -200,7 +212,7 @@ const char *users_call(const struct run *run, const char *details)
 /* `wanted` is "/etl.py". */
 static const char *path_in_site(const struct run *run, const char *text, const char *wanted, struct arena *arena)
 {
-    const char *path = call_site(run, text)->path;
+    const char *path = contains(text, wanted) ? call_site(run, text)->path : NULL;
     const char *end = path ? strrchr(path, ':') : NULL;
     size_t length = strlen(wanted);
     return end && (size_t)(end - path) >= length && memcmp(end - length, wanted, length) == 0

@@ -48,6 +48,9 @@ struct description {
 NEVER_NULL const struct description *description_of(const struct run *run, const char *text);
 /* Whether MLlib or GraphX ran it, by its stack. Their loops and caches are not the user's to change. */
 bool stage_is_of_library(const struct run *run, const struct stage *stage);
+/* Whether the text is a call site and nothing else. Unlike call_site, it keeps nothing for one that plainly is not. */
+bool is_call_site(const struct run *run, const char *text);
+bool job_lists_files(const struct job *job);
 bool job_builds_broadcast(const struct job *job);
 
 /* The first line of the user's own code in the stack that Spark keeps with a stage or a query; or NULL. */

@@ -66,6 +66,7 @@ static void set_type(struct readings *readings, struct node *node)
         node->type = reading_keep(readings, key, &type, sizeof type);
     }
     node->kind = node->type->row->kind;
+    node->facts = NULL;
 }
 
 void classify_node(struct run *run, struct node *node)
@@ -173,25 +174,32 @@ static uint64_t hash_without_ids(struct buffer *scratch, const char *text)
     return hash_text((struct slice){buffer_text(scratch), scratch->n});
 }
 
+static const struct node_facts *facts_by_content(struct readings *readings, const struct node *node)
+{
+    uint64_t text = hash_without_ids(&readings->scratch, node->text);
+    uint64_t key =
+        hash_pair(hash_pair(text, hash_without_ids(&readings->scratch, node->metadata)), (uintptr_t)node->type);
+    const struct node_facts *kept = reading_recall(readings, key);
+    if (kept)
+        return kept;
+    struct node_facts facts = read_facts(&readings->arena, node);
+    facts.identity = hash_pair(text, hash_text(node_metadata(node, "Location")));
+    return reading_keep(readings, key, &facts, sizeof facts);
+}
+
 const struct node_facts *node_facts(const struct node *node)
 {
+    if (node->facts)
+        return node->facts;
     struct readings *readings = node->type->readings;
-    uint64_t by_address = hash_pair(reading_key(READ_ARGUMENTS, node->text, node->metadata), (uintptr_t)node->type);
-    const struct node_facts *facts = reading_recall(readings, by_address);
-    if (facts)
-        return facts;
-
-    uint64_t text = hash_without_ids(&readings->scratch, node->text);
-    uint64_t by_content =
-        hash_pair(hash_pair(text, hash_without_ids(&readings->scratch, node->metadata)), (uintptr_t)node->type);
-    facts = reading_recall(readings, by_content);
-    if (!facts) {
-        struct node_facts read = read_facts(&readings->arena, node);
-        read.identity = hash_pair(text, hash_text(node_metadata(node, "Location")));
-        facts = reading_keep(readings, by_content, &read, sizeof read);
-    }
-    reading_alias(readings, by_address, by_content);
-    return facts;
+    uint64_t key = hash_pair(reading_key(READ_ARGUMENTS, node->text, node->metadata), (uintptr_t)node->type);
+    struct recent_reading *recent = &readings->recent[key % COUNT(readings->recent)];
+    if (recent->key != key || !recent->facts)
+        *recent = (struct recent_reading){key, facts_by_content(readings, node)};
+    /* Nodes are const to all who read them, and this is only their memory of it. */
+    struct node *own = NULL;
+    memcpy((void *)&own, (const void *)&node, sizeof own);
+    return own->facts = recent->facts;
 }
 
 const struct join_facts *node_join(const struct node *join)

@@ -48,13 +48,15 @@ struct slice node_metadata(const struct node *node, const char *key)
     return (struct slice){0};
 }
 
-/* The length of the "Key: " that the text starts with, or 0. */
-static size_t field_name_length(struct slice text)
+/* The length of the " Key" that ends just before that ": ", or 0. */
+static size_t field_name_length(struct slice text, const char *colon)
 {
-    size_t n = 0;
-    while (n < text.n && is_word_char(text.at[n]))
-        n++;
-    return n && text.at[0] >= 'A' && text.at[0] <= 'Z' && slice_starts(slice_from(text, n), ": ") ? n + 2 : 0;
+    const char *start = colon;
+    while (start > text.at && is_word_char(start[-1]))
+        start--;
+    bool is_field = start > text.at && start[-1] == ' ' && *start >= 'A' && *start <= 'Z' &&
+                    colon + 1 < text.at + text.n && colon[1] == ' ';
+    return is_field ? (size_t)(colon - start) + 1 : 0;
 }
 
 /* Metadata holds a field whole. The text, which is all that a V2 scan has, cuts each at 100 characters. */
@@ -63,14 +65,16 @@ static struct slice scan_field(const struct operator_text *text, const char *key
     struct slice value = node_metadata(text->node, key);
     if (value.at)
         return value;
-    for (struct slice rest = text->arguments; rest.n; rest = slice_from(rest, 1)) {
-        size_t length = rest.at[0] == ' ' ? field_name_length(slice_from(rest, 1)) : 0;
-        if (length && value.at)
-            return (struct slice){value.at, (size_t)(rest.at - value.at)};
-        if (length == strlen(key) + 2 && slice_starts(slice_from(rest, 1), key)) {
-            rest = slice_from(rest, length);
-            value = slice_from(rest, 1);
-        }
+    struct slice rest = text->arguments;
+    if (!rest.n || !contains(text->node->text, key))
+        return value;
+    const char *end = rest.at + rest.n;
+    for (const char *colon = rest.at; colon < end && (colon = memchr(colon, ':', (size_t)(end - colon))); colon++) {
+        size_t length = field_name_length(rest, colon);
+        if (length && value.at && colon - length >= value.at)
+            return (struct slice){value.at, (size_t)(colon - length - value.at)};
+        if (length && !value.at && slice_is((struct slice){colon + 1 - length, length - 1}, key))
+            value = (struct slice){colon + 2, (size_t)(end - colon - 2)};
     }
     return value;
 }
@@ -131,7 +135,7 @@ static const char *real_filters(struct arena *arena, struct slice list)
             plan_add_clean(&filters, item);
         }
     }
-    return or_else(buffer_finish(&filters, arena), NULL);
+    return filters.at ? or_else(buffer_finish(&filters, arena), NULL) : NULL;
 }
 
 /* "struct<id:bigint,tags:map<string,int>>" lists what is read from the files, so any other column names a folder. */

@@ -27,27 +27,26 @@ static struct any_vec items_of_piece(const struct record *record, const struct r
 void image_keep(struct store *store, const struct run *run)
 {
     struct shortcut piece = {SHORTCUT_FIRST_PIECE, &run->info};
-    struct shared_texts texts = {0};
+    const struct texts *texts = &run->texts;
     struct buffer head = {0};
     struct buffer bytes = {0};
     bool ok = true;
     EACH_RECORD (record) {
         pack_varint(&head, record_items(record, run).n);
         for (size_t first = 0; ok && first < record_items(record, run).n; first += ITEMS_PER_PIECE, piece.kind++) {
-            pack_items(&bytes, record, items_of_piece(record, run, first), &texts);
+            pack_items(&bytes, record, items_of_piece(record, run, first));
             ok = shortcut_keep(store, piece, &bytes);
         }
     }
-    pack_varint(&head, texts.all.n);
-    for (size_t next = 0; ok && next < texts.all.n; piece.kind++) {
-        for (; next < texts.all.n && bytes.n < TEXT_BYTES_PER_PIECE; next++)
-            buffer_add(&bytes, texts.all.at[next], strlen(texts.all.at[next]) + 1);
+    pack_varint(&head, texts->all.n);
+    for (size_t next = 0; ok && next < texts->all.n; piece.kind++) {
+        for (; next < texts->all.n && bytes.n < TEXT_BYTES_PER_PIECE; next++)
+            buffer_add(&bytes, texts->all.at[next], strlen(texts->all.at[next]) + 1);
         ok = shortcut_keep(store, piece, &bytes);
     }
     if (ok)
         shortcut_keep(store, (struct shortcut){SHORTCUT_IMAGE, &run->info}, &head);
     vec_free(&head);
-    shared_texts_free(&texts);
 }
 
 struct piece {
@@ -61,6 +60,7 @@ struct image_recall {
     struct run *run;
     VEC(struct piece) pieces;
     struct words texts;
+
     _Atomic size_t next_piece;
     struct arena arena; /* the other thread's */
     pthread_t thread;
@@ -82,23 +82,22 @@ static bool read_pieces(struct image_recall *recall, struct store *store, const 
     return true;
 }
 
-/* They become the run's own. */
+/* They become the run's own, after those of its info. */
 static bool read_texts(struct image_recall *recall, struct store *store, size_t count)
 {
-    struct run *run = recall->run;
-    struct shortcut piece = {SHORTCUT_FIRST_PIECE + recall->pieces.n, &run->info};
+    struct texts *texts = &recall->run->texts;
+    struct shortcut piece = {SHORTCUT_FIRST_PIECE + recall->pieces.n, &recall->run->info};
     struct buffer kept = {0};
-    size_t first = run->texts.n;
-    for (bool more = true; more && run->texts.n - first < count; piece.kind++) {
-        struct slice bytes = shortcut_recall(store, piece, &kept).rest;
-        const char *texts = arena_text(&run->arena, bytes.at, bytes.n);
-        for (const char *text = texts; text < texts + bytes.n; text += strlen(text) + 1)
-            vec_push(&run->texts, text);
-        more = bytes.n > 0;
+    size_t first = texts->all.n;
+    for (bool more = true; more && texts->all.n - first < count; piece.kind++) {
+        struct slice rest = shortcut_recall(store, piece, &kept).rest;
+        more = rest.n > 0;
+        for (struct slice text; slice_next(&rest, '\0', &text);)
+            texts_add(texts, text);
     }
     vec_free(&kept);
-    recall->texts = (struct words){count ? run->texts.at + first : NULL, count};
-    return run->texts.n - first == count;
+    recall->texts = (struct words){count ? texts->all.at + first : NULL, count};
+    return texts->all.n - first == count;
 }
 
 /* Two threads may do this at once. Each takes the next piece that is left. */
@@ -127,6 +126,7 @@ struct image_recall *image_begin_recall(struct store *store, struct run *run)
     struct buffer kept = {0};
     struct unpacker head = shortcut_recall(store, (struct shortcut){SHORTCUT_IMAGE, &run->info}, &kept);
     recall->run = run;
+
     recall->found = !head.damaged;
     EACH_RECORD (record)
         recall->found = recall->found && read_pieces(recall, store, record, unpack_count(&head, INT32_MAX));
@@ -149,11 +149,9 @@ bool image_end_recall(struct image_recall *recall)
         found &= unpacked_whole(&piece->bytes);
         vec_free(&piece->kept);
     }
-    if (!found) {
+    if (!found)
         EACH_RECORD (record)
             record_drop_items(record, run);
-        run->texts.n = run->indexed_texts;
-    }
     vec_free(&recall->pieces);
     free(recall);
     return found;

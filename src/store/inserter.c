@@ -42,15 +42,26 @@ static inline void bind_number(struct prepared_insert *insert, int position, int
     insert->numbers[position] = number;
 }
 
-static void bind_row(struct inserter *inserter, struct prepared_insert *insert, int position, const char *item)
+static void bind_list(struct prepared_insert *insert, int position, struct buffer *list, struct ids ids)
+{
+    list->n = 0;
+    buffer_add_ids(list, ids);
+    sqlite3_bind_text64(insert->statement, position, list->at, list->n, SQLITE_STATIC, SQLITE_UTF8);
+}
+
+static void bind_row(struct inserter *inserter, struct prepared_insert *insert, size_t row, const char *item)
 {
     const struct record *record = &inserter->record;
+    int position = (int)(2 + row * column_count(inserter));
+    struct buffer *list = inserter->lists[row];
     for (const struct field *field = record->fields; field < record->fields + record->field_count; field++) {
         const void *member = item + field->offset;
         if (field->kind == FIELD_NUMBER)
             bind_number(insert, position++, *(const int64_t *)member);
         else if (field->kind == FIELD_SHARED_TEXT)
             bind_number(insert, position++, share_text(inserter->shared, *(const char *const *)member));
+        else if (field->kind == FIELD_IDS && list < inserter->lists[row] + COUNT(*inserter->lists))
+            bind_list(insert, position++, list++, *(const struct ids *)member);
         else
             bind_field(insert->statement, position++, field, item);
     }
@@ -82,11 +93,11 @@ bool insert_items(struct inserter *inserter, int64_t key, const void *items, siz
         if (done == ROWS_PER_STATEMENT && !inserter->has_places)
             appends = is_next_key(inserter, key + (int64_t)done);
         for (size_t row = 0; row < rows; row++, done++) {
-            int position = (int)(1 + row * column_count(inserter));
+
             const void *item = (const char *)items + done * inserter->record.item_size;
             int64_t place = inserter->has_places ? *(const int64_t *)item : (int64_t)done;
-            bind_number(insert, position, appends ? NONE : key + place);
-            bind_row(inserter, insert, position + 1, item);
+            bind_number(insert, (int)(1 + row * column_count(inserter)), appends ? NONE : key + place);
+            bind_row(inserter, insert, row, item);
         }
         if (!db_execute(inserter->store, insert->statement, err))
             return false;
@@ -100,6 +111,9 @@ void inserter_free(struct inserter *inserter)
         sqlite3_finalize(insert->statement);
         free(insert->numbers);
     }
+    EACH_OF (row, inserter->lists)
+        EACH_OF (list, *row)
+            vec_free(list);
     vec_free(&inserter->total_fields);
 }
 

@@ -10,6 +10,7 @@ struct inserter {
     struct record record;
     field_vec total_fields;
     struct shared_texts *shared;
+    struct buffer lists[ROWS_PER_STATEMENT][2]; /* the texts that a row's lists of ids are bound to */
     bool has_places; /* an item starts with the number to add to the key, in place of its position */
     struct prepared_insert {
         sqlite3_stmt *statement;

@@ -21,8 +21,7 @@ static inline int64_t unpack_number(struct unpacker *bytes, uint64_t *above)
     return code ? (int64_t)(*above += unzigzag(code - 1)) : NONE;
 }
 
-static inline void pack_member(struct buffer *bytes, enum field_kind kind, const void *member, uint64_t *above,
-                               struct shared_texts *texts)
+static inline void pack_member(struct buffer *bytes, enum field_kind kind, const void *member, uint64_t *above)
 {
     if (kind == FIELD_IDS) {
         const struct ids *ids = member;
@@ -30,7 +29,8 @@ static inline void pack_member(struct buffer *bytes, enum field_kind kind, const
         EACH (id, *ids)
             pack_number(bytes, *id, above);
     } else if (kind == FIELD_TEXT || kind == FIELD_SHARED_TEXT) {
-        pack_number(bytes, share_text(texts, *(const char *const *)member), above);
+        const char *text = *(const char *const *)member;
+        pack_number(bytes, text ? (int64_t)text_place(text) : NONE, above);
     } else {
         pack_number(bytes, kind == FIELD_SMALL ? *(const int32_t *)member : *(const int64_t *)member, above);
     }
@@ -56,13 +56,13 @@ static inline void unpack_member(struct unpacker *bytes, enum field_kind kind, v
         *(int64_t *)member = number;
 }
 
-void pack_items(struct buffer *bytes, const struct record *record, struct any_vec items, struct shared_texts *texts)
+void pack_items(struct buffer *bytes, const struct record *record, struct any_vec items)
 {
     assert(record->field_count <= MOST_FIELDS);
     struct above above = {0};
     for (char *item = items.at; item < items.at + items.n * record->item_size; item += record->item_size) {
         for (size_t i = 0; i < record->field_count; i++)
-            pack_member(bytes, record->fields[i].kind, item + record->fields[i].offset, &above.fields[i], texts);
+            pack_member(bytes, record->fields[i].kind, item + record->fields[i].offset, &above.fields[i]);
         if (!record->totals_offset)
             continue;
         const struct totals *totals = *record_kept_totals(record, item);

@@ -59,14 +59,13 @@ static int64_t share_rows(struct plan_rows *rows, size_t table, const void *item
 
 static void add_figures(struct buffer *json, const struct run *run, const struct metric *metric)
 {
-    buffer_put(json, json->n > 1 ? "," : "");
-    buffer_put(json, known(metric->total) ? "[" : "null");
-    if (!known(metric->total))
+    buffer_add(json, ",", json->n > 1);
+    if (!known(metric->total)) {
+        buffer_put(json, "null");
         return;
-    buffer_add_number(json, metric->total);
-    buffer_put(json, ",");
-    buffer_add_number(json, metric->largest);
-    buffer_put(json, ",");
+    }
+    buffer_add_ids(json, (struct ids){(int64_t[]){metric->total, metric->largest}, 2});
+    *vec_last(json) = ',';
     buffer_add_ids(json, metric_stages(run, metric));
     buffer_put(json, "]");
 }

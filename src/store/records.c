@@ -187,45 +187,53 @@ int64_t share_text(struct shared_texts *shared, const char *text)
 {
     if (!text)
         return NONE;
-    size_t index = map_get(&shared->at, (uintptr_t)text);
-    if (index == NOT_FOUND) {
-        index = shared->all.n;
-        map_put(&shared->at, (uintptr_t)text, index);
+    size_t place = text_place(text);
+    while (shared->rows.n <= place)
+        vec_push(&shared->rows, 0);
+    if (!shared->rows.at[place]) {
         vec_push(&shared->all, text);
+        shared->rows.at[place] = (uint32_t)shared->all.n;
     }
-    return (int64_t)index;
+    return shared->rows.at[place] - 1;
 }
 
 void shared_texts_free(struct shared_texts *shared)
 {
     vec_free(&shared->all);
-    map_free(&shared->at);
+    vec_free(&shared->rows);
 }
 
-void buffer_add_number(struct buffer *json, int64_t number)
+enum { LONGEST_NUMBER = sizeof "9223372036854775807" };
+
+/* The buffer has room for it. */
+static void put_number(struct buffer *json, uint64_t number)
 {
-    char digits[sizeof "9223372036854775807"];
-    char *start = digits + sizeof digits;
-    for (uint64_t rest = (uint64_t)number; start == digits + sizeof digits || rest; rest /= 10)
-        *--start = (char)('0' + rest % 10);
-    buffer_add(json, start, (size_t)(digits + sizeof digits - start));
+    size_t length = 1;
+    for (uint64_t power = 10; length < LONGEST_NUMBER - 1 && number >= power; power *= 10)
+        length++;
+    char *start = json->at + json->n;
+    json->n += length;
+    for (char *digit = start + length; digit-- > start; number /= 10)
+        *digit = (char)('0' + number % 10);
 }
 
 /* Lists of ids are JSON arrays, which SQL can open with json_each. */
 void buffer_add_ids(struct buffer *json, struct ids ids)
 {
-    buffer_add(json, "[", 1);
+    vec_reserve(json, json->n + ids.n * LONGEST_NUMBER + sizeof "[]");
+    json->at[json->n++] = '[';
     EACH (id, ids) {
-        buffer_add(json, ",", id > ids.at);
-        buffer_add_number(json, *id);
+        put_number(json, (uint64_t)*id);
+        json->at[json->n++] = ',';
     }
-    buffer_add(json, "]", 1);
+    json->n -= ids.n > 0;
+    buffer_put(json, "]");
 }
 
 static void bind_ids(sqlite3_stmt *statement, int position, struct ids ids)
 {
     struct buffer json = {0};
-    vec_reserve(&json, 8 * ids.n + 4);
+
     buffer_add_ids(&json, ids);
     sqlite3_bind_text64(statement, position, json.at, json.n, free, SQLITE_UTF8);
 }

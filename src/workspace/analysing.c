@@ -1,4 +1,5 @@
 /* Bringing a context's analysis and diagnosis up to date, from the store where it remembers them. */
+#include "analysis/stages.h"
 #include "spark/anonymous.h"
 #include "store/account_shortcut.h"
 #include "store/findings.h"
@@ -28,7 +29,7 @@ static bool is_large(const struct run *run)
     return (size_t)run->info.task_count + run->nodes.n >= LEAST_ITEMS;
 }
 
-static void keep_findings(const struct context *context, bool with_account)
+static void keep_findings(const struct context *context, bool with_account, const char *summary)
 {
     struct workspace *workspace = context->workspace;
     const struct run *run = context->run;
@@ -36,7 +37,7 @@ static void keep_findings(const struct context *context, bool with_account)
         account_keep(workspace->store, context->analysis);
     if (is_large(run) || !store_has_diagnosis(workspace->store, &run->info, workspace->thresholds))
         store_diagnosis(workspace->store, run, context->diagnosis, workspace->thresholds, false, &(struct error){0});
-    keep_summary(context);
+    keep_summary(context, summary);
 }
 
 static void analyse_with_store(struct context *context)
@@ -53,7 +54,7 @@ static void analyse_with_store(struct context *context)
     else
         analyse_afresh(context);
     if (!workspace->cancel.stopped)
-        keep_findings(context, !recalled);
+        keep_findings(context, !recalled, NULL);
 }
 
 /* Leaves no analysis if it is cancelled. */
@@ -116,6 +117,12 @@ static void analyse_ahead(void *context, const struct run *run, const struct pro
     struct cancel_token cancel = {progress};
     it->analysis = analysis_new(run, NULL, &cancel);
     it->diagnosis = diagnose(it->analysis, it->workspace->thresholds);
+    if (!cancel.stopped) {
+        struct summary summary = summarise(it->analysis, it->diagnosis);
+        it->summary = summary_json(&summary);
+        EACH (stage, run->stages)
+            stage_likeness(it->analysis, stage);
+    }
     it->analysis->cancel = &it->workspace->cancel;
     if (cancel.stopped)
         head_start_end(it, NULL);
@@ -133,11 +140,12 @@ void head_start_end(struct head_start *head_start, struct context *context)
     if (context && !context->run->exit_error && !context->analysis && is_as_stored(context)) {
         context->analysis = head_start->analysis;
         context->diagnosis = head_start->diagnosis;
-        keep_findings(context, true);
+        keep_findings(context, true, head_start->summary);
         note_analysed(context);
         context->stale = false;
     } else {
         analysis_free(head_start->analysis);
     }
-    head_start->analysis = NULL;
+    free(head_start->summary);
+    *head_start = (struct head_start){head_start->workspace};
 }

@@ -20,6 +20,7 @@ struct head_start {
     struct workspace *workspace;
     struct analysis *analysis;
     struct diagnosis *diagnosis;
+    char *summary; /* as JSON */
 };
 
 struct meanwhile head_start_work(struct head_start *head_start);

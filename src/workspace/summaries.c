@@ -6,16 +6,16 @@
 #include "store/launches.h"
 #include "store/summaries.h"
 
-void keep_summary(const struct context *context)
+void keep_summary(const struct context *context, const char *made)
 {
     struct workspace *workspace = context->workspace;
     const struct run_info *info = &context->run->info;
     int64_t version = diagnosis_version(info, workspace->thresholds);
     if (store_has_summary(workspace->store, info->id, version))
         return;
-    struct summary summary = summarise(context->analysis, context->diagnosis);
-    char *json = summary_json(&summary);
-    store_keep_summaries(workspace->store, &(struct kept_summary){info->id, version, json}, 1);
+    struct summary summary = made ? (struct summary){0} : summarise(context->analysis, context->diagnosis);
+    char *json = made ? NULL : summary_json(&summary);
+    store_keep_summaries(workspace->store, &(struct kept_summary){info->id, version, or_else(made, json)}, 1);
     free(json);
 }
 

@@ -9,7 +9,10 @@ static bool same_tree(const cJSON *quick, const cJSON *slow)
 {
     const cJSON *opened = json_open(&test_arena, quick);
     const cJSON *other = slow->child;
-    bool same = opened->type == slow->type && strcmp(or_else(quick->string, ""), or_else(slow->string, "")) == 0 &&
+    cJSON member = {.type = quick->type, .string = quick->string};
+    bool same = (opened->type & 0xFF) == slow->type &&
+                (!slow->string || json_at(&(cJSON){.child = &member}, slow->string)) &&
+                strcmp(or_else(quick->string, ""), or_else(slow->string, "")) == 0 &&
                 strcmp(or_else(opened->valuestring, ""), or_else(slow->valuestring, "")) == 0 &&
                 !(opened->valuedouble < slow->valuedouble || opened->valuedouble > slow->valuedouble);
     EACH_JSON (child, opened) {
@@ -25,17 +28,25 @@ START_TEST(the_quick_parser_agrees_with_cjson_on_sound_and_damaged_lines)
     size_t sound = 0;
     size_t quick_ones = 0;
     struct buffer text = {0};
+    struct buffer earlier = {0};
     struct slice log =
         joined(plain_text_of(LOGS "planted/healthy-odd-text.zstd"), plain_text_of(LOGS "planted/streaming.zstd"));
     for (struct slice line; slice_next(&log, '\n', &line);) {
         for (int turn = 0; turn < 8 && !slice_starts(line, "{\"Event\":\"SparkListenerTask"); turn++) {
             struct arena arena = {0};
+            struct recent_values recent = {0};
             bool cut = false;
+            /* The sound line comes first, so that the other may be taken for a copy of it. */
+            buffer_clear(&earlier);
+            buffer_add(&earlier, line.at, line.n);
+            quick_json_parse(&arena, json_pad(&earlier), DEFER_UNUSED, &recent);
             buffer_clear(&text);
             buffer_add(&text, line.at, line.n);
             if (turn)
-                text.at[random_below(&seed, MIN(text.n, 400))] = "\"\\{}[],:-.e0 utn"[random_below(&seed, 16)];
-            const cJSON *quick = quick_json_parse(&arena, json_pad(&text), (enum deferral)(turn % 3));
+                text.at[random_below(&seed, turn % 2 ? MIN(text.n, 400) : text.n)] =
+                    "\"\\{}[],:-.e0 utn"[random_below(&seed, 16)];
+            const cJSON *quick =
+                quick_json_parse(&arena, json_pad(&text), (enum deferral)(turn % 3), turn < 6 ? &recent : NULL);
             const cJSON *slow = json_parse(&arena, json_pad(&text), &cut);
             ck_assert_msg(!quick || (slow && same_tree(quick, slow)), "%.400s", text.at);
             sound += !turn;
@@ -45,6 +56,7 @@ START_TEST(the_quick_parser_agrees_with_cjson_on_sound_and_damaged_lines)
     }
     ck_assert_uint_gt(quick_ones, sound * 8 / 10);
     vec_free(&text);
+    vec_free(&earlier);
 }
 END_TEST
 
