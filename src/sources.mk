@@ -233,6 +233,8 @@ sources = \
 	src/store/account_shortcut.h \
 	src/store/addresses.c \
 	src/store/addresses.h \
+	src/store/checkpointer.c \
+	src/store/checkpointer.h \
 	src/store/db.c \
 	src/store/db.h \
 	src/store/finding_rows.c \

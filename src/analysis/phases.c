@@ -37,9 +37,11 @@ static struct span working_span(const struct analysis *analysis, const struct st
 }
 
 /* Its share of the wall clock is spread evenly over its span. One that is still waiting counts for a trifle. */
-static double stage_ms_in(const struct analysis *analysis, const struct stage *stage, struct span working,
-                          struct span part)
+static inline double stage_ms_in(const struct analysis *analysis, const struct stage *stage, struct span working,
+                                 struct span part)
 {
+    if (working.to <= part.from || working.from >= part.to)
+        return 0;
     return (double)MAX(facts_of(analysis, stage)->wall_ms, 1) *
            ratio(span_length(span_within(working, part)), span_length(working));
 }
@@ -48,7 +50,7 @@ static void count_stages(const struct analysis *analysis, const struct span *wor
 {
     EACH_STAGE (stage, analysis) {
         struct span span = working[stage_index(analysis, stage)];
-        for (struct tally *it = tally_at(tallies, span.from); it <= tally_at(tallies, span.to); it++) {
+        for (struct tally *it = tally_at(tallies, span.from), *last = tally_at(tallies, span.to); it <= last; it++) {
             double ms = stage_ms_in(analysis, stage, span, it->span);
             it->stage = ms > it->stage_ms ? stage : it->stage;
             it->stage_ms = MAX(it->stage_ms, ms);

@@ -39,23 +39,28 @@ static size_t bytes_for(size_t count, size_t size)
     return MAX(bytes, 1);
 }
 
-/* A large array that is made at its full size is soon filled. A fault for each of its pages would take longer than
- * that, and so would finding each page again, so it gets huge pages where it can, and the rest at once. */
+void memory_prepare(void *memory, size_t bytes)
+{
+#ifdef MADV_POPULATE_WRITE
+    enum { LEAST_BYTES = 64 * 1024, PAGE_BYTES = 4096 };
+    size_t before = -(uintptr_t)memory % PAGE_BYTES;
+    if (bytes >= LEAST_BYTES)
+        madvise((char *)memory + before, bytes - before, MADV_POPULATE_WRITE);
+#else
+    (void)memory, (void)bytes;
+#endif
+}
+
+void *xcalloc_unprepared(size_t count, size_t size)
+{
+    return checked(calloc(1, bytes_for(count, size)));
+}
+
 void *xcalloc(size_t count, size_t size)
 {
-    size_t bytes = bytes_for(count, size);
-#ifdef MADV_POPULATE_WRITE
-    enum { LEAST_BYTES = 64 * 1024, PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2048 * 1024 };
-    void *memory = NULL;
-    if (bytes >= LEAST_BYTES &&
-        posix_memalign(&memory, bytes >= HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : PAGE_BYTES, bytes) == 0) {
-        if (bytes >= HUGE_PAGE_BYTES)
-            madvise(memory, bytes, MADV_HUGEPAGE);
-        madvise(memory, bytes, MADV_POPULATE_WRITE);
-        return memset(memory, 0, bytes);
-    }
-#endif
-    return checked(calloc(1, bytes));
+    void *memory = xcalloc_unprepared(count, size);
+    memory_prepare(memory, count * size);
+    return memory;
 }
 
 void *xresize(void *memory, size_t count, size_t size)

@@ -16,7 +16,11 @@
 #define PRINTF(format_at, values_at) __attribute__((format(printf, format_at, values_at)))
 #define NEVER_NULL __attribute__((returns_nonnull))
 
+/* Asks for the pages of a large stretch that is about to be filled. A fault for each would take longer than the
+ * filling, and there would be two where a page is read before it is written. xcalloc does this itself. */
+void memory_prepare(void *memory, size_t bytes);
 NEVER_NULL void *xcalloc(size_t count, size_t size);
+NEVER_NULL void *xcalloc_unprepared(size_t count, size_t size);
 NEVER_NULL void *xresize(void *memory, size_t count, size_t size);
 NEVER_NULL char *xstrdup(const char *text);
 NEVER_NULL PRINTF(1, 2) char *xprintf(const char *format, ...);

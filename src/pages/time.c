@@ -1,6 +1,7 @@
 /* Where the wall-clock time went. */
 #include "pages/sections.h"
 
+#include "tables/fold.h"
 #include "tables/listing.h"
 
 /* In the order in which they are listed. */
@@ -129,6 +130,21 @@ static struct target link_costly(const void *data, size_t row)
     return stage_target(costly_stage(data, row));
 }
 
+static uint64_t likeness_of_costly(const struct table *table, size_t row, const void *analysis)
+{
+    return stage_likeness(analysis, costly_stage(table->data, row));
+}
+
+/* In the run's order, in which they are quicker to fold than if they were sorted. */
+static struct ids stages_that_ran(const struct analysis *analysis, struct arena *arena)
+{
+    int64_t *indices = arena_alloc(arena, analysis->run->stages.n + 1, sizeof *indices);
+    size_t count = 0;
+    EACH_STAGE (stage, analysis)
+        indices[count++] = (int64_t)stage_index(analysis, stage);
+    return (struct ids){indices, count};
+}
+
 struct table *costly_stages_table(const struct context *context, size_t most, struct arena *arena)
 {
     static const struct column columns[] = {
@@ -140,15 +156,16 @@ struct table *costly_stages_table(const struct context *context, size_t most, st
         {"why", "Evidence", UNIT_TEXT, "The figure that shows the bottleneck", get_costly, COSTLY_EVIDENCE, .shed = 1,
          .grow = true, .width = 30},
     };
-    struct costly_rows rows = {context->analysis, costly_stages(context->analysis, SIZE_MAX)};
+    struct costly_rows rows = {context->analysis, stages_that_ran(context->analysis, arena)};
     struct table *table = TABLE_OF(arena, columns);
     table->data = arena_copy(arena, &rows, 1, sizeof rows);
     table->rows = rows.stages.n;
     table->link = link_costly;
     table->empty = "No stage ran.";
-    table = folded_stages(table, context, "wall_ms", false);
-    table->rows = MIN(table->rows, most);
-    return table;
+    struct table *folded = table_fold(table, likeness_of_costly, context->analysis, "wall_ms", false);
+    folded->rows = MIN(folded->rows, most);
+    table->sort = "wall_ms";
+    return folded;
 }
 
 static void build(struct page *page)

@@ -11,7 +11,6 @@ enum { MOST_PIECES = 12, MOST_NAME_CELLS = 40, MANY_ROWS = 100000, SLOW_US = 20 
 struct gathering {
     struct time_piece piece;
     int64_t stages;
-    struct totals totals; /* only of the metrics that its words use */
 };
 
 static const char *brief(struct arena *arena, const char *text)
@@ -88,21 +87,35 @@ const char *stage_doing(struct arena *arena, const struct analysis *analysis, co
     return work_of(arena, analysis, stage, &totals, &is_plain);
 }
 
+/* Of the stage and those like it, and only of the metrics that a piece's words use. */
+static struct totals totals_like(const struct analysis *analysis, const struct stage *like)
+{
+    static const enum task_field told[] = {TASK_RUN_MS,       TASK_INPUT_BYTES,          TASK_INPUT_RECORDS,
+                                           TASK_OUTPUT_BYTES, TASK_SHUFFLE_READ_RECORDS, TASK_SHUFFLE_WRITE_BYTES};
+    struct totals totals = totals_blank();
+    uint64_t likeness = stage_likeness(analysis, like);
+    EACH_STAGE (stage, analysis)
+        if (facts_of(analysis, stage)->wall_ms && stage_likeness(analysis, stage) == likeness)
+            EACH_OF (metric, told)
+                totals.sum[*metric] = add_known(totals.sum[*metric], stage_sum(stage, *metric));
+    return totals;
+}
+
 static void explain_stages(struct arena *arena, const struct analysis *analysis, struct gathering *it)
 {
     const struct stage *stage = it->piece.stage;
     const struct stage_facts *facts = facts_of(analysis, stage);
-    int64_t count = rows_read(&it->totals);
+    struct totals totals = it->stages > 1 ? totals_like(analysis, stage) : stage_totals(stage);
+    int64_t count = rows_read(&totals);
     bool is_plain = false;
-    const char *work = work_of(arena, analysis, stage, &it->totals, &is_plain);
+    const char *work = work_of(arena, analysis, stage, &totals, &is_plain);
     double busy = (double)facts->slots - account_idle_slots(&analysis->account, facts->span);
     bool full = busy >= 0.75 * (double)facts->slots;
     enum bottleneck held_by = stage_bottleneck(analysis, stage, NULL);
     bool waits = held_by == BOTTLENECK_IO || held_by == BOTTLENECK_WAITING;
     const char *use = full ? "with all slots busy" : PHRASE("on %.0f of %s slots", MAX(busy, 1), NUMBER(facts->slots));
-    int64_t row_us = count >= MANY_ROWS && !stage_reads_cache(analysis, stage)
-                         ? or_zero(it->totals.sum[TASK_RUN_MS]) * 1000 / count
-                         : 0;
+    int64_t row_us =
+        count >= MANY_ROWS && !stage_reads_cache(analysis, stage) ? or_zero(totals.sum[TASK_RUN_MS]) * 1000 / count : 0;
     it->piece.what = PHRASE(it->stages > 1 ? "%s%s in %s, %s" : "%s%s in %s %s", work,
                             row_us >= SLOW_US ? PHRASE(", at %s microseconds a row,", NUMBER(row_us)) : "",
                             it->stages > 1 ? PHRASE("%s stages like stage %s", NUMBER(it->stages), ID(stage->id))
@@ -116,8 +129,6 @@ typedef VEC(struct gathering) gathering_vec;
 
 static void gather_stages(const struct analysis *analysis, gathering_vec *all)
 {
-    static const enum task_field told[] = {TASK_RUN_MS,       TASK_INPUT_BYTES,          TASK_INPUT_RECORDS,
-                                           TASK_OUTPUT_BYTES, TASK_SHUFFLE_READ_RECORDS, TASK_SHUFFLE_WRITE_BYTES};
     struct map at = {0};
     EACH_STAGE (stage, analysis) {
         if (!facts_of(analysis, stage)->wall_ms)
@@ -125,13 +136,12 @@ static void gather_stages(const struct analysis *analysis, gathering_vec *all)
         size_t index = map_get(&at, stage_likeness(analysis, stage));
         if (index >= all->n) {
             map_put(&at, stage_likeness(analysis, stage), index = all->n);
-            vec_push(all, (struct gathering){{.stage = stage}, .totals = totals_blank()});
+            vec_push(all, (struct gathering){{.stage = stage}});
         }
         struct gathering *it = &all->at[index];
         it->stages++;
         it->piece.ms += stage_wall_ms(analysis, stage);
-        EACH_OF (metric, told)
-            it->totals.sum[*metric] = add_known(it->totals.sum[*metric], stage_sum(stage, *metric));
+
         if (stage_wall_ms(analysis, stage) > stage_wall_ms(analysis, it->piece.stage))
             it->piece.stage = stage;
     }

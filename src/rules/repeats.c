@@ -31,7 +31,8 @@ static void check_repeated_parsing(struct checker *checker, const struct stage *
 static void check_pivot(struct checker *checker, const struct stage *stage)
 {
     const struct query *query = run_query(checker->run, facts_of(checker->analysis, stage)->query_id);
-    if (!query || !call_is(checker->run, query->description, CALL_PIVOTS))
+    if (!query || !is_call_site(checker->run, query->description) ||
+        !call_is(checker->run, query->description, CALL_PIVOTS))
         return;
     struct draft *draft = draft_new(checker, stage, "pivot");
     draft->it.figure = "an extra pass for pivot values";

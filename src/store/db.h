@@ -8,7 +8,7 @@
 /* Facts have keys from an import's id up to this much above it. */
 #define KEYS_PER_IMPORT (INT64_C(1) << 32)
 
-enum { BUSY_TIMEOUT_MS = 30000 };
+enum { BUSY_TIMEOUT_MS = 30000, CHECKPOINT_PAGES = 256 };
 
 struct store {
     sqlite3 *db;

@@ -78,7 +78,7 @@ static bool read_pieces(struct image_recall *recall, struct store *store, const 
         if (piece.bytes.damaged)
             return false;
     }
-    record_set_items(record, recall->run, (struct any_vec){xcalloc(count, record->item_size), count, count});
+    record_set_items(record, recall->run, (struct any_vec){xcalloc_unprepared(count, record->item_size), count, count});
     return true;
 }
 
@@ -106,8 +106,9 @@ static void unpack_pieces(struct image_recall *recall, struct arena *arena)
     for (size_t i = 0; recall->found && (i = recall->next_piece++) < recall->pieces.n;) {
         struct piece *piece = &recall->pieces.at[i];
         struct unpacker bytes = piece->bytes;
-        unpack_items(&bytes, piece->record, items_of_piece(piece->record, recall->run, piece->first), recall->texts,
-                     arena);
+        struct any_vec items = items_of_piece(piece->record, recall->run, piece->first);
+        memory_prepare(items.at, items.n * piece->record->item_size);
+        unpack_items(&bytes, piece->record, items, recall->texts, arena);
         piece->bytes = bytes;
     }
 }

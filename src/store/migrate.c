@@ -110,10 +110,8 @@ bool db_migrate(struct store *store, struct error *err)
         return !script(ID(format + 1)) || (db_move_to_memory(store, true, err) && db_migrate(store, err));
     if (format == 0 && !db_script(store, "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL", err))
         return false;
+    sqlite3_wal_autocheckpoint(store->db, CHECKPOINT_PAGES);
     return use_wal(store, err) &&
-           db_script(store,
-                     "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA wal_autocheckpoint = 256; PRAGMA "
-                     "cache_size = -1024",
-                     err) &&
+           db_script(store, "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -1024", err) &&
            (!script(ID(format + 1)) || upgrade(store, err));
 }

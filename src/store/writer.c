@@ -1,6 +1,7 @@
 #include "store/writer.h"
 
 #include "base/aside.h"
+#include "store/checkpointer.h"
 #include "store/image.h"
 #include "store/inserter.h"
 #include "store/task_writer.h"
@@ -200,6 +201,7 @@ static void save(void *context, const struct progress *progress)
     struct saving *it = context;
     struct writer *writer = it->writer;
     struct store *store = writer->store;
+    struct checkpointer *checkpointer = tasks_are_many(it->run) ? checkpointer_start(store) : NULL;
     it->ok = task_writer_finish(writer->tasks, it->run, progress, it->err) &&
              write_facts(writer, it->run, progress, it->err) &&
              db_end(store,
@@ -208,6 +210,7 @@ static void save(void *context, const struct progress *progress)
                     it->err);
     if (it->ok && *it->is_new && image_is_worth_keeping(it->run))
         image_keep(store, it->run);
+    checkpointer_stop(checkpointer);
 }
 
 static void work_meanwhile(void *context, const struct progress *progress)

@@ -14,7 +14,7 @@ bool library_list(struct workspace *workspace, struct arena *arena, struct libra
         run->name = anonymous_name(run->name, workspace->redaction_key, arena);
         run->label = run->note = run->source = run->user = NULL;
     }
-    arena_absorb(arena, &list.texts->arena);
+    arena_absorb(arena, &list.texts->texts.arena);
     vec_finish(&list.runs, arena, library);
     run_list_free(&list);
     return ok;
