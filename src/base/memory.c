@@ -166,6 +166,8 @@ size_t arena_bytes(const struct arena *arena)
 
 void arena_clear(struct arena *arena)
 {
+    if (!arena->chunk || !arena->chunk->used)
+        return;
     size_t bytes = arena_bytes(arena);
     if (arena->chunk && !arena->chunk->previous && bytes <= MOST_KEPT_BYTES) {
         memset(arena->chunk->bytes, 0, arena->chunk->used);

@@ -89,6 +89,11 @@ static inline const char *or_else(const char *text, const char *otherwise)
     return text && *text ? text : otherwise;
 }
 
+static inline struct slice slice_or(struct slice slice, const char *otherwise)
+{
+    return slice.n ? slice : slice_of(otherwise);
+}
+
 static inline const char *plural(int64_t count)
 {
     return count == 1 ? "" : "s";

@@ -22,7 +22,7 @@ static bool peek_plan_update(struct event_line *line)
     return is_digit(*digits) && *end == ',' && line->query_id <= LARGEST_INTEGER;
 }
 
-static const cJSON *parse_tree(struct block *block, struct event_line *line)
+static const struct json *parse_tree(struct block *block, struct event_line *line)
 {
     enum deferral deferral = DEFER_NOTHING;
     if (slice_starts(line->text, "{\"Event\":\"SparkListenerStage"))
@@ -41,9 +41,9 @@ static enum line_kind parse_line(struct block *block, struct event_line *line, s
             return LINE_PLAN_UPDATE;
         line->tree = stencils ? parse_tree(block, line) : json_parse(&block->trees, line->text, &line->cut);
         line->tree_bytes = arena_bytes_from(&block->trees, line->tree);
-        const char *event = json_text(line->tree, "Event");
-        if (!text_is(event, "SparkListenerTaskStart") && !text_is(event, "SparkListenerTaskEnd"))
-            return event ? LINE_TREE : LINE_DAMAGED;
+        struct slice event = json_text(line->tree, "Event");
+        if (!slice_is(event, "SparkListenerTaskStart") && !slice_is(event, "SparkListenerTaskEnd"))
+            return event.at ? LINE_TREE : LINE_DAMAGED;
         task_event_from_tree(line->tree, task, &block->updates);
     }
     line->task = block->tasks.n++;

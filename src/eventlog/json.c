@@ -1,19 +1,32 @@
 #include "eventlog/json.h"
 
+#include <cJSON.h>
 #include <math.h>
 #include <pthread.h>
 #include <time.h>
 
 #define YEAR_2200_MS INT64_C(7258118400000)
 
-int64_t json_quantity(const cJSON *item)
+int64_t json_quantity(const struct json *item)
 {
-    int64_t value = NONE;
-    if (item && item->type & cJSON_Number && fabs(item->valuedouble) <= (double)LARGEST_INTEGER)
-        value = (int64_t)item->valuedouble;
-    else
-        parse_integer(json_string(item), &value);
-    return value >= 0 && value <= LARGEST_INTEGER ? value : NONE;
+    enum { MOST_DIGITS = 18 };
+    if (json_is(item, JSON_NUMBER))
+        return item->number > -1 && item->number <= (double)LARGEST_INTEGER ? (int64_t)item->number : NONE;
+    struct slice digits = json_string(item);
+    int64_t value = 0;
+    if (!digits.n || digits.n > MOST_DIGITS)
+        return NONE;
+    EACH (digit, digits) {
+        if (!is_digit(*digit))
+            return NONE;
+        value = value * 10 + (*digit - '0');
+    }
+    return value <= LARGEST_INTEGER ? value : NONE;
+}
+
+int64_t json_rounded(const struct json *item)
+{
+    return json_is(item, JSON_NUMBER) ? scale(1, item->number) : NONE;
 }
 
 int64_t plausible_time(int64_t epoch_ms)
@@ -21,11 +34,12 @@ int64_t plausible_time(int64_t epoch_ms)
     return epoch_ms > 0 && epoch_ms < YEAR_2200_MS ? epoch_ms : NONE;
 }
 
-int64_t json_moment(const cJSON *item)
+int64_t json_moment(const struct json *item)
 {
-    const char *text = json_string(item);
-    if (!text)
+    char text[64] = "";
+    if (!json_is(item, JSON_STRING))
         return plausible_time(json_quantity(item));
+    memcpy(text, item->text, MIN(item->length, sizeof text - 1));
     struct tm parts = {0};
     const char *fraction = strptime(text, "%Y-%m-%dT%H:%M:%S", &parts);
     if (!fraction)
@@ -34,15 +48,25 @@ int64_t json_moment(const cJSON *item)
     return plausible_time((int64_t)timegm(&parts) * SECOND_MS + or_zero(scale(SECOND_MS, seconds)));
 }
 
-void json_integers(const cJSON *object, const char *key, int_vec *values)
+void json_quantities(const struct json *array, int_vec *values)
 {
     values->n = 0;
-    EACH_JSON (item, json_at(object, key))
-        if (known(json_quantity(item)))
-            vec_push(values, json_quantity(item));
+    EACH_JSON (item, array) {
+        int64_t value = json_quantity(item);
+        if (known(value))
+            vec_push(values, value);
+    }
 }
 
-/* A tree takes up to 32 times its text's size. A line that needs more than this counts as damaged. */
+const struct json *json_item(const struct json *array, size_t index)
+{
+    EACH_JSON (item, array)
+        if (!index--)
+            return item;
+    return NULL;
+}
+
+/* cJSON takes up to 32 times a text's size. A line that needs more than this counts as damaged. */
 #define LARGEST_TREE ((size_t)(256 * MIB))
 
 /* With malloc, allocating takes most of cJSON's time. Its hooks have no context, hence one for each thread. */
@@ -72,7 +96,33 @@ static void install_hooks(void)
     cJSON_InitHooks(&(cJSON_Hooks){allocate, release});
 }
 
-static const cJSON *parse_whole(struct arena *arena, struct slice line)
+static struct json *converted(struct arena *arena, const cJSON *parsed)
+{
+    struct json *item = arena_alloc(arena, 1, sizeof *item);
+    item->key = parsed->string;
+    item->key_length = slice_of(parsed->string).n & (UINT32_MAX >> JSON_KIND_BITS);
+    if (cJSON_IsString(parsed)) {
+        item->kind = JSON_STRING;
+        item->text = parsed->valuestring;
+        item->length = (uint32_t)strlen(item->text);
+    } else if (cJSON_IsNumber(parsed)) {
+        item->kind = JSON_NUMBER;
+        item->number = parsed->valuedouble;
+    } else if (cJSON_IsBool(parsed)) {
+        item->kind = cJSON_IsTrue(parsed) ? JSON_TRUE : JSON_FALSE;
+    } else if (!cJSON_IsNull(parsed)) {
+        item->kind = cJSON_IsObject(parsed) ? JSON_OBJECT : JSON_ARRAY;
+    }
+    const struct json **link = &item->first;
+    for (const cJSON *child = parsed->child; child; child = child->next) {
+        struct json *member = converted(arena, child);
+        *link = member;
+        link = &member->next;
+    }
+    return item;
+}
+
+static const struct json *parse_whole(struct arena *arena, struct slice line)
 {
     static pthread_once_t installed = PTHREAD_ONCE_INIT;
     pthread_once(&installed, install_hooks);
@@ -81,7 +131,7 @@ static const cJSON *parse_whole(struct arena *arena, struct slice line)
     parsing.bytes_left = LARGEST_TREE;
     const cJSON *tree = cJSON_ParseWithLengthOpts(line.at, line.n, &end, false);
     parsing.arena = NULL;
-    return cJSON_IsObject(tree) && end == line.at + line.n ? tree : NULL;
+    return tree && end == line.at + line.n ? converted(arena, tree) : NULL;
 }
 
 /* Copies `line` without the contents of its deepest arrays. Returns whether it left anything out. */
@@ -112,12 +162,12 @@ static bool prune(struct slice line, struct buffer *pruned)
     return copied > 0;
 }
 
-const cJSON *json_parse(struct arena *arena, struct slice line, bool *cut)
+const struct json *json_parse(struct arena *arena, struct slice line, bool *cut)
 {
     *cut = false;
-    if (!line.n || line.at[0] != '{')
+    if (!line.n || (line.at[0] != '{' && line.at[0] != '['))
         return NULL;
-    const cJSON *tree = parse_whole(arena, line);
+    const struct json *tree = parse_whole(arena, line);
     struct buffer pruned = {0};
     if (!tree && prune(line, &pruned)) {
         tree = parse_whole(arena, (struct slice){pruned.at, pruned.n});
@@ -125,19 +175,4 @@ const cJSON *json_parse(struct arena *arena, struct slice line, bool *cut)
     }
     vec_free(&pruned);
     return tree;
-}
-
-const cJSON *json_parse_padded(struct arena *arena, struct slice line, enum deferral deferral,
-                               struct recent_values *recent, bool *cut)
-{
-    const cJSON *tree = quick_json_parse(arena, line, deferral, recent);
-    *cut = false;
-    return tree ? tree : json_parse(arena, line, cut);
-}
-
-struct slice json_pad(struct buffer *text)
-{
-    vec_reserve(text, text->n + 1 + SCAN_PADDING);
-    memset(text->at + text->n, 0, 1 + SCAN_PADDING);
-    return (struct slice){text->at, text->n};
 }

@@ -1,51 +1,89 @@
-/* json.h - reading an event's tree. A member that is absent, null or of another type reads as unrecorded. */
+/* json.h - an event's tree, and reading it. A member that is absent, null or of another kind reads as unrecorded.
+ * A tree is parsed on one core and read on another, so it is small, and borrows what it can from its line. */
 #pragma once
 
 #include "base/text.h"
 #include "base/units.h"
-#include "eventlog/quick_json.h"
 
 /* Integers from here on are not exact in a double, and no real count or size comes near. */
 #define LARGEST_INTEGER INT64_C(999999999999999)
 
+enum json_kind {
+    JSON_NULL,
+    JSON_FALSE,
+    JSON_TRUE,
+    JSON_NUMBER,
+    JSON_STRING,
+    JSON_ARRAY,
+    JSON_OBJECT,
+    JSON_DEFERRED /* checked, and left as text for json_open */
+};
+
+enum { JSON_KIND_BITS = 3 };
+
+/* Neither its key nor its text ends in a NUL. */
+struct json {
+    const struct json *next;
+    const char *key; /* NULL in an array */
+    union {
+        const struct json *first;
+        const char *text;
+        double number;
+    };
+    uint32_t length; /* of the text */
+    uint32_t kind : JSON_KIND_BITS, key_length : 32 - JSON_KIND_BITS;
+};
+
+static inline bool json_is(const struct json *item, enum json_kind kind)
+{
+    return item && item->kind == kind;
+}
+
+static inline const struct json *json_first(const struct json *parent)
+{
+    return json_is(parent, JSON_OBJECT) || json_is(parent, JSON_ARRAY) ? parent->first : NULL;
+}
+
+#define EACH_JSON(item, parent) for (const struct json *(item) = json_first(parent); (item); (item) = (item)->next)
+
+static inline struct slice json_key(const struct json *member)
+{
+    return (struct slice){member->key, member->key_length};
+}
+
 /* Inline, and called by macros, so that the length of a literal key is known. */
-__attribute__((always_inline)) static inline const cJSON *json_at(const cJSON *object, const char *key)
+__attribute__((always_inline)) static inline const struct json *json_at(const struct json *object, const char *key)
 {
     const size_t length = strlen(key);
-    for (const cJSON *item = object ? object->child : NULL; item && item->string; item = item->next) {
-        size_t marked = (size_t)item->type >> KEY_LENGTH_SHIFT;
-        if (marked ? marked == length && memcmp(item->string, key, length) == 0 : strcmp(item->string, key) == 0)
+    for (const struct json *item = json_is(object, JSON_OBJECT) ? object->first : NULL; item; item = item->next)
+        if (item->key_length == length && memcmp(item->key, key, length) == 0)
             return item;
-    }
     return NULL;
 }
 
-static inline const char *json_string(const cJSON *item)
+#define json_text(object, key) json_string(json_at(object, key))
+#define json_integer(object, key) json_quantity(json_at(object, key))
+#define json_time(object, key) json_moment(json_at(object, key))
+
+/* `.at` is NULL for anything else. */
+static inline struct slice json_string(const struct json *item)
 {
-    return item && item->type & cJSON_String ? item->valuestring : NULL;
+    return json_is(item, JSON_STRING) ? (struct slice){item->text, item->length} : (struct slice){0};
 }
 
-#define json_text(object, key) json_string(json_at(object, key))
-
-#define EACH_JSON(item, parent)                                                                                        \
-    for (const cJSON *(item) = (parent) ? (parent)->child : NULL; (item); (item) = (item)->next)
-
 /* A number or a string of digits, from 0 to LARGEST_INTEGER; anything else is NONE. */
-int64_t json_quantity(const cJSON *item);
-#define json_integer(object, key) json_quantity(json_at(object, key))
+int64_t json_quantity(const struct json *item);
+/* Any number, as the nearest integer that a sum can hold; else NONE. */
+int64_t json_rounded(const struct json *item);
 /* Epoch milliseconds, from a number or from ISO 8601 text in UTC. */
-int64_t json_moment(const cJSON *item);
-#define json_time(object, key) json_moment(json_at(object, key))
+int64_t json_moment(const struct json *item);
 /* NONE for a time that no clock could have shown. */
 int64_t plausible_time(int64_t epoch_ms);
-void json_integers(const cJSON *object, const char *key, int_vec *values);
+/* The quantities in an array. */
+void json_quantities(const struct json *array, int_vec *values);
+/* NULL past the end. */
+const struct json *json_item(const struct json *array, size_t index);
 
-/* Parses one whole line; NULL if it is not a JSON object. Arrays nested deeper than cJSON allows are emptied,
- * and `*cut` is then set. The tree is in `arena`, and is not for cJSON_Delete. */
-const cJSON *json_parse(struct arena *arena, struct slice line, bool *cut);
-
-/* The same, but quickly, for a line as quick_json_parse needs it. */
-const cJSON *json_parse_padded(struct arena *arena, struct slice line, enum deferral deferral,
-                               struct recent_values *recent, bool *cut);
-/* Makes a buffer's text such a line. */
-struct slice json_pad(struct buffer *text);
+/* Parses one whole line with cJSON; NULL if it is not a JSON object or array. Arrays nested deeper than cJSON allows
+ * are emptied, and `*cut` is then set. The tree is all in `arena`. */
+const struct json *json_parse(struct arena *arena, struct slice line, bool *cut);

@@ -80,36 +80,37 @@ void listener_take_place_of(struct listener *listener, struct run *earlier)
     listener->run = earlier;
 }
 
-const char *listener_text(struct listener *listener, const char *text)
+const char *listener_text(struct listener *listener, struct slice text)
 {
-    if (!text)
+    if (!text.at)
         return NULL;
     struct run *run = listener->run;
-    uint64_t key = hash_string(text);
+    uint64_t key = hash_text(text);
     const char *kept = texts_find(&run->texts, key);
     size_t index = kept ? NOT_FOUND : map_get(&listener->cleaned_at, key);
     if (kept || index != NOT_FOUND)
         return kept ? kept : run->texts.all.at[index];
     EACH_OF (scratch, listener->scratch)
         buffer_clear(scratch);
-    buffer_add_redacted(&listener->scratch[0], text);
+    buffer_add_redacted(&listener->scratch[0], listener_copy(listener, text));
     buffer_add_valid(&listener->scratch[1], (struct slice){listener->scratch[0].at, listener->scratch[0].n});
     const char *clean = run_keep_text(run, (struct slice){listener->scratch[1].at, listener->scratch[1].n});
-    if (!text_is(clean, text))
+    if (!slice_is(text, clean))
         map_put(&listener->cleaned_at, key, text_place(clean));
     return clean;
 }
 
-const char *listener_word(struct listener *listener, struct slice word)
+const char *listener_copy(struct listener *listener, struct slice text)
 {
-    return word.at ? listener_text(listener, arena_text(&listener->trees, word.at, word.n)) : NULL;
+    char *copy = arena_alloc(&listener->trees, text.n + 1 + SCAN_PADDING, 1);
+    return text.n ? memcpy(copy, text.at, text.n) : copy;
 }
 
-const char *listener_string(struct listener *listener, const cJSON *item)
+const char *listener_string(struct listener *listener, const struct json *item)
 {
-    return item
-               ? listener_text(listener, json_string(item->type & cJSON_Raw ? json_open(&listener->trees, item) : item))
-               : NULL;
+    return item ? listener_text(listener,
+                                json_string(json_is(item, JSON_DEFERRED) ? json_open(&listener->trees, item) : item))
+                : NULL;
 }
 
 int64_t listener_time(struct listener *listener, int64_t time_ms)
@@ -119,18 +120,18 @@ int64_t listener_time(struct listener *listener, int64_t time_ms)
     return time_ms;
 }
 
-struct ids listener_ids(struct listener *listener, const cJSON *object, const char *key)
+struct ids listener_ids(struct listener *listener, const struct json *array)
 {
-    json_integers(object, key, &listener->ids);
+    json_quantities(array, &listener->ids);
     return run_keep_ids(listener->run, &listener->ids);
 }
 
-static void on_log_start(struct listener *listener, const cJSON *event)
+static void on_log_start(struct listener *listener, const struct json *event)
 {
     listener->run->info.spark_version = listener_member(listener, event, "Spark Version");
 }
 
-static void on_application_start(struct listener *listener, const cJSON *event)
+static void on_application_start(struct listener *listener, const struct json *event)
 {
     struct run_info *info = &listener->run->info;
     info->name = listener_member(listener, event, "App Name");
@@ -141,7 +142,7 @@ static void on_application_start(struct listener *listener, const cJSON *event)
     info->has_start = known(info->start_ms);
 }
 
-static void on_application_end(struct listener *listener, const cJSON *event)
+static void on_application_end(struct listener *listener, const struct json *event)
 {
     listener->ended_ms = listener_time(listener, json_time(event, "Timestamp"));
     listener->run->info.has_end = true;
@@ -183,12 +184,12 @@ static const struct {
 bool listener_is_next_run(const struct listener *listener, const struct event_line *line)
 {
     return line->kind == LINE_TREE && listener->run->info.has_start &&
-           text_is(json_text(line->tree, "Event"), "SparkListenerLogStart");
+           slice_is(json_text(line->tree, "Event"), "SparkListenerLogStart");
 }
 
 static void listener_tree(struct listener *listener, const struct event_line *line)
 {
-    struct slice name = slice_of(json_text(line->tree, "Event"));
+    struct slice name = json_text(line->tree, "Event");
     listener->run->info.cut_plans += line->cut;
     listener->line = line->text;
     EACH_OF (handler, handlers) {
@@ -197,7 +198,6 @@ static void listener_tree(struct listener *listener, const struct event_line *li
             break;
         }
     }
-    arena_clear(&listener->trees);
 }
 
 void listener_line(struct listener *listener, const struct block *block, const struct event_line *line)
@@ -225,6 +225,7 @@ void listener_line(struct listener *listener, const struct block *block, const s
         info->damaged_lines++;
         break;
     }
+    arena_clear(&listener->trees);
 }
 
 void listener_settle(struct listener *listener)

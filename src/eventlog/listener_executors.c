@@ -11,7 +11,7 @@ struct executor *listener_executor(struct listener *listener, struct slice id)
     if (executor)
         return executor;
     struct executor added = {
-        .id = listener_word(listener, id),
+        .id = listener_text(listener, id),
         .cores = NONE,
         .task_cpus = 1,
         .added_ms = NONE,
@@ -25,21 +25,21 @@ struct executor *listener_executor(struct listener *listener, struct slice id)
     return vec_last(&run->executors);
 }
 
-static struct executor *executor_of(struct listener *listener, const cJSON *object)
+static struct executor *executor_of(struct listener *listener, const struct json *object)
 {
-    return listener_executor(listener, slice_of(json_text(object, "Executor ID")));
+    return listener_executor(listener, json_text(object, "Executor ID"));
 }
 
-void on_resource_profile(struct listener *listener, const cJSON *event)
+void on_resource_profile(struct listener *listener, const struct json *event)
 {
     size_t id = (size_t)json_integer(event, "Resource Profile Id");
     if (id < COUNT(listener->task_cpus))
         listener->task_cpus[id] = json_integer(json_at(json_at(event, "Task Resource Requests"), "cpus"), "Amount");
 }
 
-void on_executor_added(struct listener *listener, const cJSON *event)
+void on_executor_added(struct listener *listener, const struct json *event)
 {
-    const cJSON *info = json_at(event, "Executor Info");
+    const struct json *info = json_at(event, "Executor Info");
     struct executor *executor = executor_of(listener, event);
     int64_t cores = json_integer(info, "Total Cores");
     executor->added_ms = listener_time(listener, json_time(event, "Timestamp"));
@@ -53,7 +53,7 @@ void on_executor_added(struct listener *listener, const cJSON *event)
     executor->task_cpus = CLAMP(cpus, 1, MOST_CORES);
 }
 
-void on_executor_removed(struct listener *listener, const cJSON *event)
+void on_executor_removed(struct listener *listener, const struct json *event)
 {
     struct executor *executor = executor_of(listener, event);
     /* Spark can report one loss twice; the first report has the cause. */
@@ -63,14 +63,14 @@ void on_executor_removed(struct listener *listener, const cJSON *event)
     executor->removal_reason = listener_member(listener, event, "Removed Reason");
 }
 
-void on_executor_excluded(struct listener *listener, const cJSON *event)
+void on_executor_excluded(struct listener *listener, const struct json *event)
 {
-    listener_executor(listener, slice_of(json_text(event, "executorId")))->excluded_ms = json_time(event, "time");
+    listener_executor(listener, json_text(event, "executorId"))->excluded_ms = json_time(event, "time");
 }
 
-void on_block_manager_added(struct listener *listener, const cJSON *event)
+void on_block_manager_added(struct listener *listener, const struct json *event)
 {
-    const cJSON *manager = json_at(event, "Block Manager ID");
+    const struct json *manager = json_at(event, "Block Manager ID");
     struct executor *executor = executor_of(listener, manager);
     int64_t time_ms = listener_time(listener, json_time(event, "Timestamp"));
     executor->added_ms = known(executor->added_ms) ? executor->added_ms : time_ms;
@@ -96,7 +96,7 @@ void raise_peaks(struct executor *executor, struct stage *stage, const int64_t *
         raise_each(stage_keep_totals(stage), peaks);
 }
 
-static void add_peaks(struct listener *listener, struct executor *executor, const cJSON *sample)
+static void add_peaks(struct listener *listener, struct executor *executor, const struct json *sample)
 {
     int64_t peaks[PEAK_COUNT];
     peaks_from_tree(json_at(sample, "Executor Metrics"), peaks);
@@ -106,31 +106,31 @@ static void add_peaks(struct listener *listener, struct executor *executor, cons
     raise_peaks(executor, known(executor->cores) ? stage : NULL, peaks);
 }
 
-void on_stage_peaks(struct listener *listener, const cJSON *event)
+void on_stage_peaks(struct listener *listener, const struct json *event)
 {
     add_peaks(listener, executor_of(listener, event), event);
 }
 
-void on_driver_peaks(struct listener *listener, const cJSON *event)
+void on_driver_peaks(struct listener *listener, const struct json *event)
 {
     EACH_JSON (sample, json_at(event, "Executor Metrics Updated"))
         add_peaks(listener, executor_of(listener, event), sample);
 }
 
-void on_block_updated(struct listener *listener, const cJSON *event)
+void on_block_updated(struct listener *listener, const struct json *event)
 {
-    const cJSON *info = json_at(event, "Block Updated Info");
-    const char *id = json_text(info, "Block ID");
+    const struct json *info = json_at(event, "Block Updated Info");
+    const char *id = listener_copy(listener, json_text(info, "Block ID"));
     if (!starts_with(id, "rdd_") || strchr(id, '-'))
         return;
     /* A removal repeats the block's old sizes; only the level tells where the block now is. */
-    const cJSON *level = json_at(info, "Storage Level");
+    const struct json *level = json_at(info, "Storage Level");
     char *rest = NULL;
     struct block_update update = {
         .rdd_id = strtoll(id + strlen("rdd_"), &rest, 10),
         .time_ms = listener->last_ms,
-        .memory_bytes = cJSON_IsTrue(json_at(level, "Use Memory")) ? json_integer(info, "Memory Size") : 0,
-        .disk_bytes = cJSON_IsTrue(json_at(level, "Use Disk")) ? json_integer(info, "Disk Size") : 0,
+        .memory_bytes = json_is(json_at(level, "Use Memory"), JSON_TRUE) ? json_integer(info, "Memory Size") : 0,
+        .disk_bytes = json_is(json_at(level, "Use Disk"), JSON_TRUE) ? json_integer(info, "Disk Size") : 0,
         .executor_id = listener_member(listener, json_at(info, "Block Manager ID"), "Executor ID"),
     };
     if (*rest == '_' && parse_integer(rest + 1, &update.partition) &&

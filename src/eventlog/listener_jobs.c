@@ -41,37 +41,37 @@ void listener_retire_if_done(struct listener *listener, size_t stage)
     tallies_trim(&state->tallies);
 }
 
-static const char *storage_level(struct listener *listener, const cJSON *level)
+static const char *storage_level(struct listener *listener, const struct json *level)
 {
-    if (cJSON_IsRaw(level) && starts_with(level->valuestring, "{\"Use Disk\":false,\"Use Memory\":false,"))
+    if (json_is(level, JSON_DEFERRED) && starts_with(level->text, "{\"Use Disk\":false,\"Use Memory\":false,"))
         return NULL;
     level = json_open(&listener->trees, level);
-    bool memory = cJSON_IsTrue(json_at(level, "Use Memory"));
-    bool disk = cJSON_IsTrue(json_at(level, "Use Disk"));
+    bool memory = json_is(json_at(level, "Use Memory"), JSON_TRUE);
+    bool disk = json_is(json_at(level, "Use Disk"), JSON_TRUE);
     if (!memory && !disk)
         return NULL;
-    if (cJSON_IsTrue(json_at(level, "Use Off Heap")))
-        return listener_text(listener, "OFF_HEAP");
+    if (json_is(json_at(level, "Use Off Heap"), JSON_TRUE))
+        return listener_text(listener, slice_of("OFF_HEAP"));
     struct buffer name = {0};
     if (memory && disk)
         buffer_put(&name, "MEMORY_AND_DISK");
     else
         buffer_put(&name, memory ? "MEMORY_ONLY" : "DISK_ONLY");
-    if (memory && !cJSON_IsTrue(json_at(level, "Deserialized")))
+    if (memory && !json_is(json_at(level, "Deserialized"), JSON_TRUE))
         buffer_put(&name, "_SER");
     if (json_integer(level, "Replication") > 1)
         buffer_printf(&name, "_%s", ID(json_integer(level, "Replication")));
-    const char *kept = listener_text(listener, name.at);
+    const char *kept = listener_text(listener, slice_of(name.at));
     vec_free(&name);
     return kept;
 }
 
-static struct rdd *add_rdd(struct listener *listener, int64_t id, const cJSON *info)
+static struct rdd *add_rdd(struct listener *listener, int64_t id, const struct json *info)
 {
     bool cut = false;
-    buffer_clear(listener->scratch);
-    buffer_put(listener->scratch, or_else(json_text(info, "Scope"), ""));
-    const cJSON *scope = json_parse_padded(&listener->trees, json_pad(listener->scratch), DEFER_NOTHING, NULL, &cut);
+    struct slice text = json_text(info, "Scope");
+    const struct json *scope = json_parse_padded(
+        &listener->trees, (struct slice){listener_copy(listener, text), text.n}, DEFER_NOTHING, NULL, &cut);
     struct rdd rdd = {
         .id = id,
         .partitions = json_integer(info, "Number of Partitions"),
@@ -80,14 +80,14 @@ static struct rdd *add_rdd(struct listener *listener, int64_t id, const cJSON *i
         .unpersist_ms = NONE,
         .scope = listener_member(listener, scope, "name"),
         .call_site = listener_member(listener, info, "Callsite"),
-        .parent_ids = listener_ids(listener, info, "Parent IDs"),
+        .parent_ids = listener_ids(listener, json_at(info, "Parent IDs")),
     };
     map_put(&listener->run->rdd_at, (uint64_t)id, listener->run->rdds.n);
     vec_push(&listener->run->rdds, rdd);
     return vec_last(&listener->run->rdds);
 }
 
-static struct ids add_rdds(struct listener *listener, const cJSON *infos, int64_t stage_id)
+static struct ids add_rdds(struct listener *listener, const struct json *infos, int64_t stage_id)
 {
     listener->rdd_ids.n = 0;
     EACH_JSON (info, infos) {
@@ -105,7 +105,7 @@ static struct ids add_rdds(struct listener *listener, const cJSON *infos, int64_
 }
 
 /* The stage that a Stage Info object describes; NULL if it names none. */
-static struct stage *read_stage_info(struct listener *listener, const cJSON *info)
+static struct stage *read_stage_info(struct listener *listener, const struct json *info)
 {
     int64_t id = json_integer(info, "Stage ID");
     if (!known(id))
@@ -115,7 +115,7 @@ static struct stage *read_stage_info(struct listener *listener, const cJSON *inf
     if (!stage->name) {
         stage->name = listener_member(listener, info, "Stage Name");
         stage->details = listener_member(listener, info, "Details");
-        stage->parent_ids = listener_ids(listener, info, "Parent IDs");
+        stage->parent_ids = listener_ids(listener, json_at(info, "Parent IDs"));
         stage->rdd_ids = add_rdds(listener, json_open(&listener->trees, json_at(info, "RDD Info")), id);
     }
     /* Submission lowers the count to the partitions that are still missing. */
@@ -132,10 +132,10 @@ static void link_to_query(struct listener *listener, const struct job *job)
     vec_push(&listener->queries.at[index].job_ids, job->id);
 }
 
-void on_job_start(struct listener *listener, const cJSON *event)
+void on_job_start(struct listener *listener, const struct json *event)
 {
     struct run *run = listener->run;
-    const cJSON *properties = json_at(event, "Properties");
+    const struct json *properties = json_at(event, "Properties");
     struct job job = {
         .id = json_integer(event, "Job ID"),
         .submit_ms = listener_time(listener, json_time(event, "Submission Time")),
@@ -148,7 +148,7 @@ void on_job_start(struct listener *listener, const cJSON *event)
         .group = listener_member(listener, properties, "spark.jobGroup.id"),
         .tags = listener_member(listener, properties, "spark.job.tags"),
         .stream_id = listener_member(listener, properties, "sql.streaming.queryId"),
-        .stage_ids = listener_ids(listener, event, "Stage IDs"),
+        .stage_ids = listener_ids(listener, json_at(event, "Stage IDs")),
     };
     if (!known(job.id) || run_job(run, job.id))
         return;
@@ -168,7 +168,7 @@ void on_job_start(struct listener *listener, const cJSON *event)
     vec_push(&run->jobs, job);
 }
 
-void on_job_end(struct listener *listener, const cJSON *event)
+void on_job_end(struct listener *listener, const struct json *event)
 {
     struct job *job = run_job(listener->run, json_integer(event, "Job ID"));
     int64_t end_ms = listener_time(listener, json_time(event, "Completion Time"));
@@ -176,9 +176,9 @@ void on_job_end(struct listener *listener, const cJSON *event)
         listener->run->info.ends_without_start++;
     if (!job || job->status != JOB_RUNNING)
         return;
-    const cJSON *result = json_at(event, "Job Result");
+    const struct json *result = json_at(event, "Job Result");
     job->end_ms = end_ms;
-    job->status = text_is(json_text(result, "Result"), "JobSucceeded") ? JOB_SUCCEEDED : JOB_FAILED;
+    job->status = slice_is(json_text(result, "Result"), "JobSucceeded") ? JOB_SUCCEEDED : JOB_FAILED;
     job->failure = listener_member(listener, json_at(result, "Exception"), "Message");
     if (known(job->query_id))
         listener_query(listener, job->query_id);
@@ -189,9 +189,9 @@ void on_job_end(struct listener *listener, const cJSON *event)
     }
 }
 
-void on_stage_submitted(struct listener *listener, const cJSON *event)
+void on_stage_submitted(struct listener *listener, const struct json *event)
 {
-    const cJSON *info = json_at(event, "Stage Info");
+    const struct json *info = json_at(event, "Stage Info");
     struct stage *stage = read_stage_info(listener, info);
     if (!stage)
         return;
@@ -201,9 +201,9 @@ void on_stage_submitted(struct listener *listener, const cJSON *event)
     listener->stages.at[stage - listener->run->stages.at].retired = false;
 }
 
-void on_stage_completed(struct listener *listener, const cJSON *event)
+void on_stage_completed(struct listener *listener, const struct json *event)
 {
-    const cJSON *info = json_at(event, "Stage Info");
+    const struct json *info = json_at(event, "Stage Info");
     struct stage *stage = read_stage_info(listener, info);
     if (!stage)
         return;
@@ -219,7 +219,7 @@ void on_stage_completed(struct listener *listener, const cJSON *event)
     listener_retire_if_done(listener, (size_t)(stage - listener->run->stages.at));
 }
 
-void on_unpersist(struct listener *listener, const cJSON *event)
+void on_unpersist(struct listener *listener, const struct json *event)
 {
     struct rdd *rdd = run_rdd(listener->run, json_integer(event, "RDD ID"));
     if (rdd)

@@ -20,38 +20,39 @@ size_t listener_query(struct listener *listener, int64_t id)
 }
 
 /* NOT_FOUND if the event names no execution. */
-static size_t query_of(struct listener *listener, const cJSON *event)
+static size_t query_of(struct listener *listener, const struct json *event)
 {
     int64_t id = json_integer(event, "executionId");
     return known(id) ? listener_query(listener, id) : NOT_FOUND;
 }
 
-static const char *metadata_lines(struct listener *listener, const cJSON *metadata)
+static const char *metadata_lines(struct listener *listener, const struct json *metadata)
 {
     struct buffer *lines = &listener->metadata;
     lines->n = 0;
     EACH_JSON (entry, metadata) {
-        if (!entry->string || !json_string(entry))
+        struct slice value = is_secret_name(json_key(entry)) ? slice_of(REDACTED) : json_string(entry);
+        if (!entry->key || !json_is(entry, JSON_STRING))
             continue;
-        buffer_put(lines, entry->string);
+        buffer_add(lines, entry->key, entry->key_length);
         buffer_put(lines, ": ");
-        buffer_put(lines, is_secret_name(slice_of(entry->string)) ? REDACTED : entry->valuestring);
+        buffer_add(lines, value.at, value.n);
         buffer_put(lines, "\n");
     }
-    return lines->n ? listener_text(listener, lines->at) : NULL;
+    return lines->n ? listener_text(listener, (struct slice){lines->at, lines->n}) : NULL;
 }
 
-static const char *trimmed_name(struct listener *listener, const cJSON *info)
+static const char *trimmed_name(struct listener *listener, const struct json *info)
 {
-    return listener_word(listener, slice_trim(slice_of(or_else(json_text(info, "nodeName"), "?"))));
+    return listener_text(listener, slice_trim(slice_or(json_text(info, "nodeName"), "?")));
 }
 
 /* There are few kinds of metric and very many metrics, so one look-up finds both texts. */
-static int32_t kind_of_metric(struct listener *listener, const cJSON *metric)
+static int32_t kind_of_metric(struct listener *listener, const struct json *metric)
 {
-    const char *name = or_else(json_text(metric, "name"), "?");
-    const char *type = json_text(metric, "metricType");
-    uint64_t key = hash_string(name) + (type ? 3 * hash_string(type) : 0);
+    struct slice name = slice_or(json_text(metric, "name"), "?");
+    struct slice type = json_text(metric, "metricType");
+    uint64_t key = hash_text(name) + (type.at ? 3 * hash_text(type) : 0);
     size_t kind = map_get(&listener->metric_kind_at, key);
     if (kind == NOT_FOUND) {
         kind =
@@ -61,7 +62,8 @@ static int32_t kind_of_metric(struct listener *listener, const cJSON *metric)
     return (int32_t)kind;
 }
 
-static void add_node(struct listener *listener, const cJSON *info, int64_t query_id, int64_t parent, bool measured)
+static void add_node(struct listener *listener, const struct json *info, int64_t query_id, int64_t parent,
+                     bool measured)
 {
     struct run *run = listener->run;
     int64_t index = (int64_t)run->nodes.n;
@@ -70,10 +72,10 @@ static void add_node(struct listener *listener, const cJSON *info, int64_t query
         .parent = parent,
         .metric = (int32_t)run->metrics.n,
         .name = trimmed_name(listener, info),
-        .text = listener_text(listener, or_else(json_text(info, "simpleString"), "")),
+        .text = listener_text(listener, slice_or(json_text(info, "simpleString"), "")),
         .metadata = metadata_lines(listener, json_at(info, "metadata")),
     };
-    const cJSON *metrics = measured ? json_at(info, "metrics") : NULL;
+    const struct json *metrics = measured ? json_at(info, "metrics") : NULL;
     EACH_JSON (each, metrics) {
         vec_push(&run->metrics, (struct metric){NONE, NONE, kind_of_metric(listener, each)});
         vec_push(&listener->accumulators, json_integer(each, "accumulatorId"));
@@ -87,24 +89,24 @@ static void add_node(struct listener *listener, const cJSON *info, int64_t query
 }
 
 /* A command such as a save to JDBC or Delta prints bare. Only the description has its target and its mode. */
-static void complete_command(struct listener *listener, struct node *root, const cJSON *event)
+static void complete_command(struct listener *listener, struct node *root, const struct json *event)
 {
-    const cJSON *prose = json_open(&listener->trees, json_at(event, "physicalPlanDescription"));
-    const char *command = strstr(or_else(cJSON_GetStringValue(prose), ""), "\n(2) ");
+    const struct json *prose = json_open(&listener->trees, json_at(event, "physicalPlanDescription"));
+    const char *command = strstr(listener_copy(listener, json_string(prose)), "\n(2) ");
     struct slice arguments = slice_between(or_else(command, ""), "\nArguments: ", "\n");
     if (!arguments.n)
         return;
     struct buffer text = {0};
     buffer_printf(&text, "%s %.*s", root->text, (int)arguments.n, arguments.at);
-    root->text = listener_text(listener, text.at);
+    root->text = listener_text(listener, slice_of(text.at));
     vec_free(&text);
 }
 
-static void set_plan(struct listener *listener, struct query *query, const cJSON *event, bool measured)
+static void set_plan(struct listener *listener, struct query *query, const struct json *event, bool measured)
 {
     struct run *run = listener->run;
-    const cJSON *root = json_at(event, "sparkPlanInfo");
-    if (!cJSON_IsObject(root))
+    const struct json *root = json_at(event, "sparkPlanInfo");
+    if (!json_is(root, JSON_OBJECT))
         return;
     query->plan = (int64_t)run->nodes.n;
     add_node(listener, root, query->id, NONE, measured);
@@ -129,15 +131,14 @@ static struct buffer *next_update(struct listener *listener, size_t index)
     return &updates[0];
 }
 
-static bool is_adaptive(struct listener *listener, const cJSON *info, int levels)
+static bool is_adaptive(struct listener *listener, const struct json *info, int levels)
 {
     struct node node = node_of_scope(listener->run, trimmed_name(listener, info));
-    const cJSON *children = json_at(info, "children");
-    return node_is(&node, OP_ADAPTIVE) ||
-           (levels && children && children->child && is_adaptive(listener, children->child, levels - 1));
+    const struct json *child = json_first(json_at(info, "children"));
+    return node_is(&node, OP_ADAPTIVE) || (levels && child && is_adaptive(listener, child, levels - 1));
 }
 
-void on_query_start(struct listener *listener, const cJSON *event)
+void on_query_start(struct listener *listener, const struct json *event)
 {
     size_t index = query_of(listener, event);
     if (index == NOT_FOUND)
@@ -163,7 +164,7 @@ void listener_unparsed_plan(struct listener *listener, const struct event_line *
 }
 
 /* An update in a form that could not be set aside unparsed. It waits as text all the same, to keep one order. */
-void on_plan_update(struct listener *listener, const cJSON *event)
+void on_plan_update(struct listener *listener, const struct json *event)
 {
     size_t index = query_of(listener, event);
     if (index == NOT_FOUND)
@@ -174,7 +175,7 @@ void on_plan_update(struct listener *listener, const cJSON *event)
 static void adopt_last_update(struct listener *listener, size_t index)
 {
     struct query *query = &listener->run->queries.at[index];
-    const cJSON *event = NULL;
+    const struct json *event = NULL;
     EACH_OF (update, listener->queries.at[index].updates) {
         if (!event && update->n) {
             bool cut = false;
@@ -189,7 +190,7 @@ static void adopt_last_update(struct listener *listener, size_t index)
     arena_clear(&listener->trees);
 }
 
-void on_query_end(struct listener *listener, const cJSON *event)
+void on_query_end(struct listener *listener, const struct json *event)
 {
     int64_t end_ms = listener_time(listener, json_time(event, "time"));
     if (!run_query(listener->run, json_integer(event, "executionId"))) {
@@ -210,14 +211,13 @@ void on_query_end(struct listener *listener, const cJSON *event)
     close_metrics(listener, index);
 }
 
-void on_driver_updates(struct listener *listener, const cJSON *event)
+void on_driver_updates(struct listener *listener, const struct json *event)
 {
     if (!run_query(listener->run, json_integer(event, "executionId")))
         return;
     size_t index = query_of(listener, event);
     EACH_JSON (pair, json_at(event, "accumUpdates")) {
-        struct accumulator_update update = {json_quantity(cJSON_GetArrayItem(pair, 0)),
-                                            json_quantity(cJSON_GetArrayItem(pair, 1))};
+        struct accumulator_update update = {json_quantity(json_item(pair, 0)), json_quantity(json_item(pair, 1))};
         if (known(update.id) && known(update.amount))
             tallies_add(&listener->queries.at[index].driver, update.id, update.amount);
     }

@@ -8,19 +8,21 @@
     "spark.jobGroup.|spark.streaming.internal.|spark.sql.streaming.internal.|spark.databricks.notebook.|"              \
     "spark.databricks.token|spark.databricks.api.|spark.databricks.inherited."
 
-static const char *setting_value(struct listener *listener, const char *key, const char *value)
+static const char *setting_value(struct listener *listener, const struct json *member)
 {
+    const char *key = listener_copy(listener, json_key(member));
+    const char *value = listener_copy(listener, json_string(member));
     bool is_users_secret = listener->has_user_secrets && regexec(&listener->user_secrets, key, 0, NULL, 0) == 0;
-    return listener_text(listener,
-                         is_users_secret && !is_any(value, "true|false") ? REDACTED : redacted_setting(key, value));
+    return listener_text(
+        listener, slice_of(is_users_secret && !is_any(value, "true|false") ? REDACTED : redacted_setting(key, value)));
 }
 
-static void add_setting(struct listener *listener, int64_t set, const char *section, const cJSON *member)
+static void add_setting(struct listener *listener, int64_t set, const char *section, const struct json *member)
 {
     struct run *run = listener->run;
-    const char *value = setting_value(listener, member->string, member->valuestring);
-    vec_push(&run->settings,
-             (struct setting){set, listener_text(listener, section), listener_text(listener, member->string), value});
+    const char *value = setting_value(listener, member);
+    vec_push(&run->settings, (struct setting){set, listener_text(listener, slice_of(section)),
+                                              listener_text(listener, json_key(member)), value});
     run_index_setting(run, run->settings.n - 1);
 }
 
@@ -40,7 +42,7 @@ static bool is_tame(const char *pattern)
 /* Spark applies the user's own pattern only to settings made at start-up. */
 static void adopt_user_secrets(struct listener *listener, const char *pattern)
 {
-    if (!pattern || listener->has_user_secrets || !is_tame(pattern))
+    if (!*pattern || listener->has_user_secrets || !is_tame(pattern))
         return;
     pattern += starts_with(pattern, "(?i)") ? strlen("(?i)") : 0;
     listener->has_user_secrets = regcomp(&listener->user_secrets, pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB) == 0;
@@ -59,7 +61,7 @@ static void forget_environment(struct run *run)
     run->settings.n = kept;
 }
 
-void on_environment(struct listener *listener, const cJSON *event)
+void on_environment(struct listener *listener, const struct json *event)
 {
     static const struct {
         const char *key, *section;
@@ -68,30 +70,32 @@ void on_environment(struct listener *listener, const cJSON *event)
         {"System Properties", "system"},     {"Metrics Properties", "metrics"}, {"Classpath Entries", "classpath"},
     };
     forget_environment(listener->run);
-    adopt_user_secrets(listener, json_text(json_at(event, "Spark Properties"), "spark.redaction.regex"));
+    adopt_user_secrets(listener,
+                       listener_copy(listener, json_text(json_at(event, "Spark Properties"), "spark.redaction.regex")));
     EACH_OF (section, sections)
         EACH_JSON (member, json_at(event, section->key))
-            if (member->string && cJSON_IsString(member))
+            if (member->key && json_is(member, JSON_STRING))
                 add_setting(listener, 0, section->section, member);
 }
 
-static bool differs_from_start(struct listener *listener, const cJSON *member)
+static bool differs_from_start(struct listener *listener, const struct json *member)
 {
-    if (!starts_with(member->string, "spark.") || !cJSON_IsString(member))
+    if (!slice_starts(json_key(member), "spark.") || !json_is(member, JSON_STRING))
         return false;
-    const char *at_start = run_setting(listener->run, 0, member->string);
-    return !text_is(at_start, member->valuestring) && !starts_with_any(member->string, NOT_SETTINGS) &&
-           !text_is(at_start, setting_value(listener, member->string, member->valuestring));
+    const char *key = arena_text(&listener->trees, member->key, member->key_length);
+    const char *at_start = run_setting(listener->run, 0, key);
+    return !slice_is(json_string(member), at_start) && !starts_with_any(key, NOT_SETTINGS) &&
+           !text_is(at_start, setting_value(listener, member));
 }
 
-int64_t listener_setting_set(struct listener *listener, const cJSON *properties)
+int64_t listener_setting_set(struct listener *listener, const struct json *properties)
 {
-    VEC(const cJSON *) changed = {0};
+    VEC(const struct json *) changed = {0};
     uint64_t key = 0; /* a sum, since properties come in no fixed order */
     EACH_JSON (member, properties) {
         if (differs_from_start(listener, member)) {
             vec_push(&changed, member);
-            key += hash_pair(hash_string(member->string), hash_string(member->valuestring));
+            key += hash_pair(hash_text(json_key(member)), hash_text(json_string(member)));
         }
     }
     size_t set = changed.n ? map_get(&listener->setting_set_at, key) : 0;

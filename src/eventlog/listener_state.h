@@ -76,18 +76,20 @@ struct listener {
 };
 
 /* listener.c */
-const char *listener_text(struct listener *listener, const char *text); /* valid, redacted and owned by the run */
-const char *listener_word(struct listener *listener, struct slice word);
-const char *listener_string(struct listener *listener, const cJSON *item);
+/* Valid, redacted and owned by the run; NULL for no text. */
+const char *listener_text(struct listener *listener, struct slice text);
+/* A copy with a NUL and with padding, which lasts as long as the event in hand. */
+NEVER_NULL const char *listener_copy(struct listener *listener, struct slice text);
+const char *listener_string(struct listener *listener, const struct json *item);
 #define listener_member(listener, object, key) listener_string(listener, json_at(object, key))
 int64_t listener_time(struct listener *listener, int64_t time_ms); /* notes that the run lasted until then */
-struct ids listener_ids(struct listener *listener, const cJSON *object, const char *key);
+struct ids listener_ids(struct listener *listener, const struct json *array);
 
-typedef void event_handler(struct listener *listener, const cJSON *event);
+typedef void event_handler(struct listener *listener, const struct json *event);
 
 /* listener_settings.c */
 event_handler on_environment;
-int64_t listener_setting_set(struct listener *listener, const cJSON *properties);
+int64_t listener_setting_set(struct listener *listener, const struct json *properties);
 
 /* listener_executors.c */
 event_handler on_resource_profile, on_executor_added, on_executor_removed, on_executor_excluded, on_block_manager_added,

@@ -2,10 +2,10 @@
 #include "eventlog/listener_state.h"
 
 /* A restarted query keeps its id, and is one stream here. */
-static struct stream_query *stream_of(struct listener *listener, const cJSON *object, int64_t at_ms)
+static struct stream_query *stream_of(struct listener *listener, const struct json *object, int64_t at_ms)
 {
     struct run *run = listener->run;
-    const char *id = listener_text(listener, or_else(json_text(object, "id"), "?"));
+    const char *id = listener_text(listener, slice_or(json_text(object, "id"), "?"));
     size_t index = map_get(&listener->stream_at, hash_string(id));
     if (index == NOT_FOUND) {
         index = run->streams.n;
@@ -18,19 +18,19 @@ static struct stream_query *stream_of(struct listener *listener, const cJSON *ob
     return stream;
 }
 
-void on_stream_started(struct listener *listener, const cJSON *event)
+void on_stream_started(struct listener *listener, const struct json *event)
 {
     stream_of(listener, event, json_time(event, "timestamp"))->end_ms = NONE;
 }
 
-void on_stream_terminated(struct listener *listener, const cJSON *event)
+void on_stream_terminated(struct listener *listener, const struct json *event)
 {
     struct stream_query *stream = stream_of(listener, event, json_time(event, "timestamp"));
     stream->end_ms = listener->last_ms;
     stream->failure = listener_member(listener, event, "exception");
 }
 
-static int64_t sum_over(const cJSON *list, const char *key)
+static int64_t sum_over(const struct json *list, const char *key)
 {
     int64_t sum = NONE;
     EACH_JSON (item, list)
@@ -38,27 +38,27 @@ static int64_t sum_over(const cJSON *list, const char *key)
     return sum;
 }
 
-static int64_t rate_over(const cJSON *sources, const char *key)
+static int64_t rate_over(const struct json *sources, const char *key)
 {
     int64_t rows_a_minute = NONE;
     EACH_JSON (source, sources)
-        if (cJSON_IsNumber(json_at(source, key)) && json_at(source, key)->valuedouble >= 0)
-            rows_a_minute = add_known(rows_a_minute, scale(60, json_at(source, key)->valuedouble));
+        if (json_is(json_at(source, key), JSON_NUMBER) && json_at(source, key)->number >= 0)
+            rows_a_minute = add_known(rows_a_minute, scale(60, json_at(source, key)->number));
     return rows_a_minute;
 }
 
-void on_stream_progress(struct listener *listener, const cJSON *event)
+void on_stream_progress(struct listener *listener, const struct json *event)
 {
-    const cJSON *progress = json_at(event, "progress");
-    const cJSON *parts = json_at(progress, "durationMs");
-    const cJSON *sources = json_at(progress, "sources");
-    const cJSON *state = json_at(progress, "stateOperators");
+    const struct json *progress = json_at(event, "progress");
+    const struct json *parts = json_at(progress, "durationMs");
+    const struct json *sources = json_at(progress, "sources");
+    const struct json *state = json_at(progress, "stateOperators");
     if (!progress)
         return;
     int64_t start_ms = json_time(progress, "timestamp");
     struct batch batch = {
         .stream_id = stream_of(listener, progress, start_ms)->id,
-        .source = listener_member(listener, cJSON_GetArrayItem(sources, 0), "description"),
+        .source = listener_member(listener, json_item(sources, 0), "description"),
         .sink = listener_member(listener, json_at(progress, "sink"), "description"),
         .watermark = listener_member(listener, json_at(progress, "eventTime"), "watermark"),
         .id = json_integer(progress, "batchId"),

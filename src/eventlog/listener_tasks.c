@@ -17,17 +17,17 @@ static int64_t locality_of(struct slice name)
     return NONE;
 }
 
-static int64_t failure_index(struct listener *listener, const cJSON *reason)
+static int64_t failure_index(struct listener *listener, const struct json *reason)
 {
-    const cJSON *source = json_at(reason, "Block Manager Address");
-    const cJSON *by_app = json_at(reason, "Exit Caused By App");
+    const struct json *source = json_at(reason, "Block Manager Address");
+    const struct json *by_app = json_at(reason, "Exit Caused By App");
     struct failure failure = {
         .reason = listener_member(listener, reason, "Reason"),
         .class_name = listener_member(listener, reason, "Class Name"),
         .stack = listener_member(listener, reason, "Full Stack Trace"),
         .executor_id = listener_member(listener, source ? source : reason, "Executor ID"),
         .host = listener_member(listener, source, "Host"),
-        .caused_by_app = cJSON_IsBool(by_app) ? cJSON_IsTrue(by_app) : NONE,
+        .caused_by_app = json_is(by_app, JSON_TRUE) || json_is(by_app, JSON_FALSE) ? json_is(by_app, JSON_TRUE) : NONE,
     };
     static const char *const message_keys[] = {"Description", "Message", "Loss Reason", "Kill Reason"};
     EACH_OF (key, message_keys)
@@ -69,7 +69,7 @@ static struct task task_of(struct listener *listener, const struct task_event *e
     memcpy(task.field, event->slot, sizeof task.field);
     struct executor *executor = listener_executor(listener, event->word[WORD_EXECUTOR]);
     if (!executor->host)
-        executor->host = listener_word(listener, event->word[WORD_HOST]);
+        executor->host = listener_text(listener, event->word[WORD_HOST]);
     task.field[TASK_EXECUTOR] = executor - listener->run->executors.at;
     task.field[TASK_LOCALITY] = locality_of(event->word[WORD_LOCALITY]);
     task.field[TASK_LAUNCH_MS] = listener_time(listener, plausible_time(event->slot[TASK_LAUNCH_MS]));

@@ -12,61 +12,66 @@ struct parser {
     const char *end;
 };
 
+#define HOT __attribute__((always_inline)) static inline
+
 static const char unescaped[256] = {
     ['"'] = '"', ['\\'] = '\\', ['/'] = '/', ['b'] = '\b', ['f'] = '\f', ['n'] = '\n', ['r'] = '\r', ['t'] = '\t'};
 
-static const char *read_escaped(const struct parser *parser, const char *start, const char *end, char **text)
+static const char *read_escaped(const struct parser *parser, const char *start, const char *end, struct slice *text)
 {
     for (; *end == '\\'; end = string_stop(end + 2))
         if (!unescaped[(unsigned char)end[1]])
             return NULL;
-    if (*end != '"')
-        return NULL;
-    char *into = text ? *text = arena_alloc(parser->arena, (size_t)(end - start) + 1, 1) : NULL;
-    for (const char *stop = start; into && stop < end; start = stop + 2) {
+    if (*end != '"' || !text)
+        return *end == '"' ? end + 1 : NULL;
+    char *into = arena_alloc(parser->arena, (size_t)(end - start), 1);
+    text->at = into;
+    for (const char *stop = start; stop < end; start = stop + 2) {
         stop = string_stop(start);
         memcpy(into, start, (size_t)(stop - start));
         into += stop - start;
         if (stop < end)
             *into++ = unescaped[(unsigned char)stop[1]];
     }
+    text->n = (size_t)(into - text->at);
     return end + 1;
 }
 
-static inline const char *read_string(const struct parser *parser, const char *at, char **text)
+HOT const char *read_string(const struct parser *parser, const char *at, struct slice *text)
 {
     const char *end = string_stop(++at);
     if (*end != '"')
         return read_escaped(parser, at, end, text);
     if (text)
-        *text = memcpy(arena_alloc(parser->arena, (size_t)(end - at) + 1, 1), at, (size_t)(end - at));
+        *text = (struct slice){at, (size_t)(end - at)};
     return end + 1;
 }
 
-static inline const char *read_number(const char *at, cJSON *item)
+static const char *read_fraction(const char *at, double *value)
+{
+    char *end = NULL;
+    size_t length = *at == '-' || is_digit(*at) ? strspn(at, "0123456789+-.eE") : 0;
+    *value = strtod(at, &end);
+    return length && length <= LONGEST_NUMBER && end == at + length ? end : NULL;
+}
+
+HOT const char *read_number(const char *at, struct json *item)
 {
     size_t digits = digit_count(at);
-    double value = 0;
-    if (digits && (at[digits] == ',' || at[digits] == '}' || at[digits] == ']')) {
-        value = item ? (double)number_of(at, digits) : 0;
-    } else {
-        char *end = NULL;
-        digits = *at == '-' || is_digit(*at) ? strspn(at, "0123456789+-.eE") : 0;
-        value = strtod(at, &end);
-        if (!digits || digits > LONGEST_NUMBER || end != at + digits)
-            return NULL;
-    }
-    if (item) {
-        item->type |= cJSON_Number;
-        item->valuedouble = value;
-    }
+    double unused = 0;
+    if (item)
+        item->kind = JSON_NUMBER;
+    if (!digits || (at[digits] != ',' && at[digits] != '}' && at[digits] != ']'))
+        return read_fraction(at, item ? &item->number : &unused);
+    if (item)
+        item->number = (double)number_of(at, digits);
     return at + digits;
 }
 
-static inline const char *read_word(const char *at, const char *word, int type, cJSON *item)
+HOT const char *read_word(const char *at, const char *word, enum json_kind kind, struct json *item)
 {
     if (item)
-        item->type |= type;
+        item->kind = kind & ((1 << JSON_KIND_BITS) - 1);
     return memcmp(at, word, strlen(word)) == 0 ? at + strlen(word) : NULL;
 }
 
@@ -88,27 +93,32 @@ static inline enum long_member long_member_of(struct slice key)
     return slice_is(key, "Properties") ? PROPERTIES : NOT_LONG;
 }
 
-static const char *read_members(const struct parser *parser, const char *at, cJSON *parent, int depth);
+static const char *read_members(const struct parser *parser, const char *at, struct json *parent, int depth);
 static const char *check_members(const char *at, int depth);
 
-static inline const char *read_value(const struct parser *parser, const char *at, cJSON *item, int depth)
+HOT const char *read_value(const struct parser *parser, const char *at, struct json *item, int depth)
 {
+    struct slice text = {0};
     switch (*at) {
     case '"':
-        if (item)
-            item->type |= cJSON_String;
-        return read_string(parser, at, item ? &item->valuestring : NULL);
+        at = read_string(parser, at, item ? &text : NULL);
+        if (item) {
+            item->kind = JSON_STRING;
+            item->text = text.at;
+            item->length = (uint32_t)text.n;
+        }
+        return at;
     case '{':
     case '[':
         if (depth >= DEEPEST)
             return NULL;
         return item ? read_members(parser, at, item, depth + 1) : check_members(at, depth + 1);
     case 't':
-        return read_word(at, "true", cJSON_True, item);
+        return read_word(at, "true", JSON_TRUE, item);
     case 'f':
-        return read_word(at, "false", cJSON_False, item);
+        return read_word(at, "false", JSON_FALSE, item);
     case 'n':
-        return read_word(at, "null", cJSON_NULL, item);
+        return read_word(at, "null", JSON_NULL, item);
     default:
         return read_number(at, item);
     }
@@ -127,15 +137,14 @@ static const char *check_members(const char *at, int depth)
     return at && *at == close ? at + 1 : NULL;
 }
 
-static const char *read_long_member(const struct parser *parser, const char *at, cJSON *item, int depth,
+static const char *read_long_member(const struct parser *parser, const char *at, struct json *item, int depth,
                                     enum long_member member)
 {
     struct slice *recent = parser->recent ? parser->recent->at[member] : NULL;
     const size_t count = recent ? COUNT(parser->recent->at[member]) : 0;
     if (parser->deferral >= (member < RDD_INFO ? DEFER_UNUSED : DEFER_STAGE_DETAILS)) {
-        item->type |= cJSON_Raw;
-        /* cJSON has no const text, but nothing writes to this. */
-        memcpy((void *)&item->valuestring, (const void *)&at, sizeof at);
+        item->kind = JSON_DEFERRED;
+        item->text = at;
         item = NULL;
     }
     for (size_t i = 0; !item && i < count; i++)
@@ -143,58 +152,65 @@ static const char *read_long_member(const struct parser *parser, const char *at,
             return at + recent[i].n;
     const char *end = read_value(parser, at, item, depth);
     /* A number does not show where it ends. */
-    if (end && count && strchr("{[\"", *at)) {
+    if (end && count && (*at == '{' || *at == '[' || *at == '"')) {
         memmove(recent + 1, recent, (count - 1) * sizeof *recent);
         recent[0] = (struct slice){at, (size_t)(end - at)};
     }
     return end;
 }
 
-static const char *read_members(const struct parser *parser, const char *at, cJSON *parent, int depth)
+static const char *read_members(const struct parser *parser, const char *at, struct json *parent, int depth)
 {
     char close = *at == '{' ? '}' : ']';
-    cJSON *last = NULL;
-    parent->type |= close == '}' ? cJSON_Object : cJSON_Array;
+    const struct json **link = &parent->first;
+    parent->kind = close == '}' ? JSON_OBJECT : JSON_ARRAY;
     if (at[1] == close)
         return at + 2;
     do {
-        cJSON *item = arena_alloc(parser->arena, 1, sizeof *item);
-        const char *key = at + 2;
-        if (last)
-            last->next = item;
-        else
-            parent->child = item;
-        last = item;
-        if (close == '}' && (*++at != '"' || !(at = read_string(parser, at, &item->string)) || *at != ':'))
+        struct slice key = {0};
+        if (close == '}' && (*++at != '"' || !(at = read_string(parser, at, &key)) || *at != ':'))
             return NULL;
-        size_t length = close == '}' ? (size_t)(at - 1 - key) : 0;
-        enum long_member member = long_member_of((struct slice){key, length});
-        /* A key with an escape is shorter than it is spelt. */
-        item->type =
-            length && length <= LONGEST_MARKED_KEY && item->string[length - 1] ? (int)length << KEY_LENGTH_SHIFT : 0;
+        struct json *item = arena_alloc(parser->arena, 1, sizeof *item);
+        *item = (struct json){.key = key.at, .key_length = key.n & (UINT32_MAX >> JSON_KIND_BITS)};
+        *link = item;
+        link = &item->next;
+        enum long_member member = long_member_of(key);
         at = member == NOT_LONG ? read_value(parser, at + 1, item, depth)
                                 : read_long_member(parser, at + 1, item, depth, member);
     } while (at && *at == ',');
     return at && *at == close ? at + 1 : NULL;
 }
 
-const cJSON *quick_json_parse(struct arena *arena, struct slice text, enum deferral deferral,
-                              struct recent_values *recent)
+const struct json *quick_json_parse(struct arena *arena, struct slice text, enum deferral deferral,
+                                    struct recent_values *recent)
 {
     if (!text.n || text.n > LONGEST_TEXT || *text.at != '{')
         return NULL;
-    cJSON *tree = arena_alloc(arena, 1, sizeof *tree);
-    return read_members(&(struct parser){arena, deferral, recent, text.at + text.n}, text.at, tree, 0) ==
-                   text.at + text.n
-               ? tree
-               : NULL;
+    struct json *tree = arena_alloc(arena, 1, sizeof *tree);
+    struct parser parser = {arena, deferral, recent, text.at + text.n};
+    return read_members(&parser, text.at, tree, 0) == parser.end ? tree : NULL;
 }
 
-const cJSON *json_open(struct arena *arena, const cJSON *item)
+const struct json *json_parse_padded(struct arena *arena, struct slice text, enum deferral deferral,
+                                     struct recent_values *recent, bool *cut)
 {
-    if (!item || !cJSON_IsRaw(item))
+    const struct json *tree = quick_json_parse(arena, text, deferral, recent);
+    *cut = false;
+    return tree ? tree : json_parse(arena, text, cut);
+}
+
+struct slice json_pad(struct buffer *text)
+{
+    vec_reserve(text, text->n + 1 + SCAN_PADDING);
+    memset(text->at + text->n, 0, 1 + SCAN_PADDING);
+    return (struct slice){text->at, text->n};
+}
+
+const struct json *json_open(struct arena *arena, const struct json *item)
+{
+    if (!json_is(item, JSON_DEFERRED))
         return item;
-    cJSON *tree = arena_alloc(arena, 1, sizeof *tree);
-    read_value(&(struct parser){arena, DEFER_NOTHING}, item->valuestring, tree, 0);
+    struct json *tree = arena_alloc(arena, 1, sizeof *tree);
+    read_value(&(struct parser){arena, DEFER_NOTHING}, item->text, tree, 0);
     return tree;
 }

@@ -88,13 +88,21 @@ static bool refuse(const struct reader *reader, struct error *err)
     return false;
 }
 
+static bool is_sparks(struct slice event)
+{
+    char *name = xprintf("%.*s", (int)event.n, event.n ? event.at : "");
+    bool found = contains_any(name, "SparkListener|DBCEvent|org.apache.spark");
+    free(name);
+    return found;
+}
+
 /* Until the first event, lines are evidence of what the file is instead. */
 static bool look_for_event(struct reader *reader, const struct event_line *line, struct error *err)
 {
     const struct run_info *info = &reader_run(reader)->info;
     const char *text = line->text.at;
-    reader->saw_event = line->kind == LINE_TASK || line->kind == LINE_PLAN_UPDATE ||
-                        contains_any(json_text(line->tree, "Event"), "SparkListener|DBCEvent|org.apache.spark");
+    reader->saw_event =
+        line->kind == LINE_TASK || line->kind == LINE_PLAN_UPDATE || is_sparks(json_text(line->tree, "Event"));
     reader->saw_log_level |= contains_any(text, " INFO | WARN | ERROR |\"level\":\"");
     reader->saw_utf16 |= info->line_count == 0 && starts_with_any(text, "\xFF\xFE|\xFE\xFF");
     bool patient = info->line_count < MOST_LINES_BEFORE_AN_EVENT && info->text_bytes < MOST_BYTES_BEFORE_AN_EVENT;

@@ -153,20 +153,20 @@ enum accumulated task_event_accumulate(struct task_event *event, update_vec *upd
     return KEPT_AS_UPDATE;
 }
 
-static void read_accumulables(const cJSON *list, struct task_event *event, update_vec *updates)
+static void read_accumulables(const struct json *list, struct task_event *event, update_vec *updates)
 {
     EACH_JSON (entry, list) {
         struct accumulator_update update = {json_integer(entry, "ID"), json_integer(entry, "Update")};
-        task_event_accumulate(event, updates, slice_of(json_text(entry, "Name")), update);
+        task_event_accumulate(event, updates, json_text(entry, "Name"), update);
     }
 }
 
-static void read_members(const cJSON *object, const struct task_key *keys, struct task_event *event,
+static void read_members(const struct json *object, const struct task_key *keys, struct task_event *event,
                          update_vec *updates)
 {
     EACH_JSON (member, object) {
         const struct task_key *key = keys;
-        while (key->name && !text_is(key->name, member->string))
+        while (key->name && !slice_is(json_key(member), key->name))
             key++;
         if (!key->name)
             continue;
@@ -175,10 +175,10 @@ static void read_members(const cJSON *object, const struct task_key *keys, struc
             event->slot[key->slot] = json_quantity(member);
             break;
         case KEY_FLAG:
-            event->slot[key->slot] = cJSON_IsTrue(member);
+            event->slot[key->slot] = json_is(member, JSON_TRUE);
             break;
         case KEY_WORD:
-            event->word[key->slot] = slice_of(cJSON_GetStringValue(member));
+            event->word[key->slot] = json_string(member);
             break;
         case KEY_OBJECT:
             read_members(member, key->members, event, updates);
@@ -190,13 +190,13 @@ static void read_members(const cJSON *object, const struct task_key *keys, struc
     }
 }
 
-void task_event_from_tree(const cJSON *tree, struct task_event *event, update_vec *updates)
+void task_event_from_tree(const struct json *tree, struct task_event *event, update_vec *updates)
 {
     task_event_reset(event, updates);
     read_members(tree, task_event_keys, event, updates);
 }
 
-void peaks_from_tree(const cJSON *metrics, int64_t *peaks)
+void peaks_from_tree(const struct json *metrics, int64_t *peaks)
 {
     for (const struct task_key *key = sample_keys; key->name; key++)
         if (key->slot != SLOT_IGNORED)

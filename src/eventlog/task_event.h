@@ -2,7 +2,7 @@
  * stencil.h for the form that Spark writes, and cJSON for the rest. One table of keys drives both. */
 #pragma once
 
-#include "eventlog/json.h"
+#include "eventlog/quick_json.h"
 #include "model/run.h"
 
 /* Numbers are kept under their enum task_field where they have one, and otherwise under these. */
@@ -52,6 +52,6 @@ void task_event_reset(struct task_event *event, const update_vec *updates);
 /* Keeps one entry of Accumulables. Task Metrics repeats Spark's own, so those are left out. */
 enum accumulated task_event_accumulate(struct task_event *event, update_vec *updates, struct slice name,
                                        struct accumulator_update update);
-void task_event_from_tree(const cJSON *tree, struct task_event *event, update_vec *updates);
+void task_event_from_tree(const struct json *tree, struct task_event *event, update_vec *updates);
 /* Reads an "Executor Metrics" object into peaks[PEAK_COUNT]. */
-void peaks_from_tree(const cJSON *metrics, int64_t *peaks);
+void peaks_from_tree(const struct json *metrics, int64_t *peaks);

@@ -8,6 +8,8 @@
 #include "spark/settings.h"
 #include "stats/order.h"
 
+#include <cJSON.h>
+
 enum { MOST_SETTINGS_BYTES = 4000, LONGEST_VALUE = 120, LONGEST_ERROR = 300, SUMMARY_FORMAT = 1 };
 
 /* Those that sparktop knows come first, in case there are too many. */
@@ -223,17 +225,17 @@ char *summary_json(const struct summary *summary)
     return line;
 }
 
-static void get_members(const cJSON *object, const struct member *member, void *into, struct arena *arena)
+static void get_members(const struct json *object, const struct member *member, void *into, struct arena *arena)
 {
     for (; member->key; member++) {
         void *value = (char *)into + member->offset;
-        const cJSON *item = json_at(object, member->key);
+        const struct json *item = json_at(object, member->key);
         struct buffer text = {0};
-        buffer_add_valid(&text, slice_of(member->is_text ? cJSON_GetStringValue(item) : NULL));
+        buffer_add_valid(&text, json_string(item));
         if (member->is_text)
             *(const char **)value = or_else(buffer_finish(&text, arena), NULL);
         else
-            *(int64_t *)value = cJSON_IsNumber(item) ? scale(1, item->valuedouble) : NONE;
+            *(int64_t *)value = json_rounded(item);
         vec_free(&text);
     }
 }
@@ -241,11 +243,14 @@ static void get_members(const cJSON *object, const struct member *member, void *
 bool summary_parse(struct slice line, struct summary *summary, struct arena *arena)
 {
     struct arena scratch = {0};
-    const cJSON *object = json_parse(&scratch, line, &(bool){false});
-    const cJSON *faults = json_at(object, "faults");
+    const struct json *object = json_parse(&scratch, line, &(bool){false});
+    const struct json *faults = json_at(object, "faults");
+    size_t count = 0;
+    EACH_JSON (fault, faults)
+        count++;
     *summary = (struct summary){NONE};
     get_members(object, members, summary, arena);
-    summary->faults.at = arena_alloc(arena, (size_t)cJSON_GetArraySize(faults) + 1, sizeof *summary->faults.at);
+    summary->faults.at = arena_alloc(arena, count + 1, sizeof *summary->faults.at);
     EACH_JSON (fault, faults) {
         get_members(fault, fault_members, &summary->faults.at[summary->faults.n], arena);
         summary->faults.n += summary->faults.at[summary->faults.n].rule != NULL;

@@ -128,20 +128,13 @@ bool save_plans(struct store *store, int64_t import, const struct run *run, stru
     return ok;
 }
 
-static int64_t figure(const cJSON *item)
-{
-    return cJSON_IsNumber(item) ? scale(1, item->valuedouble) : NONE;
-}
-
-static struct metric read_metric(struct run *run, const struct metric_row *row, const cJSON *figures)
+static struct metric read_metric(struct run *run, const struct metric_row *row, const struct json *figures)
 {
     int_vec stages = {0};
-    const cJSON *ids = cJSON_GetArrayItem(figures, 2);
-    EACH_JSON (id, ids)
-        vec_push(&stages, figure(id));
+    json_quantities(json_item(figures, 2), &stages);
     struct ids wanted = {stages.at, stages.n};
     const struct metric *before = run->metrics.n ? vec_last(&run->metrics) : NULL;
-    struct metric metric = {figure(cJSON_GetArrayItem(figures, 0)), figure(cJSON_GetArrayItem(figures, 1)),
+    struct metric metric = {json_rounded(json_item(figures, 0)), json_rounded(json_item(figures, 1)),
                             run_keep_metric_kind(run, row->name, row->type),
                             before && ids_equal(metric_stages(run, before), wanted) ? before->stages
                                                                                     : run_keep_stage_list(run, wanted)};
@@ -155,8 +148,9 @@ static bool read_plan(struct run *run, const struct plan_row *plan, struct any_v
     if (plan->first_node != (int64_t)run->nodes.n || plan->size < 0 || plan->nodes < 0 || plan->metrics < 0 ||
         (uint64_t)plan->nodes + (uint64_t)plan->size > nodes.n)
         return false;
-    cJSON *all = cJSON_Parse(or_else(plan->figures, ""));
-    const cJSON *figures = all ? all->child : NULL;
+    struct arena scratch = {0};
+    const struct json *all = json_parse(&scratch, slice_of(plan->figures), &(bool){false});
+    const struct json *figures = json_first(all);
     const struct metric_row *metric_rows = (const void *)metrics.at;
     size_t metric = (size_t)plan->metrics;
     for (int64_t i = 0; i < plan->size; i++) {
@@ -174,7 +168,7 @@ static bool read_plan(struct run *run, const struct plan_row *plan, struct any_v
         vec_push(&run->nodes, node);
     }
     bool whole = all && !figures;
-    cJSON_Delete(all);
+    arena_free(&scratch);
     return whole;
 }
 

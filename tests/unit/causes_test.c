@@ -1,7 +1,7 @@
 /* The first answer, on real jobs whose cause is known and whose cure was timed. */
 #include "judged.h"
+#include "members.h"
 
-#include "eventlog/json.h"
 #include "spark/expressions.h"
 #include "spark/settings.h"
 
@@ -9,13 +9,13 @@ static const char *const folders[] = {"cases", "accounts"};
 
 START_TEST(the_first_finding_and_its_first_fix_are_the_known_ones)
 {
-    EACH_JSON (it, truth_of(folders[_i])) {
-        const char *log = json_text(it, "log");
+    EACH_MEMBER (it, truth_of(folders[_i])) {
+        const char *log = member_text(it, "log");
         struct judged judged = judge_log(text_of("%s/%s", folders[_i], log));
         const struct finding *first = has_problem(judged.diagnosis) ? judged.diagnosis->findings.at : NULL;
         ck_assert_pstr_eq(
             text_of("%s: %s", log, first ? text_of("%s %s", first->rule->name, first->fixes.at[0].id) : "- -"),
-            text_of("%s: %s %s", log, or_else(json_text(it, "rule"), "-"), or_else(json_text(it, "fix"), "-")));
+            text_of("%s: %s %s", log, or_else(member_text(it, "rule"), "-"), or_else(member_text(it, "fix"), "-")));
         ck_assert_msg(!first || judged.diagnosis->failures.cause || judged.diagnosis->first_leads, "%s: no headline",
                       log);
         judged_free(&judged);
@@ -27,12 +27,12 @@ START_TEST(four_savings_in_five_are_within_a_factor_of_two)
 {
     int timed = 0;
     int near = 0;
-    EACH_JSON (it, truth_of(folders[_i])) {
-        if (!json_at(it, "after_ms"))
+    EACH_MEMBER (it, truth_of(folders[_i])) {
+        if (!member_at(it, "after_ms"))
             continue;
-        struct judged judged = judge_log(text_of("%s/%s", folders[_i], json_text(it, "log")));
+        struct judged judged = judge_log(text_of("%s/%s", folders[_i], member_text(it, "log")));
         double factor = ratio(judged.diagnosis->findings.at[0].saving_ms,
-                              json_quantity(json_at(it, "before_ms")) - json_quantity(json_at(it, "after_ms")));
+                              quantity_of(member_at(it, "before_ms")) - quantity_of(member_at(it, "after_ms")));
         timed++;
         near += factor >= 0.5 && factor <= 2;
         judged_free(&judged);

@@ -1,6 +1,5 @@
+#include "members.h"
 #include "user.h"
-
-#include "eventlog/json.h"
 
 #include <unistd.h>
 
@@ -77,10 +76,10 @@ START_TEST(json_keeps_its_keys)
     const char *arguments[COUNT(documents->arguments) + 2] = {"--format", "json"};
     memcpy((void *)&arguments[2], (const void *)documents[_i].arguments, sizeof documents->arguments);
     cJSON *json = cJSON_Parse(output_of_command(user_runs_with(arguments)));
-    ck_assert_int_eq(json_integer(json, "schema"), 1);
+    ck_assert_int_eq(member_integer(json, "schema"), 1);
     struct slice key;
     for (struct slice rest = slice_of(documents[_i].keys); slice_next(&rest, ' ', &key);)
-        ck_assert_msg(json_at(json, text_of("%.*s", (int)key.n, key.at)), "no %s", key.at);
+        ck_assert_msg(member_at(json, text_of("%.*s", (int)key.n, key.at)), "no %s", key.at);
     cJSON_Delete(json);
 }
 END_TEST

@@ -1,7 +1,7 @@
 #include "judged.h"
+#include "members.h"
 
 #include "compare/compare.h"
-#include "eventlog/json.h"
 
 static struct comparison *compare_judged(const struct judged *a, const struct judged *b)
 {
@@ -74,10 +74,10 @@ START_TEST(queries_pair_by_what_they_do)
     struct judged a = judge_log("matching/night-a");
     struct judged b = judge_log("matching/night-b");
     struct comparison *comparison = compare_judged(&a, &b);
-    EACH_JSON (wanted, json_at(truth, "queries")) {
+    EACH_MEMBER (wanted, member_at(truth, "queries")) {
         bool found = false;
         EACH (pair, comparison->queries)
-            found |= pair->id[A] == json_integer(wanted, "a") && pair->id[B] == json_integer(wanted, "b");
+            found |= pair->id[A] == member_integer(wanted, "a") && pair->id[B] == member_integer(wanted, "b");
         ck_assert(found);
     }
     ck_assert_uint_eq(comparison->queries.n, 7);
@@ -155,15 +155,15 @@ END_TEST
 /* Each side lists three runs, from the fastest to the slowest. */
 START_TEST(real_fixes_are_faster_over_three_runs_a_side)
 {
-    EACH_JSON (fix, truth_of("repeats")) {
+    EACH_MEMBER (fix, truth_of("repeats")) {
         struct judged median[BOTH];
         int64_t ms[BOTH][3];
         for (int side = A; side < BOTH; side++) {
-            const cJSON *runs = json_at(fix, side == A ? "a" : "b");
+            const cJSON *runs = member_at(fix, side == A ? "a" : "b");
             for (int i = 0; i < 3; i++)
-                ms[side][i] = json_integer(cJSON_GetArrayItem(runs, i), "app_ms");
+                ms[side][i] = member_integer(cJSON_GetArrayItem(runs, i), "app_ms");
             median[side] =
-                judge(run_of_path(text_of(LOGS "repeats/%s", json_text(cJSON_GetArrayItem(runs, 1), "log"))));
+                judge(run_of_path(text_of(LOGS "repeats/%s", member_text(cJSON_GetArrayItem(runs, 1), "log"))));
         }
         struct comparison *comparison =
             compare((struct compared_run){median[A].analysis, median[A].diagnosis, {ms[A], 3}},

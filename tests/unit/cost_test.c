@@ -1,8 +1,8 @@
 /* What a run held, what that costs, and the sizes and bounds that would suit it. */
 #include "judged.h"
+#include "members.h"
 #include "user.h"
 
-#include "eventlog/json.h"
 #include "guide/sizing.h"
 #include "spark/settings.h"
 
@@ -23,15 +23,15 @@ static int64_t core_ms_by_events(struct slice text)
                                slice_starts(line, "{\"Event\":\"SparkListenerApplicationEnd")
                            ? cJSON_ParseWithLength(line.at, line.n)
                            : NULL;
-        const char *kind = json_text(event, "Event");
-        int64_t at_ms = json_integer(event, "Timestamp");
+        const char *kind = member_text(event, "Event");
+        int64_t at_ms = member_integer(event, "Timestamp");
         if (ends_with(kind, "Added")) {
-            held[count].id = text_of("%s", json_text(event, "Executor ID"));
-            held[count].cores = json_integer(json_at(event, "Executor Info"), "Total Cores");
+            held[count].id = text_of("%s", member_text(event, "Executor ID"));
+            held[count].cores = member_integer(member_at(event, "Executor Info"), "Total Cores");
             held[count++].since_ms = at_ms;
         }
         for (size_t i = 0; i < count; i++) {
-            if (ends_with(kind, "Removed") && text_is(held[i].id, json_text(event, "Executor ID"))) {
+            if (ends_with(kind, "Removed") && text_is(held[i].id, member_text(event, "Executor ID"))) {
                 core_ms += held[i].cores * (at_ms - held[i].since_ms);
                 held[i].cores = 0;
             }

@@ -1,7 +1,6 @@
 /* Text from a log stays text in every output. */
+#include "members.h"
 #include "user.h"
-
-#include "eventlog/json.h"
 
 #define NASTY "=1+1|<img src=x>[a](b)\\u001b[2J\\u009b\xff`$(id)`\\n# h"
 

@@ -1,6 +1,5 @@
 #include "judged.h"
-
-#include "eventlog/json.h"
+#include "members.h"
 
 struct judged judge(struct run *run)
 {
@@ -65,9 +64,9 @@ struct paths real_logs(void)
 
 const cJSON *truth_of(const char *folder)
 {
-    bool cut = false;
-    const char *wrapped = text_of("{\"cases\":%s}", read_file(text_of(LOGS "%s/truth.json", folder)).at);
-    const cJSON *cases = json_at(json_parse(&test_arena, slice_of(wrapped), &cut), "cases");
+    static cJSON *cases;
+    cJSON_Delete(cases);
+    cases = cJSON_Parse(read_file(text_of(LOGS "%s/truth.json", folder)).at);
     ck_assert_int_gt(cJSON_GetArraySize(cases), 0);
     return cases;
 }

@@ -1,7 +1,6 @@
 /* The list of stored runs, and the trend of each job. */
+#include "members.h"
 #include "user.h"
-
-#include "eventlog/json.h"
 
 START_TEST(the_library_labels_compares_and_forgets)
 {
@@ -38,9 +37,9 @@ static const char *marks(void)
     output_of("--store", "store", "import", "logs");
     cJSON *runs = cJSON_Parse(output_of("--store", "store", "runs", "--format", "json"));
     struct buffer all = {0};
-    for (int i = cJSON_GetArraySize(json_at(runs, "runs")); i--;) {
+    for (int i = cJSON_GetArraySize(member_at(runs, "runs")); i--;) {
         buffer_separate(&all, " ");
-        const cJSON *change = json_at(cJSON_GetArrayItem(json_at(runs, "runs"), i), "unusual_percent");
+        const cJSON *change = member_at(cJSON_GetArrayItem(member_at(runs, "runs"), i), "unusual_percent");
         buffer_put(&all, cJSON_IsNull(change) ? "." : text_of("%+.0f%%", cJSON_GetNumberValue(change)));
     }
     cJSON_Delete(runs);

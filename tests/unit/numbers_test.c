@@ -1,8 +1,8 @@
 /* Our figures against the History Server's. help/numbers.md lists the cases that are left out, and why. */
 #include "logs.h"
+#include "members.h"
 
 #include "analysis/plan.h"
-#include "eventlog/json.h"
 #include "stats/order.h"
 
 #include <strings.h>
@@ -42,13 +42,13 @@ static void expect(const char *what, int64_t ours, int64_t theirs)
 
 static void expect_member(int64_t ours, const cJSON *theirs, const char *key)
 {
-    expect(key, ours, json_integer(theirs, key));
+    expect(key, ours, member_integer(theirs, key));
 }
 
 static void expect_status(const char *ours, const cJSON *theirs)
 {
-    if (strcasecmp(ours, or_else(json_text(theirs, "status"), "")) != 0)
-        ck_abort_msg("%s: %s, not %s", log_name, ours, json_text(theirs, "status"));
+    if (strcasecmp(ours, or_else(member_text(theirs, "status"), "")) != 0)
+        ck_abort_msg("%s: %s, not %s", log_name, ours, member_text(theirs, "status"));
 }
 
 static void expect_quantiles(const struct stage *stage, enum task_field field, const cJSON *theirs, const char *key)
@@ -56,7 +56,9 @@ static void expect_quantiles(const struct stage *stage, enum task_field field, c
     int_vec ours = {0};
     int_vec wanted = {0};
     tasks_sorted(&stage->tasks, field, &ours);
-    json_integers(theirs, key, &wanted);
+    EACH_MEMBER (item, member_at(theirs, key))
+        if (known(quantity_of(item)))
+            vec_push(&wanted, quantity_of(item));
     expect(key, QUANTILE_COUNT, (int64_t)wanted.n);
     struct quantiles quantiles = quantiles_of(&ours);
     for (size_t i = 0; i < wanted.n; i++)
@@ -67,18 +69,18 @@ static void expect_quantiles(const struct stage *stage, enum task_field field, c
 
 static void expect_stage(const struct run *run, const cJSON *theirs)
 {
-    const struct stage *stage = run_stage(run, json_integer(theirs, "stageId"), json_integer(theirs, "attemptId"));
+    const struct stage *stage = run_stage(run, member_integer(theirs, "stageId"), member_integer(theirs, "attemptId"));
     ck_assert_msg(stage, "%s lacks a stage", log_name);
     expect_status(stage_status_names[stage->status], theirs);
     expect_member(stage_successes(stage), theirs, "numCompleteTasks");
     expect_member(stage_failures(stage), theirs, "numFailedTasks");
     expect_member(stage_kills(stage), theirs, "numKilledTasks");
-    const cJSON *summary = json_at(theirs, "taskSummary");
+    const cJSON *summary = member_at(theirs, "taskSummary");
     summary = cJSON_IsObject(summary) ? summary : NULL;
     EACH_OF (metric, metrics) {
         expect_member(stage_sum(stage, metric->field), theirs, metric->total);
         if (summary)
-            expect_quantiles(stage, metric->field, metric->group ? json_at(summary, metric->group) : summary,
+            expect_quantiles(stage, metric->field, metric->group ? member_at(summary, metric->group) : summary,
                              metric->quantiles);
     }
     if (summary && (size_t)stage_successes(stage) == stage->tasks.n) {
@@ -89,9 +91,9 @@ static void expect_stage(const struct run *run, const cJSON *theirs)
 
 static void expect_executor(const struct run *run, const cJSON *theirs)
 {
-    if (!cJSON_IsTrue(json_at(theirs, "isActive")) || json_integer(theirs, "totalTasks") == 0)
+    if (!cJSON_IsTrue(member_at(theirs, "isActive")) || member_integer(theirs, "totalTasks") == 0)
         return;
-    const struct executor *executor = run_executor(run, slice_of(json_text(theirs, "id")));
+    const struct executor *executor = run_executor(run, slice_of(member_text(theirs, "id")));
     ck_assert_msg(executor, "%s lacks an executor", log_name);
     expect_member(executor->cores, theirs, "totalCores");
     expect_member(executor->totals->succeeded, theirs, "completedTasks");
@@ -111,14 +113,14 @@ static bool has_operator(const struct run *run, int64_t query_id, const char *na
 static int expect_rows(const struct run *run, const cJSON *query)
 {
     int compared = 0;
-    const cJSON *nodes = text_is(json_text(query, "status"), "COMPLETED") ? json_at(query, "nodes") : NULL;
-    EACH_JSON (node, nodes) {
-        struct slice name = slice_trim(slice_of(json_text(node, "nodeName")));
-        EACH_JSON (metric, json_at(node, "metrics")) {
-            const char *rows = json_text(metric, "value");
-            if (!text_is(json_text(metric, "name"), "number of output rows") || text_is(rows, "0"))
+    const cJSON *nodes = text_is(member_text(query, "status"), "COMPLETED") ? member_at(query, "nodes") : NULL;
+    EACH_MEMBER (node, nodes) {
+        struct slice name = slice_trim(slice_of(member_text(node, "nodeName")));
+        EACH_MEMBER (metric, member_at(node, "metrics")) {
+            const char *rows = member_text(metric, "value");
+            if (!text_is(member_text(metric, "name"), "number of output rows") || text_is(rows, "0"))
                 continue;
-            ck_assert_msg(has_operator(run, json_integer(query, "id"), text_of("%.*s", (int)name.n, name.at), rows),
+            ck_assert_msg(has_operator(run, member_integer(query, "id"), text_of("%.*s", (int)name.n, name.at), rows),
                           "%s: no %s has %s rows", log_name, name.at, rows);
             compared++;
         }
@@ -134,21 +136,21 @@ START_TEST(every_planted_log_has_the_history_servers_figures)
         log_name = base_name(*path);
         cJSON *answers = cJSON_Parse(plain_text_of(text_of(LOGS "answers/%s.json.gz", log_name)).at);
         struct run *run = run_of_path(*path);
-        const cJSON *attempt = cJSON_GetArrayItem(json_at(json_at(answers, "application"), "attempts"), 0);
+        const cJSON *attempt = cJSON_GetArrayItem(member_at(member_at(answers, "application"), "attempts"), 0);
         if (run->info.has_end)
             expect_member(run_duration_ms(&run->info), attempt, "duration");
-        expect("jobs", (int64_t)run->jobs.n, cJSON_GetArraySize(json_at(answers, "jobs")));
-        expect("stages", (int64_t)run->stages.n, cJSON_GetArraySize(json_at(answers, "stages")));
-        EACH_JSON (job, json_at(answers, "jobs"))
-            expect_status(job_status_names[run_job(run, json_integer(job, "jobId"))->status], job);
+        expect("jobs", (int64_t)run->jobs.n, cJSON_GetArraySize(member_at(answers, "jobs")));
+        expect("stages", (int64_t)run->stages.n, cJSON_GetArraySize(member_at(answers, "stages")));
+        EACH_MEMBER (job, member_at(answers, "jobs"))
+            expect_status(job_status_names[run_job(run, member_integer(job, "jobId"))->status], job);
         bool retried = false;
-        EACH_JSON (stage, json_at(answers, "stages")) {
+        EACH_MEMBER (stage, member_at(answers, "stages")) {
             expect_stage(run, stage);
-            retried |= json_integer(stage, "attemptId") > 0;
+            retried |= member_integer(stage, "attemptId") > 0;
         }
-        EACH_JSON (executor, json_at(answers, "executors"))
+        EACH_MEMBER (executor, member_at(answers, "executors"))
             expect_executor(run, executor);
-        EACH_JSON (query, json_at(answers, "sql"))
+        EACH_MEMBER (query, member_at(answers, "sql"))
             operators += retried ? 0 : expect_rows(run, query);
         run_free(run);
         cJSON_Delete(answers);

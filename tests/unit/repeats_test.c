@@ -3,18 +3,20 @@
 #include "logs.h"
 
 #include "analysis/replay.h"
-#include "eventlog/json.h"
+#include "eventlog/quick_json.h"
 
-static bool same_tree(const cJSON *quick, const cJSON *slow)
+static bool same_slice(struct slice a, struct slice b)
 {
-    const cJSON *opened = json_open(&test_arena, quick);
-    const cJSON *other = slow->child;
-    cJSON member = {.type = quick->type, .string = quick->string};
-    bool same = (opened->type & 0xFF) == slow->type &&
-                (!slow->string || json_at(&(cJSON){.child = &member}, slow->string)) &&
-                strcmp(or_else(quick->string, ""), or_else(slow->string, "")) == 0 &&
-                strcmp(or_else(opened->valuestring, ""), or_else(slow->valuestring, "")) == 0 &&
-                !(opened->valuedouble < slow->valuedouble || opened->valuedouble > slow->valuedouble);
+    return a.n == b.n && (!a.n || memcmp(a.at, b.at, a.n) == 0);
+}
+
+static bool same_tree(const struct json *quick, const struct json *slow)
+{
+    const struct json *opened = json_open(&test_arena, quick);
+    const struct json *other = json_first(slow);
+    bool same = opened->kind == slow->kind && same_slice(json_key(quick), json_key(slow)) &&
+                same_slice(json_string(opened), json_string(slow)) &&
+                !(json_is(slow, JSON_NUMBER) && (opened->number < slow->number || opened->number > slow->number));
     EACH_JSON (child, opened) {
         same = same && other && same_tree(child, other);
         other = other ? other->next : NULL;
@@ -45,9 +47,9 @@ START_TEST(the_quick_parser_agrees_with_cjson_on_sound_and_damaged_lines)
             if (turn)
                 text.at[random_below(&seed, turn % 2 ? MIN(text.n, 400) : text.n)] =
                     "\"\\{}[],:-.e0 utn"[random_below(&seed, 16)];
-            const cJSON *quick =
+            const struct json *quick =
                 quick_json_parse(&arena, json_pad(&text), (enum deferral)(turn % 3), turn < 6 ? &recent : NULL);
-            const cJSON *slow = json_parse(&arena, json_pad(&text), &cut);
+            const struct json *slow = json_parse(&arena, json_pad(&text), &cut);
             ck_assert_msg(!quick || (slow && same_tree(quick, slow)), "%.400s", text.at);
             sound += !turn;
             quick_ones += !turn && quick;

@@ -1,7 +1,7 @@
 /* Each rule on real logs: one in which it fires, and the nearest in which it must not. */
 #include "judged.h"
+#include "members.h"
 
-#include "eventlog/json.h"
 #include "spark/settings.h"
 
 #define TWINS(name) name "-before", name "-after"
@@ -97,8 +97,8 @@ static bool found_where_planted(const struct judged *judged, const char *rule, c
         if (!text_is(finding->rule->name, rule))
             continue;
         found |= cJSON_GetArraySize(stages) == 0;
-        EACH_JSON (stage, stages)
-            found |= ids_have(finding->stage_ids, json_quantity(stage));
+        EACH_MEMBER (stage, stages)
+            found |= ids_have(finding->stage_ids, quantity_of(stage));
     }
     return found;
 }
@@ -106,14 +106,14 @@ static bool found_where_planted(const struct judged *judged, const char *rule, c
 START_TEST(planted_faults_are_found_and_absent_ones_are_not)
 {
     const cJSON *truth = truth_of("planted");
-    EACH_JSON (it, truth) {
-        const char *log = json_text(it, "log");
+    EACH_MEMBER (it, truth) {
+        const char *log = member_text(it, "log");
         struct judged judged = judge_log(text_of("planted/%s", log));
-        EACH_JSON (rule, json_at(it, "planted"))
+        EACH_MEMBER (rule, member_at(it, "planted"))
             ck_assert_msg(
-                found_where_planted(&judged, rule->valuestring, json_at(json_at(it, "stages"), rule->valuestring)),
+                found_where_planted(&judged, rule->valuestring, member_at(member_at(it, "stages"), rule->valuestring)),
                 "%s: missed %s", log, rule->valuestring);
-        EACH_JSON (rule, json_at(it, "absent"))
+        EACH_MEMBER (rule, member_at(it, "absent"))
             ck_assert_msg(!finding_of(&judged, rule->valuestring), "%s: false %s", log, rule->valuestring);
         ck_assert_msg(!starts_with(log, "healthy") || judged.diagnosis->healthy, "%s is not called healthy", log);
         judged_free(&judged);

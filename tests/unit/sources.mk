@@ -29,6 +29,7 @@ unit_sources = \
 	tests/unit/main.c \
 	tests/unit/manual_test.c \
 	tests/unit/mouse_test.c \
+	tests/unit/members.h \
 	tests/unit/numbers_test.c \
 	tests/unit/query_test.c \
 	tests/unit/remote_test.c \

@@ -1,8 +1,8 @@
 /* The time account, scopes and the replay. */
 #include "judged.h"
+#include "members.h"
 
 #include "analysis/replay.h"
-#include "eventlog/json.h"
 
 static struct judged run_with_every_part(void)
 {
@@ -106,11 +106,11 @@ END_TEST
 START_TEST(what_if_comes_within_a_tenth_of_real_reruns)
 {
     const cJSON *truth = truth_of("scaling");
-    EACH_JSON (from, truth) {
-        struct judged judged = judge_log(text_of("scaling/%s", json_text(from, "log")));
-        EACH_JSON (to, truth)
-            ck_assert_double_eq_tol(ratio(replay_with_slots(judged.analysis, json_integer(to, "cores")).predicted_ms,
-                                          json_integer(to, "app_ms")),
+    EACH_MEMBER (from, truth) {
+        struct judged judged = judge_log(text_of("scaling/%s", member_text(from, "log")));
+        EACH_MEMBER (to, truth)
+            ck_assert_double_eq_tol(ratio(replay_with_slots(judged.analysis, member_integer(to, "cores")).predicted_ms,
+                                          member_integer(to, "app_ms")),
                                     1, 0.1);
         judged_free(&judged);
     }
