@@ -329,12 +329,28 @@ void account_free(struct account *account)
     vec_free(&account->gaps);
 }
 
+/* Callers ask about every stage, and a search from the middle would miss the cache at each turn. So it starts where the
+ * step would be in a run of even pace, and widens from there. */
 size_t account_step_at(const struct account *account, int64_t at_ms)
 {
-    size_t low = 0;
-    for (size_t high = account->load.n; low + 1 < high;) {
+    const struct load_step *steps = account->load.at;
+    size_t count = account->load.n;
+    if (!count || at_ms < steps->at_ms)
+        return 0;
+    double share = ratio(at_ms - steps->at_ms, steps[count - 1].at_ms - steps->at_ms);
+    size_t low = (size_t)(CLAMP(share, 0, 1) * (double)(count - 1));
+    size_t high = low + 1;
+    for (size_t reach = 1; steps[low].at_ms > at_ms; reach *= 2) {
+        high = low;
+        low -= MIN(reach, low);
+    }
+    for (size_t reach = 1; high < count && steps[high].at_ms <= at_ms; reach *= 2) {
+        low = high;
+        high = MIN(high + reach, count);
+    }
+    while (low + 1 < high) {
         size_t middle = (low + high) / 2;
-        *(account->load.at[middle].at_ms <= at_ms ? &low : &high) = middle;
+        *(steps[middle].at_ms <= at_ms ? &low : &high) = middle;
     }
     return low;
 }

@@ -118,7 +118,7 @@ struct caches find_caches(const struct analysis *analysis)
     VEC(int_vec) users = {0};
     struct map by_rdd = {0};
     /* Uses outside the scope are uses all the same. */
-    for (int listing = 0; listing < 2; listing++) {
+    for (int listing = 0; analysis->has_caches && listing < 2; listing++) {
         EACH (stage, run->stages) {
             EACH (id, stage->rdd_ids) {
                 const struct rdd *rdd = run_rdd(run, *id);

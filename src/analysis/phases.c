@@ -110,19 +110,20 @@ static void join_short(phase_vec *phases, int64_t short_ms)
     phases->n = kept;
 }
 
+/* A stage outside the scope has an empty span in `working`. */
 static void weigh_stages(const struct analysis *analysis, const struct span *working, struct phase *phase)
 {
     double most_ms = 0;
     double all_ms = 0;
     double alike_ms = 0;
-    EACH_STAGE (stage, analysis) {
+    EACH (stage, analysis->run->stages) {
         double ms = stage_ms_in(analysis, stage, working[stage_index(analysis, stage)], phase->span);
         phase->stage = ms > most_ms ? stage : phase->stage;
         most_ms = MAX(most_ms, ms);
         all_ms += ms;
     }
     int64_t alike = 0;
-    EACH_STAGE (stage, analysis) {
+    EACH (stage, analysis->run->stages) {
         double ms = stage_ms_in(analysis, stage, working[stage_index(analysis, stage)], phase->span);
         bool is_alike = ms > 0 && stage_likeness(analysis, stage) == stage_likeness(analysis, phase->stage);
         phase->stages += ms > 0;

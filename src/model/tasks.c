@@ -195,6 +195,14 @@ void tasks_trim(struct tasks *tasks, struct arena *arena)
     tasks->room = 0;
 }
 
+struct tasks tasks_copy(const struct tasks *tasks, size_t first, size_t count, struct arena *arena)
+{
+    struct task_layout *layout = tasks->layout;
+    size_t length = row_length(tasks);
+    return (struct tasks){groups_of(layout) < COMMON_LAYOUTS ? layout : arena_copy(arena, layout, 1, sizeof *layout),
+                          arena_copy(arena, tasks->rows + first * length, count * length + WORD, 1), count};
+}
+
 void tasks_free(struct tasks *tasks)
 {
     if (groups_of(tasks->layout) >= COMMON_LAYOUTS)

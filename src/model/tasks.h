@@ -88,6 +88,8 @@ void tasks_add(struct tasks *tasks, const struct task *task);
 struct task task_at(const struct tasks *tasks, size_t row);
 /* Gives back spare room, once no more tasks are expected. A few rows move to the arena. */
 void tasks_trim(struct tasks *tasks, struct arena *arena);
+/* A copy of some rows that is all in the arena, and so is never freed. */
+struct tasks tasks_copy(const struct tasks *tasks, size_t first, size_t count, struct arena *arena);
 void tasks_free(struct tasks *tasks);
 
 /* The form that stores keep. `packed` starts empty. Unpacking borrows the rows, and fails if they are malformed. */

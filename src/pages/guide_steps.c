@@ -79,7 +79,7 @@ static void show_files(const struct canvas *canvas)
                           TEXT_CELL(format ? format->name : NULL), CELL(files), CELL(bytes / files), CELL(bytes));
     }
     vec_free(&nodes);
-    table = table_fold(table, likeness_of_label, NULL, "bytes", false);
+    table = table_fold(table, likeness_of_label, NULL, "bytes", SIZE_MAX);
     doc_gap(canvas->doc);
     if (table->rows)
         doc_table(canvas->doc, table, canvas->most_rows);

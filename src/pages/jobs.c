@@ -129,7 +129,7 @@ static void build_jobs(struct page *page)
     const struct context *context = page->context;
     page->table = jobs_table(context, scope_jobs(context->analysis, &page->arena), &page->arena);
     page->table->sort = context_is_live(context) ? "id" : "duration_ms";
-    page->table = table_fold(page->table, job_likeness, context->analysis, "duration_ms", false);
+    page->table = table_fold(page->table, job_likeness, context->analysis, "duration_ms", SIZE_MAX);
 }
 
 const struct page_kind jobs_page = {"jobs", "Jobs", "views#jobs", PLACE_JOBS, true, build_jobs};

@@ -49,7 +49,7 @@ static void build(struct page *page)
                           TEXT_CELL(ID(query->id)), CELL(offset_ms(run, query->start_ms)),
                           CELL(span_length(query_span(run, query))),
                           TEXT_CELL(query_name(page->context->analysis, query)));
-    page->table = table_fold(page->table, likeness_of_name, NULL, "duration_ms", false);
+    page->table = table_fold(page->table, likeness_of_name, NULL, "duration_ms", SIZE_MAX);
 }
 
 static bool parse_range(struct request *request, struct span *range)

@@ -155,7 +155,7 @@ static uint64_t likeness_of_link(const struct table *table, size_t row, const vo
 
 struct table *folded_stages(struct table *table, const struct context *context, const char *cost, bool keeps_order)
 {
-    return table_fold(table, likeness_of_link, context->analysis, cost, keeps_order);
+    return table_fold(table, likeness_of_link, context->analysis, cost, keeps_order ? 0 : SIZE_MAX);
 }
 
 static void build(struct page *page)

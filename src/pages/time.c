@@ -162,7 +162,7 @@ struct table *costly_stages_table(const struct context *context, size_t most, st
     table->rows = rows.stages.n;
     table->link = link_costly;
     table->empty = "No stage ran.";
-    struct table *folded = table_fold(table, likeness_of_costly, context->analysis, "wall_ms", false);
+    struct table *folded = table_fold(table, likeness_of_costly, context->analysis, "wall_ms", most);
     folded->rows = MIN(folded->rows, most);
     table->sort = "wall_ms";
     return folded;

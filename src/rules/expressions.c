@@ -75,22 +75,26 @@ static void report_expression(struct checker *checker, const struct stage *stage
     idiom_of(checker, node, draft);
 }
 
+static const struct node *node_with_idiom(struct checker *checker, const struct stage *stage)
+{
+    EACH (index, facts_of(checker->analysis, stage)->nodes) {
+        const struct node *node = &checker->run->nodes.at[*index];
+        if (node->kind != NODE_WRAPPER && !node_computes(node, EXPR_JVM_UDF) && idiom_of(checker, node, NULL))
+            return node;
+    }
+    return NULL;
+}
+
 void check_slow_expression(struct checker *checker)
 {
     EACH_STAGE (stage, checker->analysis) {
-        const struct stage_facts *facts = facts_of(checker->analysis, stage);
-        if (facts->outside_jvm || !stage_successes(stage) || 2 * cpu_ms_of(stage) < run_ms_of(stage))
+        const struct node *node =
+            facts_of(checker->analysis, stage)->outside_jvm ? NULL : node_with_idiom(checker, stage);
+        if (!node || !stage_successes(stage) || 2 * cpu_ms_of(stage) < run_ms_of(stage))
             continue;
         int64_t rows = rows_through(checker, stage);
         int64_t slow_ms = cost_ms(rows, 1000 * limit_of(checker, SLOW_ROW_US));
-        if (rows < FEWEST_ROWS || run_ms_of(stage) < slow_ms || computing_ms(checker, stage) < slow_ms)
-            continue;
-        EACH (index, facts->nodes) {
-            const struct node *node = &checker->run->nodes.at[*index];
-            if (node->kind != NODE_WRAPPER && !node_computes(node, EXPR_JVM_UDF) && idiom_of(checker, node, NULL)) {
-                report_expression(checker, stage, node, rows);
-                break;
-            }
-        }
+        if (rows >= FEWEST_ROWS && run_ms_of(stage) >= slow_ms && computing_ms(checker, stage) >= slow_ms)
+            report_expression(checker, stage, node, rows);
     }
 }

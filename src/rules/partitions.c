@@ -4,6 +4,7 @@
 /* Less idle core time than this is within what a JVM's warm-up takes. */
 #define LEAST_IDLE_MS (3 * SECOND_MS)
 #define LONG_LOOP_MS MINUTE_MS
+#define LONG_TASK_MS (2 * SECOND_MS)
 enum { SHORTEST_DIVISIBLE_MS = 250 };
 
 void check_large_partitions(struct checker *checker)
@@ -157,7 +158,8 @@ static int64_t narrow_task_ms(const struct checker *checker, const struct stage 
         ratio(tasks, facts->slots) > checker->limit[PARALLEL_SHARE])
         return 0;
     int64_t ms = or_zero(stage_sum(stage, TASK_RUN_MS)) / tasks;
-    bool narrow = ms >= SHORTEST_DIVISIBLE_MS &&
+    /* A stream's short stages only fill the time until the next batch. */
+    bool narrow = ms >= (checker->analysis->kind == KIND_STREAMING ? LONG_TASK_MS : SHORTEST_DIVISIBLE_MS) &&
                   account_idle_slots(&checker->analysis->account, facts->span) >= 0.4 * (double)facts->slots;
     return narrow && could_be_divided(checker, stage) ? ms : 0;
 }
@@ -261,9 +263,8 @@ static void check_one_thread(struct checker *checker)
 static bool is_worth_widening(const struct analysis *analysis, const struct narrow_stage *it,
                               const struct narrow_kind *kind)
 {
-    /* A stream's stages only fill the time until the next batch. */
     return (kind->task_ms >= LONG_LOOP_MS && analysis->kind != KIND_STREAMING) ||
-           (it->task_ms >= 2 * SECOND_MS &&
+           (it->task_ms >= LONG_TASK_MS &&
             scale(it->task_ms, account_idle_slots(&analysis->account, facts_of(analysis, it->stage)->span)) >=
                 LEAST_IDLE_MS);
 }

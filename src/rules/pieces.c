@@ -218,7 +218,7 @@ struct time_pieces explain_time(const struct analysis *analysis, const struct di
     gathering_vec all = {0};
     gather_stages(analysis, &all);
     gather_pauses(arena, analysis, diagnosis, &all);
-    vec_sort(&all, compare_gatherings);
+    vec_sort_first(&all, MOST_PIECES, compare_gatherings);
     struct time_pieces pieces = {arena_alloc(arena, MOST_PIECES, sizeof *pieces.at)};
     int64_t covered_ms = 0;
     for (size_t i = 0; i < MIN(all.n, MOST_PIECES) && ratio(covered_ms, analysis_basis_ms(analysis)) < COVERED; i++) {

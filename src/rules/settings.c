@@ -198,9 +198,11 @@ static void check_optimisations(struct checker *checker)
 static void check_codec(struct checker *checker)
 {
     EACH_STAGE (stage, checker->analysis) {
-        const char *codec = setting_text(checker->run, stage_setting_set(checker->analysis, stage), PARQUET_CODEC);
         int64_t bytes = stage_sum(stage, TASK_OUTPUT_BYTES);
-        if (bytes <= 0 || !is_any(or_else(codec, ""), "gzip|GZIP") ||
+        if (bytes <= 0)
+            continue;
+        const char *codec = setting_text(checker->run, stage_setting_set(checker->analysis, stage), PARQUET_CODEC);
+        if (!is_any(or_else(codec, ""), "gzip|GZIP") ||
             !has_format(node_table(stage_node(checker->analysis, stage, NODE_WRITE)), "parquet"))
             continue;
         const char *quicker = checker->analysis->platform.version >= 302 ? "zstd" : "snappy";

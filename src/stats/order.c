@@ -77,6 +77,29 @@ void sort_values(int64_t *values, uint32_t *carried, size_t n)
     free(spare.carried);
 }
 
+void sort_first(void *items, size_t n, size_t size, size_t most, int (*compare)(const void *, const void *))
+{
+    char *all = items;
+    size_t kept = most <= FEW_VALUES ? MIN(most, n) : n;
+    if (!kept)
+        return;
+    qsort(all, kept, size, compare);
+    char *last = all + (kept - 1) * size;
+    char *better = xcalloc(1, size);
+    for (char *item = last + size; item < all + n * size; item += size) {
+        if (compare(item, last) >= 0)
+            continue;
+        char *place = last;
+        while (place > all && compare(item, place - size) < 0)
+            place -= size;
+        memcpy(better, item, size);
+        memcpy(item, last, size);
+        memmove(place + size, place, (size_t)(last - place));
+        memcpy(place, better, size);
+    }
+    free(better);
+}
+
 void sort_unique(int_vec *values)
 {
     sort_values(values->at, NULL, values->n);

@@ -5,6 +5,9 @@
 
 /* Ascending and stable, in O(n). If `carried` is not NULL its items move with their values. */
 void sort_values(int64_t *values, uint32_t *carried, size_t n);
+/* As qsort, but only the first `most` items come out in order. O(n) while `most` is small. */
+void sort_first(void *items, size_t n, size_t size, size_t most, int (*compare)(const void *, const void *));
+#define vec_sort_first(v, most, compare) sort_first((v)->at, (v)->n, sizeof *(v)->at, most, compare)
 /* Sorts and drops repeats. */
 void sort_unique(int_vec *values);
 

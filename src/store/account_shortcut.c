@@ -44,6 +44,7 @@ void account_keep(struct store *store, const struct analysis *analysis)
         put(&bytes, busy);
         put(&bytes, step->slots);
     }
+    shortcut_compress(&bytes);
     shortcut_keep(store, (struct shortcut){SHORTCUT_ACCOUNT, &analysis->run->info}, &bytes);
 }
 

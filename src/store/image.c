@@ -1,4 +1,4 @@
-/* An image is kept in pieces, so that writing one takes little memory and two threads can share the reading.
+/* An image is kept in pieces, so that packing one takes little memory and two threads can share the reading.
  * The pieces of each record come in turn, and then those of the texts. The head, which is written last, counts them. */
 #include "store/image.h"
 
@@ -24,29 +24,44 @@ static struct any_vec items_of_piece(const struct record *record, const struct r
     return (struct any_vec){items.at + first * record->item_size, MIN(items.n - first, ITEMS_PER_PIECE)};
 }
 
-void image_keep(struct store *store, const struct run *run)
+static void end_piece(struct image *image, struct buffer *bytes)
 {
-    struct shortcut piece = {SHORTCUT_FIRST_PIECE, &run->info};
+    shortcut_compress(bytes);
+    vec_push(&image->pieces, *bytes);
+    *bytes = (struct buffer){0};
+}
+
+struct image image_pack(const struct run *run)
+{
     const struct texts *texts = &run->texts;
-    struct buffer head = {0};
+    struct image image = {0};
     struct buffer bytes = {0};
-    bool ok = true;
     EACH_RECORD (record) {
-        pack_varint(&head, record_items(record, run).n);
-        for (size_t first = 0; ok && first < record_items(record, run).n; first += ITEMS_PER_PIECE, piece.kind++) {
+        pack_varint(&image.head, record_items(record, run).n);
+        for (size_t first = 0; first < record_items(record, run).n; first += ITEMS_PER_PIECE) {
             pack_items(&bytes, record, items_of_piece(record, run, first));
-            ok = shortcut_keep(store, piece, &bytes);
+            end_piece(&image, &bytes);
         }
     }
-    pack_varint(&head, texts->all.n);
-    for (size_t next = 0; ok && next < texts->all.n; piece.kind++) {
+    pack_varint(&image.head, texts->all.n);
+    for (size_t next = 0; next < texts->all.n; end_piece(&image, &bytes))
         for (; next < texts->all.n && bytes.n < TEXT_BYTES_PER_PIECE; next++)
             buffer_add(&bytes, texts->all.at[next], strlen(texts->all.at[next]) + 1);
-        ok = shortcut_keep(store, piece, &bytes);
+    shortcut_compress(&image.head);
+    return image;
+}
+
+void image_keep(struct store *store, const struct run *run, struct image image)
+{
+    bool ok = store && image.head.n;
+    for (size_t i = 0; i < image.pieces.n; i++) {
+        ok = ok && shortcut_keep(store, (struct shortcut){SHORTCUT_FIRST_PIECE + i, &run->info}, &image.pieces.at[i]);
+        vec_free(&image.pieces.at[i]);
     }
     if (ok)
-        shortcut_keep(store, (struct shortcut){SHORTCUT_IMAGE, &run->info}, &head);
-    vec_free(&head);
+        shortcut_keep(store, (struct shortcut){SHORTCUT_IMAGE, &run->info}, &image.head);
+    vec_free(&image.head);
+    vec_free(&image.pieces);
 }
 
 struct piece {

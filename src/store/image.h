@@ -5,7 +5,16 @@
 
 /* A run with few rows needs none. */
 bool image_is_worth_keeping(const struct run *run);
-void image_keep(struct store *store, const struct run *run);
+
+struct image {
+    VEC(struct buffer) pieces;
+    struct buffer head;
+};
+
+/* It needs no store, so any thread may do it. */
+struct image image_pack(const struct run *run);
+/* Frees the image. With a NULL store, that is all it does. */
+void image_keep(struct store *store, const struct run *run, struct image image);
 
 /* An image being unpacked on another thread. */
 struct image_recall;

@@ -73,7 +73,7 @@ struct run *store_load(struct store *store, int64_t id, const struct progress *p
         return NULL;
     }
     if (!has_image && image_is_worth_keeping(run))
-        image_keep(store, run);
+        image_keep(store, run, image_pack(run));
     run_index(run);
     classify_nodes(run);
     return run;

@@ -37,7 +37,7 @@ struct unpacker shortcut_recall(struct store *store, struct shortcut shortcut, s
     return unpack_sealed((struct slice){kept->at, kept->n});
 }
 
-bool shortcut_keep(struct store *store, struct shortcut shortcut, struct buffer *bytes)
+void shortcut_compress(struct buffer *bytes)
 {
     struct buffer stored = {0};
     pack_seal(bytes);
@@ -45,13 +45,18 @@ bool shortcut_keep(struct store *store, struct shortcut shortcut, struct buffer 
     int room = bytes->n <= LZ4_MAX_INPUT_SIZE ? LZ4_compressBound((int)bytes->n) : 0;
     vec_reserve(&stored, stored.n + (size_t)room);
     stored.n += (size_t)LZ4_compress_default(bytes->at, stored.at + stored.n, room ? (int)bytes->n : 0, room);
+    vec_free(bytes);
+    *bytes = (struct buffer){xresize(stored.at, stored.n, 1), stored.n, stored.n};
+}
+
+bool shortcut_keep(struct store *store, struct shortcut shortcut, struct buffer *bytes)
+{
     sqlite3_stmt *statement = prepare(store, "REPLACE INTO shortcut VALUES (?, ?, ?, ?)", shortcut);
     sqlite3_busy_timeout(store->db, 0);
-    bool kept = statement && sqlite3_bind_blob64(statement, 4, stored.at, stored.n, SQLITE_STATIC) == SQLITE_OK &&
+    bool kept = statement && sqlite3_bind_blob64(statement, 4, bytes->at, bytes->n, SQLITE_STATIC) == SQLITE_OK &&
                 db_execute(store, statement, &(struct error){0});
     sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
     sqlite3_finalize(statement);
     vec_free(bytes);
-    vec_free(&stored);
     return kept;
 }

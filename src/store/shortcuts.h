@@ -18,5 +18,7 @@ int64_t shortcut_version(const struct run_info *run, uint64_t variant);
 
 /* Reads from `kept`, which the caller frees. It starts out damaged if there is no such shortcut. */
 struct unpacker shortcut_recall(struct store *store, struct shortcut shortcut, struct buffer *kept);
-/* Frees the bytes. False, with nothing kept, if the store is busy, full or read-only. */
+/* Turns bytes into the form that is kept. It needs no store, so any thread may do it. */
+void shortcut_compress(struct buffer *bytes);
+/* Frees the bytes, which are in that form. False, with nothing kept, if the store is busy, full or read-only. */
 bool shortcut_keep(struct store *store, struct shortcut shortcut, struct buffer *bytes);

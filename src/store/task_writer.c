@@ -13,6 +13,12 @@ struct task_row {
     struct task task;
 };
 
+/* Tasks of one stage, still packed: unpacking them is left to the thread. */
+struct taken_tasks {
+    int64_t stage;
+    struct tasks tasks;
+};
+
 /* How many of its tasks have been taken for each table. */
 struct stage_mark {
     size_t rows, packed;
@@ -28,7 +34,9 @@ struct task_writer {
     atomic_bool done;
 
     /* The thread's, while there is one. */
-    VEC(struct task_row) rows;
+    VEC(struct taken_tasks) batch;
+    struct arena copies;
+    size_t batch_rows;
     struct buffer bundle;
     int64_t bundles;
     struct field fields[1 + TASK_FIELD_COUNT];
@@ -69,7 +77,8 @@ void task_writer_free(struct task_writer *writer)
     task_writer_wait(writer, &ignored);
     inserter_free(&writer->inserter);
     vec_free(&writer->taken);
-    vec_free(&writer->rows);
+    vec_free(&writer->batch);
+    arena_free(&writer->copies);
     vec_free(&writer->bundle);
     free(writer);
 }
@@ -80,12 +89,18 @@ static void take_tasks(struct task_writer *writer, const struct run *run, bool s
     while (writer->taken.n < run->stages.n)
         vec_push(&writer->taken, (struct stage_mark){0});
     struct buffer packed = {0};
-    writer->rows.n = writer->bundle.n = 0;
-    for (size_t i = writer->next_stage; i < run->stages.n && writer->rows.n < MOST_ROWS; i++) {
+    writer->batch.n = writer->batch_rows = writer->bundle.n = 0;
+    arena_clear(&writer->copies);
+    for (size_t i = writer->next_stage; i < run->stages.n && writer->batch_rows < MOST_ROWS; i++) {
         const struct stage *stage = &run->stages.at[i];
         struct stage_mark *mark = &writer->taken.at[i];
-        while (mark->rows < stage->tasks.n && writer->rows.n < MOST_ROWS)
-            vec_push(&writer->rows, (struct task_row){(int64_t)i, task_at(&stage->tasks, mark->rows++)});
+        size_t count =
+            mark->rows < stage->tasks.n ? MIN(stage->tasks.n - mark->rows, MOST_ROWS - writer->batch_rows) : 0;
+        if (count)
+            vec_push(&writer->batch,
+                     (struct taken_tasks){(int64_t)i, tasks_copy(&stage->tasks, mark->rows, count, &writer->copies)});
+        mark->rows += count;
+        writer->batch_rows += count;
         if (mark->packed < stage->tasks.n && mark->rows == stage->tasks.n &&
             (settled || (stage->status > STAGE_ACTIVE && !mark->packed))) {
             packed.n = 0;
@@ -98,7 +113,7 @@ static void take_tasks(struct task_writer *writer, const struct run *run, bool s
         writer->next_stage +=
             i == writer->next_stage && mark->packed == stage->tasks.n && (settled || stage->status > STAGE_ACTIVE);
     }
-    writer->rows_taken += (int64_t)writer->rows.n;
+    writer->rows_taken += (int64_t)writer->batch_rows;
     vec_free(&packed);
 }
 
@@ -116,13 +131,33 @@ static bool insert_bundle(struct task_writer *writer, struct error *err)
     return ok;
 }
 
+/* A few hundred at a time, which stay in the cache. */
+static bool insert_batch(struct task_writer *writer, struct error *err)
+{
+    enum { UNPACKED_ROWS = 16 * ROWS_PER_STATEMENT };
+    int64_t key = writer->import + writer->rows_taken - (int64_t)writer->batch_rows;
+    VEC(struct task_row) rows = {0};
+    size_t left = writer->batch_rows;
+    bool ok = true;
+    EACH (taken, writer->batch) {
+        for (size_t row = 0; ok && row < taken->tasks.n; row++) {
+            vec_push(&rows, (struct task_row){taken->stage, task_at(&taken->tasks, row)});
+            if (--left && rows.n < UNPACKED_ROWS)
+                continue;
+            ok = insert_items(&writer->inserter, key, rows.at, rows.n, err);
+            key += (int64_t)rows.n;
+            rows.n = 0;
+        }
+    }
+    vec_free(&rows);
+    return ok;
+}
+
 static void *save_taken(void *context)
 {
     struct task_writer *writer = context;
     struct error *err = &writer->error;
-    int64_t key = writer->import + writer->rows_taken - (int64_t)writer->rows.n;
-    bool ok = db_begin(writer->store, err) &&
-              insert_items(&writer->inserter, key, writer->rows.at, writer->rows.n, err) && insert_bundle(writer, err);
+    bool ok = db_begin(writer->store, err) && insert_batch(writer, err) && insert_bundle(writer, err);
     writer->failed = !db_end(writer->store, ok, err);
     atomic_store(&writer->done, true);
     return NULL;
@@ -157,7 +192,7 @@ bool task_writer_finish(struct task_writer *writer, const struct run *run, const
         if (!progress_step(progress, "Saving tasks", writer->rows_taken, run->info.task_count))
             return fail_cancelled(err);
         take_tasks(writer, run, true);
-        if (!writer->rows.n && !writer->bundle.n)
+        if (!writer->batch_rows && !writer->bundle.n)
             return true;
         save_taken(writer);
     }

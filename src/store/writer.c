@@ -6,6 +6,7 @@
 #include "store/inserter.h"
 #include "store/task_writer.h"
 
+#include <stdatomic.h>
 #include <unistd.h>
 
 struct writer {
@@ -194,6 +195,8 @@ struct saving {
     bool *is_new;
     struct error *err;
     bool ok;
+    atomic_bool needs_image; /* until one of the two threads is free to pack it */
+    struct image image;      /* if that was the one without the store */
 };
 
 static void save(void *context, const struct progress *progress)
@@ -208,15 +211,17 @@ static void save(void *context, const struct progress *progress)
                     db_begin(store, it->err) && save_settings(store, writer->import, it->run, it->err) &&
                         attach(writer, &it->run->info, it->is_new, it->err),
                     it->err);
-    if (it->ok && *it->is_new && image_is_worth_keeping(it->run))
-        image_keep(store, it->run);
+    if (atomic_exchange(&it->needs_image, false) && it->ok && *it->is_new)
+        image_keep(store, it->run, image_pack(it->run));
     checkpointer_stop(checkpointer);
 }
 
 static void work_meanwhile(void *context, const struct progress *progress)
 {
-    const struct saving *it = context;
+    struct saving *it = context;
     it->writer->meanwhile.work(it->writer->meanwhile.context, it->run, progress);
+    if (atomic_exchange(&it->needs_image, false))
+        it->image = image_pack(it->run);
 }
 
 static bool read_names(struct store *store, struct run *run, struct error *err)
@@ -242,12 +247,13 @@ bool writer_publish(struct writer *writer, struct run *run, bool *is_new, const 
         supply_hash(store, &run->info);
         return read_names(store, run, err);
     }
-    struct saving saving = {writer, run, is_new, err};
+    struct saving saving = {writer, run, is_new, err, .needs_image = image_is_worth_keeping(run)};
     if (!claim_import(writer, err))
         return false;
     if (writer->meanwhile.work && tasks_are_many(run))
         do_both((struct errand){save, &saving}, (struct errand){work_meanwhile, &saving}, progress);
     else
         save(&saving, progress);
+    image_keep(saving.ok && *is_new ? store : NULL, run, saving.image);
     return saving.ok && read_names(store, run, err);
 }

@@ -110,7 +110,7 @@ static int compare_costs(const void *a, const void *b)
 }
 
 struct table *table_fold(struct table *table, row_likeness *likeness, const void *context, const char *cost,
-                         bool keeps_order)
+                         size_t ranked)
 {
     VEC(struct fold) found = {0};
     struct map at = {0};
@@ -143,8 +143,7 @@ struct table *table_fold(struct table *table, row_likeness *likeness, const void
     free(fold_of);
     map_free(&at);
     arena_free(&scratch);
-    if (!keeps_order)
-        vec_sort(&folds, compare_costs);
+    vec_sort_first(&folds, ranked, compare_costs);
     struct table *folded = table_of(folds);
     folded->unfolded = folds.n < table->rows ? table : NULL;
     return folded;

@@ -1,5 +1,6 @@
 #include "support.h"
 
+#include "analysis/account.h"
 #include "base/files.h"
 #include "base/glyph.h"
 #include "stats/heap.h"
@@ -139,6 +140,44 @@ START_TEST(sorting_a_heap_and_selection_agree)
 }
 END_TEST
 
+static int ascending(const void *a, const void *b)
+{
+    return compare_values(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+START_TEST(sorting_only_the_first_few_finds_the_least_and_loses_nothing)
+{
+    int_vec sorted = random_values((uint64_t)_i);
+    int_vec partly = random_values((uint64_t)_i);
+    size_t most = MIN((size_t)(_i * _i), sorted.n);
+    sort_values(sorted.at, NULL, sorted.n);
+    vec_sort_first(&partly, most, ascending);
+    sort_values(partly.at + most, NULL, partly.n - most);
+    ck_assert_mem_eq(partly.at, sorted.at, sorted.n * sizeof *sorted.at);
+    vec_free(&sorted);
+    vec_free(&partly);
+}
+END_TEST
+
+START_TEST(each_moment_is_found_in_its_step_however_uneven_the_steps)
+{
+    int_vec moments = random_values((uint64_t)_i);
+    struct account account = {0};
+    EACH (moment, moments)
+        *moment >>= *moment % 40;
+    sort_unique(&moments);
+    EACH (moment, moments)
+        vec_push(&account.load, (struct load_step){*moment});
+    for (size_t step = 0; step < moments.n; step++)
+        if (account_step_at(&account, moments.at[step]) != step ||
+            account_step_at(&account, moments.at[step] - 1) != (step ? step - 1 : 0))
+            ck_abort_msg("step %zu of %zu", step, moments.n);
+    ck_assert_uint_eq(account_step_at(&account, INT64_C(1) << 60), moments.n - 1);
+    account_free(&account);
+    vec_free(&moments);
+}
+END_TEST
+
 START_TEST(a_histogram_counts_each_value_in_its_own_bin)
 {
     int_vec values = random_values((uint64_t)_i);
@@ -178,7 +217,7 @@ static struct task random_task(uint64_t *seed)
     return task;
 }
 
-START_TEST(packed_tasks_read_back_exactly)
+START_TEST(packed_and_copied_tasks_read_back_exactly)
 {
     struct tasks tasks = {0};
     struct tasks unpacked = {0};
@@ -188,6 +227,8 @@ START_TEST(packed_tasks_read_back_exactly)
         struct task task = random_task(&seed);
         tasks_add(&tasks, &task);
     }
+    struct arena arena = {0};
+    struct tasks middle = tasks_copy(&tasks, 100, 50, &arena);
     tasks_pack(&tasks, &packed);
     tasks_free(&tasks);
     ck_assert(!tasks_unpack(&tasks, (unsigned char *)packed.at, packed.n - 1));
@@ -195,6 +236,9 @@ START_TEST(packed_tasks_read_back_exactly)
     seed = 7;
     for (size_t row = 0; row < unpacked.n; row++)
         ck_assert(memcmp(task_at(&unpacked, row).field, random_task(&seed).field, sizeof(struct task)) == 0);
+    for (size_t row = 0; row < 50; row++)
+        ck_assert(memcmp(task_at(&middle, row).field, task_at(&unpacked, 100 + row).field, sizeof(struct task)) == 0);
+    arena_free(&arena);
     tasks_free(&tasks);
     tasks_free(&unpacked);
     vec_free(&packed);
@@ -205,4 +249,6 @@ SUITE(base, {values_round_into_the_next_unit, COUNT(formats)}, {sizes_and_times_
       {unknown_is_never_zero_and_sums_never_wrap}, {text_is_measured_in_cells_and_made_harmless},
       {assignments_survive_editors_and_report_their_lines}, {a_map_agrees_with_an_array},
       {sorting_a_heap_and_selection_agree, 20}, {a_histogram_counts_each_value_in_its_own_bin, 30},
-      {spans_merge_and_drop_nonsense}, {packed_tasks_read_back_exactly})
+      {sorting_only_the_first_few_finds_the_least_and_loses_nothing, 20},
+      {each_moment_is_found_in_its_step_however_uneven_the_steps, 20}, {spans_merge_and_drop_nonsense},
+      {packed_and_copied_tasks_read_back_exactly})

@@ -28,5 +28,5 @@ NEVER_NULL const struct finding *expect_finding(const struct judged *judged, con
 
 /* A log of each different job that real Spark ran. */
 struct paths real_logs(void);
-/* The parsed truth.json of that folder of logs. It lasts until the test ends. */
+/* The parsed truth.json of that folder of logs. It lasts until the next call. */
 const cJSON *truth_of(const char *folder);

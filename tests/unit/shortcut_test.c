@@ -53,7 +53,7 @@ START_TEST(every_real_run_comes_back_from_its_image)
         assert_ok(store_import(store, *path, NULL, &imported, &err), err);
         struct run *run = store_load(store, imported.newest_id, NULL, &err);
         assert_ok(run, err);
-        image_keep(store, run);
+        image_keep(store, run, image_pack(run));
         sql_directly("store", "UPDATE stage SET end_ms = 1");
         assert_same_and_free(store_load(store, imported.newest_id, NULL, &err), run);
         imported_free(&imported);
