@@ -51,7 +51,7 @@ static void add_writes(struct doc *doc, struct writes writes, bool brief, bool e
         }
     }
     if (ended_run)
-        doc_more(doc, ROLE_DIM, " Any later write never began.");
+        doc_more(doc, ROLE_DIM, " Any write that comes later in the job never began.");
     struct map shown = {0};
     for (size_t i = writes.n; i-- > 0 && shown.n < most / 2;) {
         const struct write *write = &writes.at[i];

@@ -66,8 +66,9 @@ struct table *findings_table(const struct context *context, struct arena *arena)
         table->columns[3].width =
             MAX(table->columns[3].width, (int)strlen(it->rule->name) + (known(it->cause) ? 5 : 3));
         struct holding saves = finding_saves(context->analysis, it);
-        const char *where =
-            it->repeats > 1 ? arena_printf(arena, "%s and %s more", it->where, NUMBER(it->repeats - 1)) : it->where;
+        const char *where = it->repeats > 1 ? arena_printf(arena, "%s and %s more place%s", it->where,
+                                                           NUMBER(it->repeats - 1), plural(it->repeats - 1))
+                                            : it->where;
         table_add_row(table, finding_target(diagnosis, it), CELL(it->saving_ms, .text = saving_text(arena, it, saves)),
                       TEXT_CELL(range_text(arena, it), .role = ROLE_DIM),
                       money_cell(&context->workspace->prices, saves, arena), TEXT_CELL(it->rule->name),

@@ -26,7 +26,7 @@ void add_fleet_verdict(struct doc *doc, const struct fleet *fleet, const struct 
                  plural((int64_t)first->runs.n), amount_text(prices, first->saves, doc->arena));
     else
         doc_text(doc, ROLE_STRONG, "No known fix would save much in any job.");
-    doc_text(doc, ROLE_TEXT, "%s run%s of %s job%s held %s, of which tasks used %s.", NUMBER(fleet->runs),
+    doc_text(doc, ROLE_TEXT, "%s run%s of %s job%s held %s, with the cores %s busy.", NUMBER(fleet->runs),
              plural((int64_t)fleet->runs), NUMBER(fleet->jobs.n), plural((int64_t)fleet->jobs.n),
              holding_text(fleet->held, doc->arena), SHARE(ratio(fleet->held.busy_core_ms, fleet->held.core_ms)));
     if (known(price_of(prices, fleet->held)))

@@ -53,7 +53,7 @@ void add_holding(struct doc *doc, struct context *context)
     doc_text(doc, ROLE_DIM, "Cost: ");
     if (price)
         doc_more(doc, ROLE_STRONG, "%s, for ", price);
-    doc_more(doc, ROLE_TEXT, "%s, of which tasks used %s", holding_text(held, doc->arena),
+    doc_more(doc, ROLE_TEXT, "%s, with the cores %s busy", holding_text(held, doc->arena),
              SHARE(ratio(held.busy_core_ms, held.core_ms)));
 }
 

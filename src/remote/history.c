@@ -222,6 +222,20 @@ static int compare_apps(const void *a, const void *b)
                : compare_naturally(or_else(second->attempt, ""), or_else(first->attempt, ""));
 }
 
+bool history_read_list(const char *text, bool of_one_app, struct app_filter filter, struct listed_apps *apps,
+                       struct arena *arena)
+{
+    cJSON *answer = cJSON_Parse(text);
+    bool ok = answer && (of_one_app ? cJSON_HasObjectItem(answer, "attempts") : cJSON_IsArray(answer));
+    app_vec found = {0};
+    for (const cJSON *app = ok && !of_one_app ? answer->child : answer; ok && app; app = app->next)
+        add_attempts(&found, app, filter, arena);
+    vec_sort(&found, compare_apps);
+    vec_finish(&found, arena, apps);
+    cJSON_Delete(answer);
+    return ok;
+}
+
 /* A server that a redirect led to gets none of the user's tokens. */
 static struct http_request request_to(const struct remote *remote, const struct history_address *address,
                                       const char *url, const char *what, const struct progress *progress)
@@ -241,21 +255,14 @@ bool history_list(const struct remote *remote, struct history_address *address, 
     struct http_request request =
         request_to(remote, address, list_url(address, filter, arena), "Listing applications", progress);
     bool ok = get_text(&request, &text, err);
-    cJSON *answer = ok ? cJSON_Parse(text) : NULL;
     if (request.status == NOT_FOUND_STATUS && address->app)
         fail(err, "%s has no application %s (404). It may have been cleaned up, or have ended too lately to be listed",
              address->base, address->app);
     else if (request.status == NOT_FOUND_STATUS)
         fail(err, "%s is not the address of a Spark History Server: it has no /api/v1/applications (404)",
              address->base);
-    else if (ok && !(address->app ? cJSON_HasObjectItem(answer, "attempts") : cJSON_IsArray(answer)))
+    else if (ok && !history_read_list(text, address->app != NULL, filter, apps, arena))
         ok = refuse_page(&request, address, err);
-    app_vec found = {0};
-    for (const cJSON *app = answer && cJSON_IsArray(answer) ? answer->child : answer; ok && app; app = app->next)
-        add_attempts(&found, app, filter, arena);
-    vec_sort(&found, compare_apps);
-    vec_finish(&found, arena, apps);
-    cJSON_Delete(answer);
     free(request.final_url);
     free(text);
     return ok;

@@ -67,6 +67,9 @@ struct app_filter {
 
 enum { MOST_LISTED_APPS = 20000 };
 
+/* False if the text is not a server's answer. */
+bool history_read_list(const char *text, bool of_one_app, struct app_filter filter, struct listed_apps *apps,
+                       struct arena *arena);
 /* The server's applications, or the attempts of the address's own, newest first. It may correct the address. */
 bool history_list(const struct remote *remote, struct history_address *address, struct app_filter filter,
                   const struct progress *progress, struct listed_apps *apps, struct arena *arena, struct error *err);

@@ -56,14 +56,14 @@ void check_query_failed(struct checker *checker)
         checker->analysis->platform.version < 400)
         add_blind_spot(checker,
                        "Before Spark 4, an error on the driver outside any query leaves no trace in the event log. If "
-                       "the job failed, run sparktop scan on the driver's own log.",
+                       "the job failed, run `sparktop scan FILE` on the driver's own log.",
                        NULL);
     if (is_claimed(checker))
         return;
     struct draft *draft = draft_ending(checker, last_stage_of(checker, checker->failures.ending));
     if (!error->message.n) {
         draft_evidence(draft, "Exit code", "%s", ID(checker->run->info.exit_code));
-        draft_fix(draft, "scan", FIX_DATA, "Run sparktop scan on the driver's own log",
+        draft_fix(draft, "scan", FIX_DATA, "Run `sparktop scan FILE` on the driver's own log",
                   "The error arose outside any job or query, so only the driver's own log has it.");
         return;
     }

@@ -180,10 +180,11 @@ void check_fetch_failed(struct checker *checker)
                  removal->fault == FAULT_NODE_LOST)
             fix_error(draft, removal);
         if (gone || sources >= WIDESPREAD_SOURCES || !source) {
-            draft_fix(draft, "cause", FIX_RESOURCES, "Find out why executors are lost",
-                      "More retries cannot reach an executor that is gone or overwhelmed. Run sparktop scan on that "
-                      "executor's own log to find out why. An external shuffle service keeps shuffle files when only "
-                      "the process dies.");
+            draft_fix(
+                draft, "cause", FIX_RESOURCES, "Find out why executors are lost",
+                "More retries cannot reach an executor that is gone or overwhelmed. Run `sparktop scan FILE` on that "
+                "executor's own log to find out why. An external shuffle service keeps shuffle files when only "
+                "the process dies.");
         } else {
             draft_fix(draft, "retries", FIX_LOW_LEVEL, "Retry fetches for longer",
                       "The executor that held the data stayed alive, so retry fetches for long enough to outlast its "
@@ -232,7 +233,8 @@ void check_executors_lost(struct checker *checker)
             NUMBER(run->executors.n), lost == 1 ? "was" : "were", why, ends_with(why, ".") ? "" : ".");
     draft_evidence(draft, "First", "executor %s on %s", first->id, or_else(first->host, "an unknown host"));
     draft_fix(draft, "cause", FIX_RESOURCES, "Find out why executors are lost",
-              "No task failed this time, but the next loss may take work or shuffle data with it. Run sparktop scan on "
+              "No task failed this time, but the next loss may take work or shuffle data with it. Run `sparktop scan "
+              "FILE` on "
               "a lost executor's own log. %s",
               reason->known ? error_cure(reason) : "");
 }

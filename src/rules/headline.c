@@ -52,6 +52,15 @@ static const char *where_it_went(const struct checker *checker, struct time_piec
     return SAY(" The run spent %s on %s%s.", MS(pieces.at[0].ms), pieces.at[0].what, second);
 }
 
+/* Such a finding is only a note, as when its fix may not apply. */
+static bool one_might_pay(const struct checker *checker, const struct diagnosis *diagnosis)
+{
+    EACH (it, diagnosis->findings)
+        if (ratio(or_zero(it->saving_ms), analysis_basis_ms(checker->analysis)) >= checker->limit[LEAD_SHARE])
+            return true;
+    return false;
+}
+
 /* For a run that did not fail, and that no fix would shorten much. */
 static const char *quiet_headline(const struct checker *checker, struct diagnosis *diagnosis, const char *unknown)
 {
@@ -76,8 +85,8 @@ static const char *quiet_headline(const struct checker *checker, struct diagnosi
         return SAY("The run lost %s to tasks that failed and work that was done again.%s", MS(lost_ms), went);
     if (unknown)
         return SAY("sparktop cannot tell what would help, because it does not know %s.%s", unknown, went);
-    return SAY("%s known fix would save %s of the run.%s", diagnosis->healthy ? "The run is healthy: no" : "No",
-               SHARE(checker->limit[LEAD_SHARE]), went);
+    return SAY("%s known fix %s save %s of the run.%s", diagnosis->healthy ? "The run is healthy: no" : "No",
+               one_might_pay(checker, diagnosis) ? "is sure to" : "would", SHARE(checker->limit[LEAD_SHARE]), went);
 }
 
 void write_headline(const struct checker *checker, struct diagnosis *diagnosis, const char *unknown)

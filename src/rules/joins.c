@@ -47,8 +47,9 @@ static void fix_threshold(struct draft *draft, int64_t bytes)
     draft_evidence(draft, "Threshold", "%s", threshold < 0 ? "-1, which turns broadcasts off" : BYTES(threshold));
     if (threshold < 0 && bytes <= 10 * MIB) {
         draft_fix(draft, "threshold", FIX_RESOURCES, "Turn broadcasts back on",
-                  BROADCAST_THRESHOLD " is -1, which forbids every broadcast. Remove that setting, and Spark will "
-                                      "broadcast the small side by itself.")
+                  BROADCAST_THRESHOLD
+                  " is -1, which forbids every broadcast. Remove that setting or give it its default, and Spark will "
+                  "broadcast the small side by itself.")
             ->undoes_cause = true;
         draft_set(draft, BROADCAST_THRESHOLD, analysis->platform.version < 300 ? ID(10 * MIB) : "10m");
         /* One setting spoilt them all. */

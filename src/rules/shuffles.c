@@ -121,7 +121,8 @@ static void report_sort(struct checker *checker, const struct node *shuffle, boo
                             kept ? " for the write" : ", and the next step's shuffle discards that order");
     struct fix *fix = draft_fix(
         draft, "no-sort", FIX_OPERATOR, SAY("Remove that sort%s", kept ? " unless readers need the order" : ""),
-        kept ? "A total order is lost when the files are read again. To keep each file in order, use "
+        kept ? "Remove the sort, since Spark does not keep a total order when it reads the files again. To keep each "
+               "file in order, use "
                "sortWithinPartitions, which needs no shuffle."
              : "Remove the sort: no order survives a shuffle. If a list must be in order, sort it with sort_array.");
     fix->caution = kept ? "The rows are no longer sorted across files." : NULL;

@@ -171,14 +171,14 @@ const struct known_error known_errors[] = {
      "exited with code 143|exit code 143|exit code: 143|Exit status: 143|Exit code is 143",
      "Scan that executor's own log",
      "Something sent SIGTERM. On YARN the JVM does that itself when its heap fills, and a node that is shutting down "
-     "does it too. Run sparktop scan on the executor's own log."},
+     "does it too. Run `sparktop scan FILE` on the executor's own log."},
     {"heartbeat", FAULT_EXECUTOR_LOST, NULL, "heartbeat timed out", "Scan that executor's own log",
      "The executor stopped answering, because of a long garbage collection or an overloaded machine. A longer timeout "
-     "only hides the problem. Run sparktop scan on the executor's own log."},
+     "only hides the problem. Run `sparktop scan FILE` on the executor's own log."},
     {"executor-lost", FAULT_EXECUTOR_LOST, NULL,
      "ExecutorLostFailure (|RPC client disassociated|Executor Process Lost|Lost executor",
      "Scan the lost executor's own log",
-     "An executor vanished and this log does not say why. Run sparktop scan on its own log."},
+     "An executor vanished and this log does not say why. Run `sparktop scan FILE` on its own log."},
 
     /* Limits. */
     {"kryo-buffer", FAULT_LIMIT, NULL, "[KRYO_BUFFER_OVERFLOW]|Kryo serialization failed: Buffer overflow",
@@ -530,7 +530,8 @@ const struct known_error known_errors[] = {
      "SparkContext was shut down|SparkContext has been shutdown|on a stopped SparkContext",
      "Find what stopped the driver, and rerun",
      "A driver stops when it gets a signal from a scheduler, a timeout or a person. It also stops when its own heap "
-     "fills, or when the code calls stop while another thread is working. Run sparktop scan on the driver's own log."},
+     "fills, or when the code calls stop while another thread is working. Run `sparktop scan FILE` on the driver's own "
+     "log."},
     {"job-cancelled", FAULT_CANCELLED, NULL,
      "Job # cancelled|[SPARK_JOB_CANCELLED]|query has been cancelled|Query was cancelled", "Look for an earlier error",
      "The job was cancelled, by a person or because its query had ended.", .cancels_job = true},

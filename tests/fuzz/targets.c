@@ -130,7 +130,7 @@ static void fuzz_plan(struct slice bytes)
     arena_free(&arena);
 }
 
-/* Text from people: an address, a job's name, a command line, or anything with a secret or a name in it. */
+/* An address, a server's list, a job's name, a command line, or anything with a secret or a name in it. */
 static void fuzz_text(struct slice bytes)
 {
     static struct disguise disguise;
@@ -142,6 +142,7 @@ static void fuzz_text(struct slice bytes)
     disguise = disguise.key ? disguise : disguise_new(1);
     if (is_web_address(text) && history_parse(&(struct remote){0}, text, &address, &arena, &(struct error){0}))
         history_page(&address, &arena);
+    history_read_list(text, bytes.n % 2, (struct app_filter){NONE, NONE, "a"}, &(struct listed_apps){0}, &arena);
     tool_for(&(struct remote){0}, text);
     job_pattern(text, &arena);
     buffer_add_redacted(&made, text);

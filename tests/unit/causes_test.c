@@ -143,6 +143,8 @@ START_TEST(without_a_fix_the_headline_says_where_the_time_went)
         covered_ms += piece->ms;
     ck_assert(!judged.diagnosis->healthy && !judged.diagnosis->first_leads);
     assert_contains(judged.diagnosis->headline, "computing sha2 for 1.5M rows");
+    ck_assert_int_gt(judged.diagnosis->findings.at->saving_ms, judged.analysis->account.duration_ms / 20);
+    assert_contains(judged.diagnosis->headline, "No known fix is sure to save 5%");
     ck_assert_double_ge(ratio(covered_ms, judged.analysis->account.duration_ms), 0.8);
     ck_assert_int_le(covered_ms, judged.analysis->account.duration_ms);
     judged_free(&judged);

@@ -146,7 +146,7 @@ START_TEST(money_shows_only_with_a_price)
     script_end(&script, 10 * MINUTE_MS);
     write_file("log", script_text(&script));
     assert_contains(output_of("report", "log", "--format", "json"), "\"cost\": null");
-    assert_contains(output_of("report", "log"), "Cost: 6.7 core-hours and 15 GiB-hours, of which tasks used 19%");
+    assert_contains(output_of("report", "log"), "Cost: 6.7 core-hours and 15 GiB-hours, with the cores 19% busy");
     write_file(".config/sparktop/config", slice_of("price.currency = $\nprice.core-hour = 9\n"));
     assert_contains(output_of("report", "log"), "$60.00 a run");
     assert_contains(output_of("report", "log", "--core-price", "3"), "$20.00 a run");

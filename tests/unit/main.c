@@ -2,6 +2,7 @@
 
 #include "base/glyph.h"
 
+#include <signal.h>
 #include <time.h>
 
 /* Only a hang takes this long, even under a sanitizer on a busy machine. */
@@ -24,6 +25,8 @@ int main(void)
     setenv("TZ", "UTC", true);
     setenv("LC_ALL", "C.UTF-8", true);
     tzset();
+    /* A shell ignores it for what it starts in the background, and sparktop would then do the same. */
+    signal(SIGINT, SIG_DFL);
     glyph_setup();
     scratch_create();
     SRunner *runner = srunner_create(NULL);
