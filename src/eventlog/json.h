@@ -55,7 +55,8 @@ static inline struct slice json_key(const struct json *member)
 __attribute__((always_inline)) static inline const struct json *json_at(const struct json *object, const char *key)
 {
     const size_t length = strlen(key);
-    for (const struct json *item = json_is(object, JSON_OBJECT) ? object->first : NULL; item; item = item->next)
+    for (const struct json *item = object && object->kind == JSON_OBJECT ? object->first : NULL; item;
+         item = item->next)
         if (item->key_length == length && memcmp(item->key, key, length) == 0)
             return item;
     return NULL;

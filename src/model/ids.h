@@ -18,5 +18,5 @@ static inline bool ids_have(struct ids ids, int64_t id)
 
 static inline bool ids_equal(struct ids a, struct ids b)
 {
-    return a.n == b.n && (!a.n || memcmp(a.at, b.at, a.n * sizeof *a.at) == 0);
+    return a.n == b.n && (!a.at || !b.at || memcmp(a.at, b.at, a.n * sizeof *a.at) == 0);
 }

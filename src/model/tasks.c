@@ -273,9 +273,8 @@ bool tasks_unpack(struct tasks *tasks, unsigned char *bytes, size_t size)
         layout->base[field] = (int64_t)(base - 1);
         set_width(layout, field, ok ? (unsigned)width : 0);
     }
-    tasks->layout = layout;
-    if (!ok || count * row_length(tasks) != packed.n) {
-        tasks_free(tasks);
+    if (!ok || count * row_length(&(struct tasks){layout}) != packed.n) {
+        free(fields ? layout : NULL);
         return false;
     }
     /* The checksum serves as their padding. */

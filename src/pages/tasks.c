@@ -176,12 +176,12 @@ static void add_metrics(struct page *page, const struct stage *stage, size_t row
     static const struct column columns[] = {
         {NULL, "Metric"}, {NULL, "This task"}, {NULL, "Stage mean"}, {NULL, "", .grow = true, .shed = 1}};
     struct table *table = TABLE_OF(&page->arena, columns);
-    int64_t ended = MAX(stage_successes(stage) + stage_failures(stage) + stage_kills(stage), 1);
+    int64_t ended = stage_successes(stage) + stage_failures(stage) + stage_kills(stage);
     table->empty = "It reported no metrics.";
     for (int field = FIRST_METRIC; field < TASK_FIELD_COUNT; field++) {
         const struct task_field_info *info = &task_fields[field];
         int64_t value = task_get(&stage->tasks, row, (enum task_field)field);
-        if (known(value) && stage_sum(stage, field) > 0)
+        if (ended && known(value) && stage_sum(stage, field) > 0)
             table_add_row(table, NOWHERE, TEXT_CELL(info->title), CELL(value, .unit = info->unit),
                           CELL(stage_sum(stage, field) / ended, .unit = info->unit),
                           TEXT_CELL(info->help, .role = ROLE_DIM));

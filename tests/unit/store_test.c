@@ -15,6 +15,7 @@
 #define LARGE_LOG LOGS "speed/rollup.zstd"
 
 static struct error err;
+static size_t runs_called_new;
 
 /* With one run, and a note on it. */
 static void make_store(void)
@@ -43,6 +44,7 @@ static bool try_import(const char *path, const struct progress *progress)
     struct imported imported = {0};
     struct store *store = store_open("store", &unwritable, &err);
     bool ok = store && store_import(store, path, progress, &imported, &err);
+    runs_called_new += imported.new_runs;
     imported_free(&imported);
     store_close(store);
     return ok;
@@ -219,6 +221,7 @@ static bool import_the_tour(int first)
     bool ok = true;
     for (int i = 0; i < 5; i++)
         ok = ok && try_import(text_of(LOGS "planted/tour-%d.zstd", (first + i) % 5), NULL);
+    append_file("called-new", (struct slice){".....", runs_called_new});
     return ok;
 }
 
@@ -232,6 +235,7 @@ START_TEST(several_sparktops_share_a_store_even_a_new_one)
     EACH_OF (child, children)
         ck_assert_int_eq(status_of_child(*child), 0);
     ck_assert_int_eq(_i ? assert_store_is_whole() - 1 : sql_directly("store", "SELECT count(*) FROM runs"), 5);
+    ck_assert_uint_eq(read_file("called-new").n, 5);
 }
 END_TEST
 
