@@ -35,8 +35,10 @@ void add_source(struct doc *doc, struct context *context, const char *call_site,
         return;
     struct source_lines lines = source_read(place, around, doc->arena);
     size_t indent = SIZE_MAX;
-    EACH (text, lines)
-        indent = *text && slice_trim(slice_of(*text)).n ? MIN(indent, strspn(*text, " \t")) : indent;
+    EACH (text, lines) {
+        size_t blanks = strspn(*text, " \t\r");
+        indent = (*text)[blanks] ? MIN(indent, blanks) : indent;
+    }
     for (size_t i = 0; i < lines.n; i++) {
         int64_t number = lines.first + (int64_t)i;
         struct line *line = doc_line(doc);

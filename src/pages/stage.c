@@ -310,7 +310,7 @@ static void step_metric(struct request *request, int step)
     int metric = (int)shown_field(request->page);
     for (int tries = 0; tries < METRICS; tries++) {
         metric = FIRST_METRIC + (metric - FIRST_METRIC + step) % METRICS;
-        if (stage_sum(own_stage(request->page), metric) > 0)
+        if (stage_sum(own_stage(request->page), (enum task_field)metric) > 0)
             break;
     }
     reply_go(request, EFFECT_REPLACE,

@@ -178,9 +178,9 @@ static void add_metrics(struct page *page, const struct stage *stage, size_t row
     struct table *table = TABLE_OF(&page->arena, columns);
     int64_t ended = stage_successes(stage) + stage_failures(stage) + stage_kills(stage);
     table->empty = "It reported no metrics.";
-    for (int field = FIRST_METRIC; field < TASK_FIELD_COUNT; field++) {
+    for (enum task_field field = FIRST_METRIC; field < TASK_FIELD_COUNT; field++) {
         const struct task_field_info *info = &task_fields[field];
-        int64_t value = task_get(&stage->tasks, row, (enum task_field)field);
+        int64_t value = task_get(&stage->tasks, row, field);
         if (ended && known(value) && stage_sum(stage, field) > 0)
             table_add_row(table, NOWHERE, TEXT_CELL(info->title), CELL(value, .unit = info->unit),
                           CELL(stage_sum(stage, field) / ended, .unit = info->unit),
