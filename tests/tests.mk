@@ -3,7 +3,7 @@ include tests/unit/sources.mk
 EXTRA_DIST += tests/README.md tests/bench tests/clients tests/fuzz tests/jobs tests/logs tests/screens tests/spark \
 	tests/servers tests/stand-ins tests/stores tests/terminal
 
-# Check runs each test in a process of its own. CK_RUN_SUITE=NAME runs one suite.
+# Check runs each test in a process of its own, but one at a time. So each core gets a suite.
 if HAVE_CHECK
 check_PROGRAMS = tests/suites
 tests_suites_SOURCES = $(unit_sources)
@@ -12,7 +12,8 @@ tests_suites_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
 tests_suites_LDADD = libsparktop.a $(LIBRARY_LIBS) $(CHECK_LIBS)
 
 check-local: tests/suites$(EXEEXT) sparktop$(EXEEXT)
-	$(AM_V_at)tests/suites$(EXEEXT)
+	$(AM_V_at)sed -n 's/^X(\(.*\))$$/CK_RUN_SUITE=\1/p' $(srcdir)/tests/unit/suite_list.h | \
+		xargs -P "$$(getconf _NPROCESSORS_ONLN)" -I {} env {} tests/suites$(EXEEXT)
 	$(AM_V_at)$(srcdir)/tests/terminal/run $(abs_builddir)/sparktop$(EXEEXT)
 
 # Read the difference before you commit it.
