@@ -87,35 +87,53 @@ const char *stage_doing(struct arena *arena, const struct analysis *analysis, co
     return work_of(arena, analysis, stage, &totals, &is_plain);
 }
 
-/* Of the stage and those like it, and only of the metrics that a piece's words use. */
-static struct totals totals_like(const struct analysis *analysis, const struct stage *like)
+/* Of a stage and those like it. */
+struct alike {
+    struct totals totals; /* only of the metrics that a piece's words use */
+    struct load load;     /* a mean, by the time that each stage took */
+};
+
+static void add_alike(struct alike *all, const struct analysis *analysis, const struct stage *stage, int64_t all_ms)
 {
     static const enum task_field told[] = {TASK_RUN_MS,       TASK_INPUT_BYTES,          TASK_INPUT_RECORDS,
                                            TASK_OUTPUT_BYTES, TASK_SHUFFLE_READ_RECORDS, TASK_SHUFFLE_WRITE_BYTES};
-    struct totals totals = totals_blank();
-    uint64_t likeness = stage_likeness(analysis, like);
+    const struct stage_facts *facts = facts_of(analysis, stage);
+    EACH_OF (metric, told)
+        all->totals.sum[*metric] = add_known(all->totals.sum[*metric], stage_sum(stage, *metric));
+    double share = ratio(facts->wall_ms, all_ms);
+    all->load.slots += share * (double)facts->slots;
+    all->load.busy += share * ((double)facts->slots - account_idle_slots(&analysis->account, facts->span));
+}
+
+static struct alike add_up_alike(const struct analysis *analysis, const struct gathering *it)
+{
+    struct alike all = {totals_blank()};
+    uint64_t likeness = stage_likeness(analysis, it->piece.stage);
+    if (it->stages == 1) {
+        add_alike(&all, analysis, it->piece.stage, it->piece.ms);
+        return all;
+    }
     EACH_STAGE (stage, analysis)
-        if (facts_of(analysis, stage)->wall_ms && stage_likeness(analysis, stage) == likeness)
-            EACH_OF (metric, told)
-                totals.sum[*metric] = add_known(totals.sum[*metric], stage_sum(stage, *metric));
-    return totals;
+        if (stage_wall_ms(analysis, stage) && stage_likeness(analysis, stage) == likeness)
+            add_alike(&all, analysis, stage, it->piece.ms);
+    return all;
 }
 
 static void explain_stages(struct arena *arena, const struct analysis *analysis, struct gathering *it)
 {
     const struct stage *stage = it->piece.stage;
-    const struct stage_facts *facts = facts_of(analysis, stage);
-    struct totals totals = it->stages > 1 ? totals_like(analysis, stage) : stage_totals(stage);
-    int64_t count = rows_read(&totals);
+    struct alike all = add_up_alike(analysis, it);
+    int64_t count = rows_read(&all.totals);
     bool is_plain = false;
-    const char *work = work_of(arena, analysis, stage, &totals, &is_plain);
-    double busy = (double)facts->slots - account_idle_slots(&analysis->account, facts->span);
-    bool full = busy >= 0.75 * (double)facts->slots;
+    const char *work = work_of(arena, analysis, stage, &all.totals, &is_plain);
+    bool full = all.load.busy >= 0.75 * all.load.slots;
     enum bottleneck held_by = stage_bottleneck(analysis, stage, NULL);
     bool waits = held_by == BOTTLENECK_IO || held_by == BOTTLENECK_WAITING;
-    const char *use = full ? "with all slots busy" : PHRASE("on %.0f of %s slots", MAX(busy, 1), NUMBER(facts->slots));
-    int64_t row_us =
-        count >= MANY_ROWS && !stage_reads_cache(analysis, stage) ? or_zero(totals.sum[TASK_RUN_MS]) * 1000 / count : 0;
+    const char *use = full ? "with all slots busy"
+                           : PHRASE("on %.0f of %s slots", MAX(all.load.busy, 1), NUMBER(scale(1, all.load.slots)));
+    int64_t row_us = count >= MANY_ROWS && !stage_reads_cache(analysis, stage)
+                         ? or_zero(all.totals.sum[TASK_RUN_MS]) * 1000 / count
+                         : 0;
     it->piece.what = PHRASE(it->stages > 1 ? "%s%s in %s, %s" : "%s%s in %s %s", work,
                             row_us >= SLOW_US ? PHRASE(", at %s microseconds a row,", NUMBER(row_us)) : "",
                             it->stages > 1 ? PHRASE("%s stages like stage %s", NUMBER(it->stages), ID(stage->id))

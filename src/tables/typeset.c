@@ -126,6 +126,11 @@ static void set_columns(struct setter *setter, const struct doc_block *block)
             line_append(&line, &left.at[i], block->left->width);
             line.target = left.at[i].target;
         }
+        /* Two tables would otherwise read as one. */
+        if (block->left->last && block->left->last->kind == BLOCK_TABLE) {
+            line_pad(&line, block->left->width + COLUMN_GAP / 2);
+            line_put(&line, ROLE_DIM, "│");
+        }
         if (i < right.n) {
             line_pad(&line, block->left->width + COLUMN_GAP);
             line_append(&line, &right.at[i], block->right->width);

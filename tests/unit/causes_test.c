@@ -1,6 +1,7 @@
 /* The first answer, on real jobs whose cause is known and whose cure was timed. */
 #include "judged.h"
 #include "members.h"
+#include "user.h"
 
 #include "spark/expressions.h"
 #include "spark/settings.h"
@@ -163,7 +164,25 @@ START_TEST(repeated_dropping_of_duplicates_is_cached_and_a_schema_saves_only_its
 }
 END_TEST
 
-SUITE(causes, {repeated_dropping_of_duplicates_is_cached_and_a_schema_saves_only_its_pass},
+START_TEST(repeats_are_as_busy_as_all_of_them_were_and_not_as_their_costliest)
+{
+    struct script script = script_begin(NULL);
+    script_executor(&script, "1", 10, 0);
+    for (int id = 0; id < 9; id++) {
+        script_job(&script, .id = id, .at_ms = id * 2000, .stages = ID(id));
+        script_stage(&script, .id = id, .at_ms = id * 2000, .tasks = id ? 1 : 10);
+        script_task(&script, .at_ms = id * 2000, .ms = id ? 1000 : 2000, .count = id ? 1 : 10);
+        script_stage_end(&script, NULL);
+        script_job_end(&script, NULL, script.last_ms);
+    }
+    script_end(&script, script.last_ms);
+    write_file("log", script_text(&script));
+    assert_contains(output_of("report", "log", "--format", "json"), "9 stages like stage 0, on 3 of 10 slots");
+}
+END_TEST
+
+SUITE(causes, {repeats_are_as_busy_as_all_of_them_were_and_not_as_their_costliest},
+      {repeated_dropping_of_duplicates_is_cached_and_a_schema_saves_only_its_pass},
       {the_first_finding_and_its_first_fix_are_the_known_ones, COUNT(folders)},
       {four_savings_in_five_are_within_a_factor_of_two, COUNT(folders)},
       {a_misspelt_value_that_would_do_harm_is_not_passed_on}, {a_count_of_partitions_is_advised_once},
