@@ -12,8 +12,8 @@ struct holding measure_holding(const struct analysis *analysis)
     EACH (executor, run->executors) {
         struct span life = span_within(
             (struct span){executor->added_ms, min_known(executor->removed_ms, run_span(run).to)}, run_span(run));
-        for (size_t i = 0; executor_cores(analysis, executor) && i < account->windows.n; i++)
-            executor_ms = add_known(executor_ms, span_length(span_within(life, account->windows.at[i])));
+        if (executor_cores(analysis, executor))
+            executor_ms = add_known(executor_ms, spans_cover(&account->windows, life));
     }
     return (struct holding){account->core_ms, known(bytes) ? scale(executor_ms, ratio(bytes, MIB)) : NONE,
                             scale(account->core_ms, ratio(account->busy_slot_ms, account->slot_ms))};

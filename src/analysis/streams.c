@@ -69,10 +69,8 @@ static void summarize(const struct run *run, struct stream_summary *stream)
 
 static bool began_in_scope(const struct analysis *analysis, const struct batch *batch)
 {
-    bool inside = analysis->scope.kind == SCOPE_RUN;
-    EACH (window, analysis->account.windows)
-        inside = inside || (batch->start_ms >= window->from && batch->start_ms < window->to);
-    return inside;
+    return analysis->scope.kind == SCOPE_RUN ||
+           spans_cover(&analysis->account.windows, (struct span){batch->start_ms, batch->start_ms + 1});
 }
 
 struct streams find_streams(const struct analysis *analysis)

@@ -29,3 +29,19 @@ int64_t spans_length(const span_vec *merged)
         total += span_length(*span);
     return total;
 }
+
+int64_t spans_cover(const span_vec *merged, struct span span)
+{
+    size_t first = 0;
+    for (size_t end = merged->n; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (merged->at[middle].to <= span.from)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    int64_t total = 0;
+    for (size_t i = first; i < merged->n && merged->at[i].from < span.to; i++)
+        total += span_length(span_within(span, merged->at[i]));
+    return total;
+}

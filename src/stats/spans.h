@@ -29,3 +29,5 @@ static inline struct span span_moved(struct span span, int64_t by)
 /* Sorts the spans and joins those that overlap or touch. Drops any that runs backwards or has an unknown end. */
 void spans_merge(span_vec *spans);
 int64_t spans_length(const span_vec *merged);
+/* How much of `span` they cover. It looks only at those that reach into it. */
+int64_t spans_cover(const span_vec *merged, struct span span);

@@ -209,6 +209,29 @@ START_TEST(spans_merge_and_drop_nonsense)
 }
 END_TEST
 
+START_TEST(spans_cover_what_a_count_of_each_moment_finds)
+{
+    uint64_t seed = (uint64_t)_i + 1;
+    bool covered[220] = {0};
+    span_vec spans = {0};
+    for (int i = 0; i < _i; i++) {
+        int64_t from = (int64_t)random_below(&seed, 200);
+        vec_push(&spans, (struct span){from, from + (int64_t)random_below(&seed, 9)});
+        for (int64_t moment = from; moment < vec_last(&spans)->to; moment++)
+            covered[moment] = true;
+    }
+    spans_merge(&spans);
+    for (int64_t from = 0; from < 200; from++) {
+        struct span asked = {from, from + (int64_t)random_below(&seed, 20)};
+        int64_t expected = 0;
+        for (int64_t moment = asked.from; moment < asked.to; moment++)
+            expected += covered[moment];
+        ck_assert_int_eq(spans_cover(&spans, asked), expected);
+    }
+    vec_free(&spans);
+}
+END_TEST
+
 static struct task random_task(uint64_t *seed)
 {
     struct task task;
@@ -251,4 +274,4 @@ SUITE(base, {values_round_into_the_next_unit, COUNT(formats)}, {sizes_and_times_
       {sorting_a_heap_and_selection_agree, 20}, {a_histogram_counts_each_value_in_its_own_bin, 30},
       {sorting_only_the_first_few_finds_the_least_and_loses_nothing, 20},
       {each_moment_is_found_in_its_step_however_uneven_the_steps, 20}, {spans_merge_and_drop_nonsense},
-      {packed_and_copied_tasks_read_back_exactly})
+      {spans_cover_what_a_count_of_each_moment_finds, 30}, {packed_and_copied_tasks_read_back_exactly})
