@@ -52,10 +52,12 @@ static bool add_logs_open_in(struct spark_job *job, const char *process)
         char path[PATH_MAX] = "";
         if (readlink(files.gl_pathv[i], path, sizeof path - 1) <= 0 || *base_name(path) == '.')
             continue;
-        bool is_part = contains(path, "/eventlog_v2_") && starts_with(base_name(path), "events_");
+        bool is_rolling = contains(path, "/eventlog_v2_");
+        bool is_part = is_rolling && starts_with(base_name(path), "events_");
         if (is_part)
             *strrchr(path, '/') = '\0';
-        if (is_part || ends_with(path, UNFINISHED_MARK)) {
+        /* Spark briefly holds a rolling log's status file open, and its name is that of an unfinished log. */
+        if (is_rolling ? is_part : ends_with(path, UNFINISHED_MARK)) {
             add_log(job, path);
             any = true;
         }

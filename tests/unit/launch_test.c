@@ -162,6 +162,18 @@ START_TEST(a_job_with_no_log_or_with_two_says_so)
 }
 END_TEST
 
+START_TEST(the_other_files_of_a_rolling_log_are_no_second_log)
+{
+    write_file("log", slow());
+    will_do(1, "rolling=$events/eventlog_v2_app; mkdir \"$rolling\"; cp log \"$rolling/events_1_app\"\n"
+               "sleep 1 3>\"$rolling/appstatus_app.inprogress\"\n"
+               "mv \"$rolling/appstatus_app.inprogress\" \"$rolling/appstatus_app\"");
+    struct outcome_of_command outcome = user_runs("run", "--", submit, "job.py");
+    assert_contains(outcome.out, "missed-broadcast");
+    ck_assert_msg(!contains(outcome.err, "appstatus"), "%s", outcome.err);
+}
+END_TEST
+
 START_TEST(tune_asks_first_and_keeps_what_helped)
 {
     will_write(1, slow(), "");
@@ -307,7 +319,7 @@ SUITE(launch, {settings_go_after_sparks_own_options_and_before_the_jobs},
       {only_a_typed_value_of_a_known_setting_is_passed}, {run_ends_on_the_diagnosis_and_keeps_the_output_but_no_secret},
       {a_python_program_is_reached_through_its_environment}, {the_users_own_log_folder_is_respected},
       {a_crash_after_a_clean_log_is_a_failure_with_its_cause}, {a_job_with_no_log_or_with_two_says_so},
-      {tune_asks_first_and_keeps_what_helped},
+      {the_other_files_of_a_rolling_log_are_no_second_log}, {tune_asks_first_and_keeps_what_helped},
       {a_trial_that_did_not_help_is_dropped_with_its_reason_and_not_tried_again, 6},
       {an_interrupt_ends_only_the_job_and_the_session_resumes}, {a_cure_comes_first_and_stays_under_the_ceiling, 2},
       {no_proposal_asks_for_more_or_can_change_the_output, 2},
