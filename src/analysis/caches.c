@@ -113,12 +113,14 @@ static void follow_blocks(const struct run *run, struct caches caches, const str
 
 struct caches find_caches(const struct analysis *analysis)
 {
+    if (!analysis->has_caches)
+        return (struct caches){0};
     const struct run *run = analysis->run;
     VEC(struct cache) found = {0};
     VEC(int_vec) users = {0};
     struct map by_rdd = {0};
     /* Uses outside the scope are uses all the same. */
-    for (int listing = 0; analysis->has_caches && listing < 2; listing++) {
+    for (int listing = 0; listing < 2; listing++) {
         EACH (stage, run->stages) {
             EACH (id, stage->rdd_ids) {
                 const struct rdd *rdd = run_rdd(run, *id);

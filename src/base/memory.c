@@ -169,13 +169,13 @@ void arena_clear(struct arena *arena)
     if (!arena->chunk || !arena->chunk->used)
         return;
     size_t bytes = arena_bytes(arena);
-    if (arena->chunk && !arena->chunk->previous && bytes <= MOST_KEPT_BYTES) {
+    if (!arena->chunk->previous && bytes <= MOST_KEPT_BYTES) {
         memset(arena->chunk->bytes, 0, arena->chunk->used);
         arena->chunk->used = 0;
         return;
     }
     arena_free(arena);
-    if (bytes && bytes <= MOST_KEPT_BYTES) {
+    if (bytes <= MOST_KEPT_BYTES) {
         arena_extend(arena, bytes, 1);
         arena->chunk->used = 0;
     }

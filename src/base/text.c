@@ -143,7 +143,7 @@ bool slice_is_any(struct slice slice, const char *choices)
 {
     struct slice choice;
     for (struct slice rest = slice_of(choices); slice.n && slice_next(&rest, '|', &choice);)
-        if (choice.n == slice.n && memcmp(choice.at, slice.at, slice.n) == 0)
+        if (slices_equal(choice, slice))
             return true;
     return false;
 }

@@ -129,6 +129,11 @@ static inline struct slice slice_from(struct slice slice, size_t skipped)
     return skipped ? (struct slice){slice.at + skipped, slice.n - skipped} : slice;
 }
 
+static inline bool slices_equal(struct slice a, struct slice b)
+{
+    return a.n == b.n && (!a.n || memcmp(a.at, b.at, a.n) == 0);
+}
+
 /* Inline, so that the length of a literal is known and each task event does not cost a dozen calls. */
 static inline bool slice_is(struct slice slice, const char *text)
 {

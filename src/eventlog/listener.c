@@ -193,7 +193,7 @@ static void listener_tree(struct listener *listener, const struct event_line *li
     listener->run->info.cut_plans += line->cut;
     listener->line = line->text;
     EACH_OF (handler, handlers) {
-        if (handler->name.n == name.n && memcmp(handler->name.at, name.at, name.n) == 0) {
+        if (slices_equal(handler->name, name)) {
             handler->handle(listener, line->tree);
             break;
         }

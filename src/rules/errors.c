@@ -233,8 +233,7 @@ void check_executors_lost(struct checker *checker)
             NUMBER(run->executors.n), lost == 1 ? "was" : "were", why, ends_with(why, ".") ? "" : ".");
     draft_evidence(draft, "First", "executor %s on %s", first->id, or_else(first->host, "an unknown host"));
     draft_fix(draft, "cause", FIX_RESOURCES, "Find out why executors are lost",
-              "No task failed this time, but the next loss may take work or shuffle data with it. Run `sparktop scan "
-              "FILE` on "
-              "a lost executor's own log. %s",
+              "No task failed this time, but the next loss may take work or shuffle data with it. "
+              "Run `sparktop scan FILE` on a lost executor's own log. %s",
               reason->known ? error_cure(reason) : "");
 }

@@ -11,11 +11,14 @@ static const char *failure_headline(const struct checker *checker, const struct 
     return first && first->fatal && first->advice ? SAY("%s %s.", cause, first->advice) : cause;
 }
 
+static bool saves_much(const struct checker *checker, const struct finding *finding)
+{
+    return ratio(finding->saving_ms, analysis_basis_ms(checker->analysis)) >= checker->limit[LEAD_SHARE];
+}
+
 static bool leads(const struct checker *checker, const struct finding *finding)
 {
-    return finding->severity > SEVERITY_INFO &&
-           (finding->saving_ms <= 0 ||
-            ratio(finding->saving_ms, analysis_basis_ms(checker->analysis)) >= checker->limit[LEAD_SHARE]);
+    return finding->severity > SEVERITY_INFO && (finding->saving_ms <= 0 || saves_much(checker, finding));
 }
 
 static const char *finding_headline(const struct checker *checker, const struct finding *finding)
@@ -56,7 +59,7 @@ static const char *where_it_went(const struct checker *checker, struct time_piec
 static bool one_might_pay(const struct checker *checker, const struct diagnosis *diagnosis)
 {
     EACH (it, diagnosis->findings)
-        if (ratio(or_zero(it->saving_ms), analysis_basis_ms(checker->analysis)) >= checker->limit[LEAD_SHARE])
+        if (saves_much(checker, it))
             return true;
     return false;
 }

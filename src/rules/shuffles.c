@@ -122,8 +122,7 @@ static void report_sort(struct checker *checker, const struct node *shuffle, boo
     struct fix *fix = draft_fix(
         draft, "no-sort", FIX_OPERATOR, SAY("Remove that sort%s", kept ? " unless readers need the order" : ""),
         kept ? "Remove the sort, since Spark does not keep a total order when it reads the files again. To keep each "
-               "file in order, use "
-               "sortWithinPartitions, which needs no shuffle."
+               "file in order, use sortWithinPartitions, which needs no shuffle."
              : "Remove the sort: no order survives a shuffle. If a list must be in order, sort it with sort_array.");
     fix->caution = kept ? "The rows are no longer sorted across files." : NULL;
     draft->least_share = kept ? 0.2 : 0;

@@ -169,7 +169,7 @@ static enum window_frame frame_of(struct slice rest)
     struct slice frame = take_bracketed(&rest);
     struct slice from = item_at(frame, 1);
     struct slice to = item_at(frame, 2);
-    if (!to.n || slice_starts(from, "unbounded") || (from.n == to.n && memcmp(from.at, to.at, to.n) == 0))
+    if (!to.n || slice_starts(from, "unbounded") || slices_equal(from, to))
         return FRAME_GROWS;
     return slice_starts(to, "unbounded") ? FRAME_SHRINKS : FRAME_SLIDES;
 }

@@ -146,8 +146,7 @@ struct call find_call(struct arena *arena, struct slice text, unsigned traits)
         if (token->kind != TOKEN_FUNCTION)
             continue;
         if (call.times) {
-            call.times += token->text.n == first.text.n && memcmp(token->text.at, first.text.at, first.text.n) == 0 &&
-                          column_inside(tokens).id == first_column.id;
+            call.times += slices_equal(token->text, first.text) && column_inside(tokens).id == first_column.id;
         } else if (function_traits(&tokens) & traits) {
             first = *token;
             first_column = column_inside(tokens);

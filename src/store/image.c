@@ -51,17 +51,22 @@ struct image image_pack(const struct run *run)
     return image;
 }
 
+void image_free(struct image image)
+{
+    EACH (piece, image.pieces)
+        vec_free(piece);
+    vec_free(&image.pieces);
+    vec_free(&image.head);
+}
+
 void image_keep(struct store *store, const struct run *run, struct image image)
 {
-    bool ok = store && image.head.n;
-    for (size_t i = 0; i < image.pieces.n; i++) {
-        ok = ok && shortcut_keep(store, (struct shortcut){SHORTCUT_FIRST_PIECE + i, &run->info}, &image.pieces.at[i]);
-        vec_free(&image.pieces.at[i]);
-    }
+    bool ok = image.head.n > 0;
+    for (size_t i = 0; ok && i < image.pieces.n; i++)
+        ok = shortcut_keep(store, (struct shortcut){SHORTCUT_FIRST_PIECE + i, &run->info}, &image.pieces.at[i]);
     if (ok)
         shortcut_keep(store, (struct shortcut){SHORTCUT_IMAGE, &run->info}, &image.head);
-    vec_free(&image.head);
-    vec_free(&image.pieces);
+    image_free(image);
 }
 
 struct piece {

@@ -13,7 +13,8 @@ struct image {
 
 /* It needs no store, so any thread may do it. */
 struct image image_pack(const struct run *run);
-/* Frees the image. With a NULL store, that is all it does. */
+void image_free(struct image image);
+/* Frees the image. One that was never packed is not kept. */
 void image_keep(struct store *store, const struct run *run, struct image image);
 
 /* An image being unpacked on another thread. */

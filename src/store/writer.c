@@ -254,6 +254,9 @@ bool writer_publish(struct writer *writer, struct run *run, bool *is_new, const 
         do_both((struct errand){save, &saving}, (struct errand){work_meanwhile, &saving}, progress);
     else
         save(&saving, progress);
-    image_keep(saving.ok && *is_new ? store : NULL, run, saving.image);
+    if (saving.ok && *is_new)
+        image_keep(store, run, saving.image);
+    else
+        image_free(saving.image);
     return saving.ok && read_names(store, run, err);
 }

@@ -5,17 +5,12 @@
 #include "analysis/replay.h"
 #include "eventlog/quick_json.h"
 
-static bool same_slice(struct slice a, struct slice b)
-{
-    return a.n == b.n && (!a.n || memcmp(a.at, b.at, a.n) == 0);
-}
-
 static bool same_tree(const struct json *quick, const struct json *slow)
 {
     const struct json *opened = json_open(&test_arena, quick);
     const struct json *other = json_first(slow);
-    bool same = opened->kind == slow->kind && same_slice(json_key(quick), json_key(slow)) &&
-                same_slice(json_string(opened), json_string(slow)) &&
+    bool same = opened->kind == slow->kind && slices_equal(json_key(quick), json_key(slow)) &&
+                slices_equal(json_string(opened), json_string(slow)) &&
                 !(json_is(slow, JSON_NUMBER) && (opened->number < slow->number || opened->number > slow->number));
     EACH_JSON (child, opened) {
         same = same && other && same_tree(child, other);

@@ -245,7 +245,7 @@ static void assert_refused_untouched(const char *words)
     ck_assert(!try_import(LOGS "planted/tour-0.zstd", NULL));
     assert_contains(err.text, words);
     struct slice now = read_file("store");
-    ck_assert(now.n == before.n && memcmp(now.at, before.at, now.n) == 0);
+    ck_assert(slices_equal(now, before));
     ck_assert_int_eq(unlink("store"), 0);
 }
 
